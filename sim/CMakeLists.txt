@@ -1,0 +1,19 @@
+heddle_layer(sim SOURCES
+  kernel/diagnosis.cpp kernel/fiber.cpp kernel/journal.cpp kernel/lifecycle.cpp
+  kernel/observation.cpp kernel/scheduling.cpp kernel/stack_pool.cpp kernel/teardown.cpp
+  sync/atomic.cpp sync/clock.cpp sync/event.cpp sync/mutex.cpp sync/queue.cpp sync/require.cpp
+  sync/semaphore.cpp sync/task.cpp sync/task_group.cpp
+  search/replay.cpp search/sampler.cpp search/search.cpp)
+target_compile_features(heddle_sim PUBLIC cxx_std_20)
+target_link_libraries(heddle_sim PUBLIC fmt::fmt Threads::Threads PRIVATE Boost::context)
+target_link_libraries(heddle_sim_internals INTERFACE Boost::context)
+
+# Reports name the user's source lines, which takes debug information and whole call stacks.
+add_library(heddle_flags INTERFACE)
+target_compile_options(heddle_flags INTERFACE -g -fno-optimize-sibling-calls)
+heddle_export(heddle_flags flags)
+
+if(HEDDLE_TESTS)
+  heddle_test(sim LINK heddle_sim_internals SOURCES
+    kernel/failure_test.cpp kernel/time_test.cpp sync/sync_test.cpp sync/task_test.cpp)
+endif()

@@ -1,0 +1,65 @@
+// A run is a pure function of its choices.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <heddle/detail/object.hpp>
+#include <span>
+#include <string_view>
+
+#include "kernel/rng.hpp"
+
+namespace heddle::detail {
+
+/// Counts a run's tasks in order of creation, from 0.
+using TaskId = std::uint32_t;
+
+/// For all but `step`, the value 0 is the dullest outcome, and shrinking moves towards it.
+enum class ChoiceKind : std::uint8_t {
+  step,      ///< Which task takes the next step.
+  value,     ///< A number that the test asked for.
+  waiter,    ///< Which of several waiting tasks goes on.
+  spurious,  ///< Whether a wait or a weak compare-exchange ends for no reason.
+};
+
+/// As stored in traces, in the order of `ChoiceKind`.
+inline constexpr auto choice_kind_names =
+    std::to_array<std::string_view>({"step", "value", "waiter", "spurious"});
+
+/// How the task of a step came to run.
+enum class Switch : std::uint8_t {
+  none,       ///< It took the last step too, or the task that did cannot go on.
+  offered,    ///< The task before it yielded.
+  preempted,  ///< The task before it could have gone on.
+};
+
+struct Choice {
+  ChoiceKind kind = ChoiceKind::step;
+  Op op = Op::start;          ///< Steps only.
+  Switch how = Switch::none;  ///< Steps only.
+  TaskId task = 0;            ///< Who steps, or who asked.
+  std::uint64_t value = 0;    ///< For a step, the id of its object.
+  std::uint64_t bound = 0;    ///< The largest value allowed; for a step, the highest task id.
+
+  friend bool operator==(const Choice&, const Choice&) = default;
+};
+
+/// Folds the choices through the generator's mixer. Equal runs have equal digests on any machine.
+inline std::uint64_t digest_of(std::span<const Choice> choices) {
+  std::uint64_t digest = 0;
+  for (const Choice& choice : choices) {
+    const std::uint64_t tag = std::uint64_t{choice.task} << 16 |
+                              static_cast<std::uint64_t>(choice.kind) << 8 |
+                              static_cast<std::uint64_t>(choice.op);
+    digest = ((digest << 23 | digest >> 41) ^ (tag + choice.value * golden_gamma)) * golden_gamma;
+  }
+  return derive(digest, choices.size());
+}
+
+inline std::uint64_t count_preemptions(std::span<const Choice> choices) {
+  std::uint64_t count = 0;
+  for (const Choice& choice : choices) count += choice.how == Switch::preempted ? 1 : 0;
+  return count;
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,70 @@
+// The context switch, with everything that must follow a task across it.
+#pragma once
+
+#include <boost/context/detail/fcontext.hpp>
+#include <cstddef>
+
+#include "kernel/stack_pool.hpp"
+
+// Weak, so that one build of heddle serves programs with and without AddressSanitizer.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" [[gnu::weak]] void __sanitizer_start_switch_fiber(void**, const void*, std::size_t);
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+namespace heddle::detail {
+
+using Transfer = boost::context::detail::transfer_t;
+
+struct Fiber {
+  boost::context::detail::fcontext_t context = nullptr;
+  Stack stack;
+  void* fake_stack = nullptr;  ///< AddressSanitizer's, while the fiber is suspended.
+};
+
+class Switcher {
+ public:
+  /// Binds to the calling OS thread.
+  Switcher();
+
+  /// Makes `fiber` start in `entry`, leaving the top `reserved` bytes of its stack alone.
+  static void prepare(Fiber& fiber, std::size_t reserved, void (*entry)(Transfer));
+  /// The first thing that `entry` calls.
+  void begin(Transfer from);
+
+  void jump(Fiber& from, Fiber& to) {
+    const Exceptions exceptions = *exceptions_;
+    const int error = *errno_;
+    if (sanitized())
+      __sanitizer_start_switch_fiber(&from.fake_stack, to.stack.data(), to.stack.size());
+    arrive(boost::context::detail::jump_fcontext(to.context, &from), from.fake_stack);
+    *exceptions_ = exceptions;
+    *errno_ = error;
+  }
+
+  /// Jumps, never to come back.
+  [[noreturn]] static void leave(Fiber& from, Fiber& to);
+
+  /// For a fiber whose frames will never be unwound: ends its active exception handlers and tells
+  /// LeakSanitizer that what those frames own is lost on purpose. Call it on that fiber.
+  void write_off(const Fiber& fiber);
+
+ private:
+  /// The Itanium ABI's `__cxa_eh_globals`.
+  struct Exceptions {
+    void* caught;
+    unsigned uncaught;
+  };
+
+  static bool sanitized() { return __builtin_expect(__sanitizer_start_switch_fiber != nullptr, 0); }
+  static void finish_sanitized_switch(Fiber& from, void* fake_stack);
+  static void arrive(Transfer transfer, void* fake_stack) {
+    auto& from = *static_cast<Fiber*>(transfer.data);
+    if (sanitized()) finish_sanitized_switch(from, fake_stack);
+    from.context = transfer.fctx;
+  }
+
+  Exceptions* exceptions_;
+  int* errno_;
+};
+
+}  // namespace heddle::detail

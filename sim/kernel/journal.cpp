@@ -1,0 +1,25 @@
+#include "kernel/journal.hpp"
+
+#include <unwind.h>
+
+namespace heddle::detail {
+
+std::uint32_t Journal::capture(std::uint64_t step) {
+  constexpr std::uint64_t each_end = 50'000;
+  if (step > each_end && step + each_end < expected_steps_) return 0;
+  constexpr std::size_t deepest = 64;
+  Backtrace frames;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* data) {
+        auto& found = *static_cast<Backtrace*>(data);
+        if (const std::uintptr_t address = _Unwind_GetIP(context)) found.push_back(address);
+        return found.size() < deepest ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &frames);
+  const auto [entry, added] =
+      numbers_.emplace(std::move(frames), static_cast<std::uint32_t>(by_number_.size()));
+  if (added) by_number_.push_back(&entry->first);
+  return entry->second;
+}
+
+}  // namespace heddle::detail

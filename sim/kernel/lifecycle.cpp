@@ -1,0 +1,185 @@
+// The start and the normal end of runs and tasks.
+#include <fmt/core.h>
+
+#include <atomic>
+#include <stdexcept>
+
+#include "kernel/kernel.hpp"
+
+namespace heddle::detail {
+namespace {
+
+std::atomic<std::uint64_t> runs_begun{0};
+
+}  // namespace
+
+constinit thread_local Kernel* running_kernel = nullptr;
+
+Kernel::Kernel(Rules rules) : rules_(std::move(rules)), stacks_(rules_.stack_size) {
+  install_terminate_handler();
+}
+
+Kernel::~Kernel() = default;
+
+void Kernel::outside_run(const char* user) {
+  throw std::logic_error(fmt::format(
+      "heddle::{} was used outside a run; it works only in the tasks of heddle::check or of a "
+      "scenario",
+      user));
+}
+
+const Outcome& Kernel::run(const Body& body, Strategy& strategy, Journal* journal) {
+  strategy_ = &strategy;
+  journal_ = journal;
+  run_id_ = runs_begun.fetch_add(1, std::memory_order_relaxed) + 1;
+  now_ = rules_.start;
+  objects_ = ready_ = live_ = task_count_ = 0;
+  last_timer_step_ = 0;
+  ending_ = observing_ = false;
+  current_ = nullptr;
+  spin_ = {};
+  watches_.clear();
+  withheld_.clear();
+  outcome_.ending = Ending::passed;
+  outcome_.steps = 0;
+  outcome_.choices.clear();
+  update_careful();
+  enter(clock_);
+
+  auto call_body = [&body] { body(); };
+  spawn("main", closure_of(call_body));
+  running_kernel = this;
+  if (TaskState* first = pick_after_end()) resume(*first);
+  if (live_ != 0) tear_down();
+  running_kernel = nullptr;
+  return outcome_;
+}
+
+TaskState& Kernel::spawn(std::string_view name, const Closure& closure) {
+  if (observing_) fail("misuse", "a watch or an observable may not spawn a task");
+  if (ending_ && std::uncaught_exceptions() == 0) throw RunEnded{};
+  const std::size_t reserved = (closure.size + 63) / 64 * 64;
+  if (reserved > rules_.stack_size / 2) {
+    throw std::length_error("heddle::spawn: the captures would fill the task's stack");
+  }
+
+  // Moving the closure may take steps, so it comes before the task exists.
+  const Stack stack = stacks_.take();
+  void* place = stack.data() + stack.size() - reserved;
+  try {
+    closure.move_to(place, closure.source);
+  } catch (...) {
+    stacks_.give_back(stack);
+    throw;
+  }
+
+  if (task_count_ == tasks_.size()) tasks_.push_back(std::make_unique<TaskState>());
+  TaskState& task = *tasks_[task_count_];
+  static_cast<TaskFields&>(task) = {};
+  task.id = task_count_++;
+  if (current_ != nullptr) {
+    task.parent = current_->id;
+    task.key = derive(current_->key, current_->children++);
+  }
+  task.name = name;
+  if (name.empty()) task.name = fmt::format("task{}", task.id);
+  task.self.name = task.name.c_str();
+  task.self.key = task.key + 1;
+  task.ended.holder = &task;
+  task.shared_locks.clear();
+  task.closure = place;
+  task.call = closure.call;
+  task.destroy = closure.destroy;
+  task.fiber.stack = stack;
+  Switcher::prepare(task.fiber, reserved, task_main);
+  ++live_;
+
+  announce(task, task.self, Op::start, open_gate_, never);
+  if (recording() && current_ != nullptr) task.backtrace = journal_->capture(outcome_.steps);
+  make_ready(task);
+  return task;
+}
+
+void Kernel::task_main(Transfer from) {
+  Kernel& kernel = *running_kernel;
+  kernel.switcher_.begin(from);
+  TaskState& self = *kernel.current_;
+  kernel.conclude_step(self);
+  kernel.run_task(self);
+  kernel.finish(self);
+}
+
+void Kernel::run_task(TaskState& self) {
+  try {
+    if (!ending_) self.call(self.closure);
+  } catch (const Cancelled&) {
+    if (self.cancellation != Cancellation::delivered) {
+      fail_quietly("exception", self.name + " threw Cancelled, but nobody had cancelled it");
+    }
+  } catch (const RunEnded&) {
+    // The stack is unwound, which is all that was asked.
+  } catch (...) {
+    if (self.on_error != nullptr && !ending_) {
+      self.on_error(self.owner);
+    } else {
+      fail_with_current_exception(self.name);
+    }
+  }
+  ++self.shields;
+  self.destroy(self.closure);
+  // A destructor may make further task-local values.
+  while (!self.locals.empty()) {
+    const std::size_t index = self.locals.size() - 1;
+    self.locals[index].destroy(self.locals[index].value);
+    self.locals.erase(self.locals.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+}
+
+void Kernel::mark_finished(TaskState& task) {
+  task.place = Place::finished;
+  --live_;
+  task.ended.open = true;
+  if (!task.ended.parked.empty()) wake_parked(task.ended, false);
+}
+
+void Kernel::finish(TaskState& self) {
+  if (!watches_.empty()) run_watches(When::every_step);
+  mark_finished(self);
+  effect_ = Effect::progress;
+  account_for_last_step(self);
+  if (self.id == 0 && live_ != 0) report_leak();
+  TaskState* next = ending_ || self.id == 0 ? nullptr : pick_after_end();
+  // Nothing takes a stack before the jump, so this one can go back while still in use.
+  stacks_.give_back(self.fiber.stack);
+  current_ = next;
+  Switcher::leave(self.fiber, next != nullptr ? next->fiber : host_);
+}
+
+bool Kernel::may_be_cancelled(const TaskState& task) {
+  // A throw while another exception unwinds would terminate the process.
+  return task.shields == 0 && task.cancellation != Cancellation::delivered &&
+         std::uncaught_exceptions() == 0;
+}
+
+void Kernel::request_cancellation(TaskState& target) {
+  if (target.finished() || target.cancellation != Cancellation::none) return;
+  target.cancellation = Cancellation::requested;
+  if (&target != current_ && target.cancellable) interrupt(target);
+}
+
+bool Kernel::take_cancellation() {
+  TaskState& self = *current_;
+  if (self.cancellation != Cancellation::requested || observing_ || !may_be_cancelled(self)) {
+    return false;
+  }
+  self.cancellation = Cancellation::delivered;
+  return true;
+}
+
+std::uint64_t next_object_key() noexcept {
+  if (running_kernel == nullptr) return 0;
+  TaskState& maker = running_kernel->task();
+  return maker.key + golden_gamma * ++maker.objects_made;
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,124 @@
+// Looking at a run without disturbing it: watches, observers and the journal.
+#include <fmt/core.h>
+
+#include "kernel/kernel.hpp"
+
+namespace heddle::detail {
+
+void Kernel::update_careful() {
+  careful_ = ending_ || observing_ || journal_ != nullptr;
+  for (const WatchEntry& watch : watches_) careful_ |= watch.when == When::every_step;
+}
+
+std::optional<Wake> Kernel::careful_step(Object& object, Op op, Gate& gate, Nanos deadline) {
+  TaskState& self = *current_;
+  if (observing_) {
+    if (gate.open) return Wake::opened;
+    if (deadline <= now_) return Wake::timed_out;
+    fail("misuse", fmt::format("a watch or an observable may not wait, but one tried to {} ({})",
+                               traits(op).name, name_of(object)));
+  }
+  run_watches(When::every_step);
+  if (!ending_) {
+    if (journal_ != nullptr) self.backtrace = journal_->capture(outcome_.steps);
+    return std::nullopt;
+  }
+  announce(self, object, op, gate, deadline);
+  return_to_host();
+  return step_while_ending(self);
+}
+
+void Kernel::add_watch(When when, const std::function<void()>& check) {
+  watches_.push_back({when, &check});
+  update_careful();
+}
+
+void Kernel::remove_watch(const std::function<void()>& check) {
+  std::erase_if(watches_, [&](const WatchEntry& watch) { return watch.check == &check; });
+  update_careful();
+}
+
+void Kernel::run_watches(When when) {
+  for (std::size_t index = 0; index < watches_.size() && !ending_; ++index) {
+    if (watches_[index].when != when) continue;
+    observing_ = careful_ = true;
+    obstacle_ = nullptr;
+    try {
+      (*watches_[index].check)();
+    } catch (const RunEnded&) {
+      // The failure is on record, unless the check met a held lock.
+    } catch (...) {
+      fail_with_current_exception("a watch");
+    }
+    observing_ = false;
+    update_careful();
+  }
+}
+
+void Kernel::check_watches() {
+  run_watches(When::every_step);
+  if (!ending_) return;
+  return_to_host();
+  throw RunEnded{};
+}
+
+void Kernel::observe(const std::function<void()>& look) {
+  while (true) {
+    observing_ = careful_ = true;
+    obstacle_ = nullptr;
+    std::exception_ptr error;
+    try {
+      look();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    observing_ = false;
+    update_careful();
+    if (ending_) check_watches();
+    if (obstacle_ == nullptr) {
+      if (error) std::rethrow_exception(error);
+      return;
+    }
+    Gate& gate = *obstacle_gate_;
+    step(*obstacle_, Op::peek, gate);
+    set_gate(gate, gate.open);
+  }
+}
+
+void Kernel::peek_through(Object& object, Gate& gate) {
+  if (gate.open || obstacle_ != nullptr) return;
+  obstacle_ = &object;
+  obstacle_gate_ = &gate;
+}
+
+void Kernel::journal_step(const TaskState& task) {
+  std::string text(traits(task.op).name);
+  if (task.op == Op::sleep || task.op == Op::wake || task.op == Op::changed) text = "wake";
+  if (task.object != &clock_ && task.object != &task.self) text += ' ' + name_of(*task.object);
+  journal_->entries.push_back({.step = outcome_.steps,
+                               .elapsed = now_ - rules_.start,
+                               .task = task.id,
+                               .text = std::move(text),
+                               .backtrace = task.backtrace,
+                               .site = task.site});
+}
+
+void Kernel::note(std::string text) {
+  journal_->entries.push_back({.is_step = false,
+                               .step = outcome_.steps,
+                               .elapsed = now_ - rules_.start,
+                               .task = current_->id,
+                               .text = std::move(text),
+                               .backtrace = journal_->capture(outcome_.steps),
+                               .site = current_->site});
+}
+
+void Kernel::describe_step(std::string_view detail) {
+  (journal_->entries.back().text += ' ') += detail;
+}
+
+void Kernel::rename_step(std::string text) { journal_->entries.back().text = std::move(text); }
+
+bool recording() noexcept { return running_kernel != nullptr && running_kernel->recording(); }
+
+}  // namespace heddle::detail

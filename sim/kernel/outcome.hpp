@@ -1,0 +1,62 @@
+// What goes into a run, and what comes out.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <heddle/clock.hpp>
+#include <string>
+#include <vector>
+
+#include "kernel/choice.hpp"
+#include "kernel/task_state.hpp"
+
+namespace heddle::detail {
+
+using Body = std::function<void()>;
+
+/// Everything but the choices that decides how a run goes. Traces store it.
+struct Rules {
+  std::uint64_t max_steps = 1'000'000;
+  Nanos start = default_start;
+  std::uint64_t stack_size = std::uint64_t{1} << 20;
+  bool spurious_wakeups = true;
+  std::vector<std::string> muted{};  ///< Properties that are not checked.
+};
+
+enum class Ending : std::uint8_t {
+  passed,
+  failed,
+  stopped,  ///< By the strategy.
+};
+
+/// A task that had not finished when the run failed.
+struct Unfinished {
+  TaskId task = 0;
+  std::string doing;  ///< "waits for mutex accounts, held by b"
+  std::uint32_t backtrace = 0;
+  const Site* site = nullptr;
+};
+
+struct TaskLabel {
+  std::string name;
+  std::uint64_t key = 0;
+};
+
+struct Outcome {
+  Ending ending = Ending::passed;
+  std::uint64_t steps = 0;
+  std::vector<Choice> choices;
+
+  // The rest describes a failure.
+  std::string property;
+  std::string message;
+  std::uint32_t backtrace = 0;
+  const Site* site = nullptr;
+  /// For a deadlock, a leak or the step limit: the tasks that the message is about.
+  std::vector<Unfinished> culprits;
+  std::vector<TaskLabel> tasks;
+
+  [[nodiscard]] bool failed() const { return ending == Ending::failed; }
+};
+
+}  // namespace heddle::detail

@@ -1,0 +1,42 @@
+// The one source of random numbers. Its output is part of what a seed means, so it is spelt out
+// here instead of left to a standard library: SplitMix64, with Lemire's bounded draw.
+#pragma once
+
+#include <cstdint>
+
+namespace heddle::detail {
+
+inline constexpr std::uint64_t golden_gamma = 0x9e3779b97f4a7c15;
+
+constexpr std::uint64_t scramble(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
+/// The seed of stream number `index` under `seed`.
+constexpr std::uint64_t derive(std::uint64_t seed, std::uint64_t index) {
+  return scramble(scramble(seed + golden_gamma) + index);
+}
+
+class Rng {
+ public:
+  constexpr explicit Rng(std::uint64_t seed = 0) : state_(seed) {}
+
+  constexpr std::uint64_t next() { return scramble(state_ += golden_gamma); }
+
+  /// Uniform in [0, count), but for a bias below count / 2^64.
+  constexpr std::uint64_t below(std::uint64_t count) {
+    __extension__ using Wide = unsigned __int128;
+    return static_cast<std::uint64_t>((static_cast<Wide>(next()) * count) >> 64);
+  }
+  constexpr std::uint64_t up_to(std::uint64_t most) {
+    return most == UINT64_MAX ? next() : below(most + 1);
+  }
+  constexpr bool one_in(std::uint64_t count) { return below(count) == 0; }
+
+ private:
+  std::uint64_t state_;
+};
+
+}  // namespace heddle::detail

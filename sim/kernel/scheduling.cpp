@@ -1,0 +1,299 @@
+// Steps: who is ready, who is parked, and when time moves.
+#include <algorithm>
+
+#include "kernel/kernel.hpp"
+
+namespace heddle::detail {
+namespace {
+
+// Up to this many waiters, all are made ready. From a larger crowd, a few are.
+constexpr std::size_t crowd = 128;
+constexpr int woken_from_crowd = 4;
+
+}  // namespace
+
+void Kernel::make_ready(TaskState& task) {
+  task.place = Place::ready;
+  ++ready_;
+  strategy_->on_ready(task);
+}
+
+void Kernel::park(TaskState& task) {
+  task.place = Place::parked;
+  if (task.gate != &shut_gate_) parked_.add(task.gate->parked, task);
+}
+
+void Kernel::unpark(TaskState& task) {
+  if (task.gate != &shut_gate_) parked_.remove(task.gate->parked, task);
+}
+
+void Kernel::interrupt(TaskState& task) {
+  task.interrupted = true;
+  if (task.place != Place::parked) return;
+  unpark(task);
+  make_ready(task);
+}
+
+void Kernel::wake_parked(Gate& gate, bool some_suffice) {
+  if (some_suffice && parked_[gate.parked].size() > crowd) [[unlikely]] {
+    for (int woken = 0;
+         const auto index = strategy_->pick_from_crowd(parked_[gate.parked].size());) {
+      TaskState& task = *parked_[gate.parked][*index];
+      unpark(task);
+      make_ready(task);
+      if (++woken == woken_from_crowd) return;
+    }
+  }
+  for (TaskState* task : parked_[gate.parked]) make_ready(*task);
+  parked_.clear(gate.parked);
+}
+
+void Kernel::release_withheld() {
+  for (TaskState* task : withheld_) make_ready(*task);
+  withheld_.clear();
+}
+
+bool Kernel::account_for_last_step(TaskState& self) {
+  if (effect_ != Effect::progress) return spin_.count(self.spin, effect_, self.op, self.object_id);
+  spin_.progress();
+  if (!withheld_.empty()) [[unlikely]]
+    release_withheld();
+  return false;
+}
+
+void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos deadline) {
+  enter(object);
+  ++object.pending;
+  self.object = &object;
+  self.object_id = object.id;
+  self.op = op;
+  self.gate = &gate;
+  self.deadline = deadline;
+  self.cancellable = traits(op).cancellable && may_be_cancelled(self);
+  self.interrupted =
+      deadline <= now_ || (self.cancellable && self.cancellation == Cancellation::requested);
+}
+
+[[gnu::always_inline]] inline TaskState* Kernel::pick(const TaskState* contender) {
+  TaskState* next = nullptr;
+  while (true) {
+    if (ready_ == 0 && !find_work()) return nullptr;
+    next = strategy_->pick_task();
+    if (next == nullptr) [[unlikely]] {
+      end_run(Ending::stopped);
+      return nullptr;
+    }
+    --ready_;
+    if (next->can_move()) break;
+    park(*next);
+  }
+  if (outcome_.steps == rules_.max_steps) [[unlikely]] {
+    report_step_limit();
+    return nullptr;
+  }
+  ++outcome_.steps;
+  Switch how = Switch::none;
+  if (contender != nullptr && contender != next) {
+    how = contender->op == Op::yield ? Switch::offered : Switch::preempted;
+  }
+  outcome_.choices.push_back({.op = next->op,
+                              .how = how,
+                              .task = next->id,
+                              .value = next->object_id,
+                              .bound = task_count_ - 1});
+  effect_ = traits(next->op).effect;
+  next->place = Place::running;
+  if (journal_ != nullptr) [[unlikely]]
+    journal_step(*next);
+  return next;
+}
+
+TaskState* Kernel::pick_after_end() { return pick(nullptr); }
+
+[[gnu::flatten]] Wake Kernel::step(Object& object, Op op, Gate& gate, Nanos deadline) {
+  TaskState& self = *current_;
+  if (careful_) [[unlikely]] {
+    if (const auto wake = careful_step(object, op, gate, deadline)) return *wake;
+  }
+  const bool spinning = account_for_last_step(self);
+  announce(self, object, op, gate, deadline);
+  if (deadline != never && !self.interrupted) timers_.add(self);
+
+  const TaskState* contender = nullptr;
+  if (!self.can_move()) {
+    park(self);
+    if (gate.holder != nullptr && gate.holder->place != Place::running) check_for_cycle(self);
+  } else if (spinning) [[unlikely]] {
+    self.place = Place::withheld;
+    withheld_.push_back(&self);
+  } else {
+    make_ready(self);
+    contender = &self;
+  }
+
+  TaskState* next = ending_ ? nullptr : pick(contender);
+  if (next != &self) {
+    current_ = next;
+    switcher_.jump(self.fiber, next != nullptr ? next->fiber : host_);
+    if (ending_) [[unlikely]]
+      return step_while_ending(self);
+  }
+  return conclude_step(self);
+}
+
+Wake Kernel::conclude_step(TaskState& self) {
+  --self.object->pending;
+  self.object = nullptr;
+  if (self.timer_slot != 0) timers_.remove(self);
+  if (!self.interrupted) [[likely]]
+    return Wake::opened;
+  return conclude_interrupted_step(self);
+}
+
+[[gnu::noinline]] Wake Kernel::conclude_interrupted_step(TaskState& self) {
+  delist(self);
+  if (self.cancellable && take_cancellation()) {
+    set_gate(*self.gate, self.gate->open);
+    effect_ = Effect::progress;
+    if (recording()) describe_step("-> cancelled");
+    return Wake::cancelled;
+  }
+  if (self.gate->open) return Wake::opened;
+  if (self.op != Op::sleep) {
+    idle();
+    if (recording()) describe_step("-> gave up");
+  }
+  return Wake::timed_out;
+}
+
+void Kernel::sleep_until(Nanos deadline) {
+  const bool due = deadline <= now_;
+  pass(clock_, Op::sleep, shut_gate_, deadline);
+  if (due) idle();
+}
+
+void Kernel::settle() { wait_in(settlers_, clock_, Op::settle, never); }
+
+[[gnu::noinline]] bool Kernel::find_work() {
+  while (ready_ == 0) {
+    if (!withheld_.empty() && !spin_.hopeless(now_)) {
+      release_withheld();
+      break;
+    }
+    if (!watches_.empty()) run_watches(When::idle);
+    if (ending_) return false;
+    if (!settlers_.empty()) {
+      // Only one: what it does next may unsettle the run for the others.
+      TaskState* settler = take_waiter(settlers_, true);
+      if (ending_) return false;
+      notify(*settler);
+    } else if (!withheld_.empty()) {
+      advance_to(std::min(timers_.next_deadline(), spin_.horizon(now_)));
+      release_withheld();
+    } else if (timers_.size() != 0) {
+      advance_to(timers_.next_deadline());
+    } else {
+      report_deadlock();
+      return false;
+    }
+  }
+  return true;
+}
+
+void Kernel::advance_to(Nanos time) {
+  if (time == never) return;
+  now_ = time;
+  last_timer_step_ = outcome_.steps;
+  while (timers_.next_deadline() <= now_) {
+    TaskState& task = timers_.first();
+    timers_.remove(task);
+    interrupt(task);
+    spin_.progress();
+  }
+}
+
+Wake Kernel::wait_in(TaskList& waiters, Object& object, Op op, Nanos deadline) {
+  if (!ending_ && !observing_) {
+    current_->enlisted = &waiters;
+    enlisted_.add(waiters, *current_);
+  }
+  return step(object, op, shut_gate_, deadline);
+}
+
+void Kernel::delist(TaskState& task) {
+  if (task.enlisted == nullptr) return;
+  enlisted_.remove(*task.enlisted, task);
+  task.enlisted = nullptr;
+}
+
+TaskState* Kernel::take_waiter(TaskList& waiters, bool any) {
+  if (waiters.empty()) return nullptr;
+  const std::size_t last = enlisted_[waiters].size() - 1;
+  const std::size_t index = any && last != 0 ? ask(ChoiceKind::waiter, last) : last;
+  TaskState* waiter = enlisted_[waiters][index];
+  delist(*waiter);
+  return waiter;
+}
+
+void Kernel::notify(TaskState& waiter, Object& object, Op op, Gate& gate) {
+  --waiter.object->pending;
+  if (waiter.timer_slot != 0) timers_.remove(waiter);
+  announce(waiter, object, op, gate, never);
+  waiter.cancellable = waiter.interrupted = false;
+  if (waiter.place == Place::parked) {
+    if (gate.open) {
+      make_ready(waiter);
+    } else {
+      park(waiter);
+    }
+  }
+  if (!gate.open && gate.holder != current_) check_for_cycle(waiter);
+}
+
+void Kernel::notify_all(TaskList& waiters) {
+  while (TaskState* waiter = take_waiter(waiters, false)) notify(*waiter);
+}
+
+void Kernel::withdraw(TaskState& task) {
+  if (task.place == Place::parked) unpark(task);
+  if (task.timer_slot != 0) timers_.remove(task);
+  delist(task);
+  task.place = Place::ready;
+}
+
+std::uint64_t Kernel::ask(ChoiceKind kind, std::uint64_t bound) {
+  if (ending_) return 0;
+  const TaskState& asker = *current_;
+  const auto value = strategy_->pick_value(kind, asker, bound);
+  if (!value) [[unlikely]] {
+    end_run(Ending::stopped);
+    return 0;
+  }
+  outcome_.choices.push_back({.kind = kind, .task = asker.id, .value = *value, .bound = bound});
+  return *value;
+}
+
+std::uint64_t Kernel::choose(ChoiceKind kind, std::uint64_t bound) {
+  // Choices take no steps, so a loop of nothing else needs a limit of its own.
+  constexpr std::uint64_t choices_per_step = 16;
+  if (outcome_.choices.size() / choices_per_step > std::max(rules_.max_steps, Rules{}.max_steps)) {
+    fail("step_limit", current_->name + " makes choices without end");
+  }
+  return ask(kind, bound);
+}
+
+bool Kernel::choose_spurious() {
+  TaskState& self = *current_;
+  self.woke_spuriously =
+      rules_.spurious_wakeups && !self.woke_spuriously && ask(ChoiceKind::spurious, 1) == 1;
+  return self.woke_spuriously;
+}
+
+bool Kernel::others_can_move() const {
+  if (timers_.size() != 0 || !settlers_.empty()) return true;
+  return std::any_of(tasks_.begin(), tasks_.begin() + task_count_, [&](const auto& task) {
+    return task.get() != current_ && !task->finished() && task->can_move();
+  });
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "kernel/choice.hpp"
+#include "kernel/task_state.hpp"
+
+namespace heddle::detail {
+
+/// Makes every choice of a run; the kernel records them.
+class Strategy {
+ public:
+  virtual ~Strategy() = default;
+
+  /// `task` joins the ready set. Its announced step says what it will do.
+  virtual void on_ready(TaskState& task) = 0;
+
+  /// Takes a task out of the ready set, which is never empty here. If it `can_move`, it takes the
+  /// next step; if not, the kernel parks it and asks again. Null stops the run.
+  virtual TaskState* pick_task() = 0;
+
+  /// A value from 0 to `bound`. Nothing stops the run.
+  virtual std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
+                                                  std::uint64_t bound) = 0;
+
+  /// When a lock that a crowd waits for comes free, a sampling strategy may name a few of the
+  /// `count` to make ready, since only one can win. It is no choice: the step that follows names
+  /// the winner. Nothing means all of them.
+  virtual std::optional<std::size_t> pick_from_crowd(std::size_t /*count*/) { return std::nullopt; }
+};
+
+}  // namespace heddle::detail

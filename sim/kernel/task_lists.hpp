@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernel/task_state.hpp"
+
+namespace heddle::detail {
+
+/// The storage behind every `TaskList`, kept from run to run so that waiting allocates nothing.
+/// `Slot` is the member in which a task keeps its position.
+template <std::uint32_t TaskFields::*Slot>
+class TaskLists {
+ public:
+  [[nodiscard]] std::span<TaskState* const> operator[](TaskList list) const {
+    return lists_[list.index];
+  }
+
+  void add(TaskList& list, TaskState& task) {
+    if (list.empty()) list.index = lend();
+    std::vector<TaskState*>& tasks = lists_[list.index];
+    task.*Slot = static_cast<std::uint32_t>(tasks.size());
+    tasks.push_back(&task);
+  }
+
+  void remove(TaskList& list, TaskState& task) {
+    std::vector<TaskState*>& tasks = lists_[list.index];
+    tasks[task.*Slot] = tasks.back();
+    tasks.back()->*Slot = task.*Slot;
+    tasks.pop_back();
+    if (tasks.empty()) clear(list);
+  }
+
+  void clear(TaskList& list) {
+    lists_[list.index].clear();
+    free_.push_back(list.index);
+    list.index = 0;
+  }
+
+ private:
+  std::uint32_t lend() {
+    if (free_.empty()) {
+      lists_.emplace_back();
+      return static_cast<std::uint32_t>(lists_.size() - 1);
+    }
+    const std::uint32_t index = free_.back();
+    free_.pop_back();
+    return index;
+  }
+
+  std::vector<std::vector<TaskState*>> lists_{1};  // List 0 stays empty.
+  std::vector<std::uint32_t> free_;
+};
+
+}  // namespace heddle::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <heddle/clock.hpp>
+#include <heddle/detail/object.hpp>
+#include <string>
+#include <vector>
+
+#include "kernel/choice.hpp"
+#include "kernel/fiber.hpp"
+#include "kernel/spin_detector.hpp"
+
+namespace heddle::detail {
+
+/// Where the scheduler keeps a task.
+enum class Place : std::uint8_t {
+  running,
+  ready,     ///< With the strategy. Its gate may have shut since.
+  parked,    ///< Waiting for its gate, its deadline or a cancellation.
+  withheld,  ///< Spinning, and giving way.
+  finished,
+};
+
+enum class Cancellation : std::uint8_t { none, requested, delivered };
+
+/// A line of a scenario that a task is carrying out.
+struct Site {
+  std::string place;  ///< "order.yaml:5"
+  std::string word;   ///< "put"
+};
+
+struct LocalValue {
+  std::uint64_t slot;
+  void* value;
+  void (*destroy)(void*);
+};
+
+/// The part of a task that starts afresh in each run.
+struct TaskFields {
+  // The announced step.
+  Gate* gate = nullptr;
+  Object* object = nullptr;
+  Nanos deadline = never;
+  std::uint32_t object_id = 0;
+  Op op = Op::start;
+  bool cancellable = false;
+  bool interrupted = false;  ///< Its deadline has come, or it is to be cancelled.
+  Place place = Place::running;
+
+  TaskId id = 0;
+  std::uint32_t parked_slot = 0;
+  std::uint32_t timer_slot = 0;  ///< 0 without a timer.
+  std::uint32_t shields = 0;
+  SpinHistory spin;
+
+  // Membership of a list of waiters, from which a notification picks.
+  TaskList* enlisted = nullptr;
+  std::uint32_t enlisted_slot = 0;
+  void* relock = nullptr;  ///< The lock that a condition's waiter takes back.
+
+  Cancellation cancellation = Cancellation::none;
+  bool woke_spuriously = false;
+  bool abandoned = false;
+  std::uint32_t steps_while_ending = 0;
+
+  /// Derived from the parent's key and the order of its children, so no schedule changes it.
+  std::uint64_t key = 0;
+  TaskId parent = 0;
+  std::uint32_t children = 0;
+  std::uint32_t objects_made = 0;
+  std::uint32_t backtrace = 0;  ///< In the journal, of the announced step.
+  const Site* site = nullptr;
+
+  Gate ended;
+  void* closure = nullptr;
+  void (*call)(void*) = nullptr;
+  void (*destroy)(void*) = nullptr;
+  /// Takes an exception that leaves the task. Without one, that fails the run.
+  void (*on_error)(void* owner) = nullptr;
+  void* owner = nullptr;
+};
+
+struct TaskState : TaskFields {
+  [[nodiscard]] bool can_move() const { return gate->open || interrupted; }
+  [[nodiscard]] bool finished() const { return place == Place::finished; }
+  [[nodiscard]] bool blocked() const {
+    return place != Place::running && !finished() && !can_move();
+  }
+
+  Fiber fiber;
+  std::string name;
+  std::vector<LocalValue> locals;
+  std::vector<std::uint32_t> shared_locks;  ///< The ids of the locks that it holds as a reader.
+  Object self{"task", nullptr};
+};
+
+}  // namespace heddle::detail

@@ -1,0 +1,80 @@
+#include <heddle/task.hpp>
+
+#include "kernel/kernel.hpp"
+
+namespace heddle {
+
+using detail::Kernel;
+
+TaskGroup::~TaskGroup() {
+  Kernel* kernel = detail::running_kernel;
+  if (kernel == nullptr) return;
+  if (awaited_ < tasks_.size()) {
+    const Shield shield;
+    cancel();
+    await_tasks({});
+  }
+  try {
+    throw_new_error();
+  } catch (...) {
+    kernel->fail_with_current_exception("a task of a group that nobody joined");
+  }
+}
+
+void TaskGroup::adopt(Task task) {
+  detail::TaskState& state = *detail::state_of(task);
+  state.owner = this;
+  state.on_error = [](void* owner) {
+    auto& group = *static_cast<TaskGroup*>(owner);
+    if (detail::recording()) detail::add_note("failed: " + detail::describe_current_exception());
+    group.errors_.push_back(std::current_exception());
+    group.cancel_tasks();
+  };
+  tasks_.push_back(std::move(task));
+  if (cancelled_) detail::running_kernel->request_cancellation(state);
+}
+
+void TaskGroup::cancel() {
+  Kernel::current("TaskGroup").step(object_, detail::Op::cancel);
+  cancel_tasks();
+}
+
+void TaskGroup::cancel_tasks() {
+  if (std::exchange(cancelled_, true)) return;
+  for (const Task& task : tasks_) {
+    detail::running_kernel->request_cancellation(*detail::state_of(task));
+  }
+}
+
+bool TaskGroup::await_tasks(detail::Deadline when) {
+  Kernel& kernel = Kernel::current("TaskGroup");
+  // Tasks may add to the group meanwhile, which moves the handles.
+  for (std::size_t index = awaited_; index < tasks_.size(); ++index) {
+    detail::TaskState& state = *detail::state_of(tasks_[index]);
+    if (!kernel.pass(state.self, detail::Op::join, state.ended, when.time)) return false;
+    tasks_[index].joined_ = true;
+    awaited_ = std::max(awaited_, index + 1);
+  }
+  return true;
+}
+
+void TaskGroup::throw_new_error() {
+  const std::size_t first = std::exchange(errors_thrown_, errors_.size());
+  if (first < errors_.size()) std::rethrow_exception(errors_[first]);
+}
+
+bool TaskGroup::join_until(detail::Deadline when) {
+  try {
+    cancellation_point();
+    if (!await_tasks(when)) return false;
+  } catch (const Cancelled&) {
+    cancel();
+    await_tasks({});
+    throw_new_error();
+    throw;
+  }
+  throw_new_error();
+  return true;
+}
+
+}  // namespace heddle
