@@ -1,0 +1,37 @@
+#include "check/saved_traces.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/crc.hpp>
+#include <cctype>
+
+namespace heddle::detail {
+namespace {
+
+std::string slug(std::string_view text, std::size_t longest) {
+  std::string letters;
+  for (const char letter : text) {
+    if (letters.size() == longest) break;
+    if (letter > 0 && (std::isalnum(letter) != 0 || letter == '_')) {
+      letters += static_cast<char>(std::tolower(letter));
+    } else if (!letters.empty() && letters.back() != '-') {
+      letters += '-';
+    }
+  }
+  if (letters.ends_with('-')) letters.pop_back();
+  return letters.empty() ? "unnamed" : letters;
+}
+
+}  // namespace
+
+std::filesystem::path trace_file_name(const Trace& trace) {
+  const Origin& origin = trace.origin;
+  std::string identity = fmt::format("{}\n{}\n{}", origin.name, trace.property, origin.file);
+  for (const auto& [key, value] : origin.with) identity += fmt::format("\n{}={}", key, value);
+  boost::crc_32_type checksum;
+  checksum.process_bytes(identity.data(), identity.size());
+  return fmt::format("{}-{}-{:08x}.trace", slug(origin.name, 48), slug(trace.property, 32),
+                     checksum.checksum());
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,58 @@
+#include "check/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <random>
+
+#include "format/input_error.hpp"
+#include "search/search.hpp"
+
+namespace heddle::detail {
+
+std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least) {
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || value < least) {
+    throw InputError(fmt::format("{} must be a whole number from {} to {}, not \"{}\"", what, least,
+                                 UINT64_MAX, text));
+  }
+  return value;
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void apply_environment(Options& options) {
+  const auto count = [](const char* name, std::uint64_t least, auto& target) {
+    if (const std::string text = environment(name); !text.empty()) {
+      target = parse_count(text, name, least);
+    }
+  };
+  const auto word = [](const char* name, std::string& target) {
+    if (std::string text = environment(name); !text.empty()) target = std::move(text);
+  };
+  count("HEDDLE_SEED", 0, options.seed);
+  count("HEDDLE_RUNS", 1, options.runs);
+  count("HEDDLE_MAX_STEPS", 1, options.max_steps);
+  word("HEDDLE_STRATEGY", options.strategy);
+  word("HEDDLE_OUT", options.out);
+}
+
+void validate(const Options& options) {
+  if (options.runs == 0) throw InputError("runs is 0, which would check nothing");
+  if (options.max_steps == 0) throw InputError("max_steps is 0, which would check nothing");
+  if (std::ranges::find(strategy_names, options.strategy) == strategy_names.end()) {
+    throw InputError(fmt::format("there is no strategy \"{}\"; choose from {}", options.strategy,
+                                 fmt::join(strategy_names, ", ")));
+  }
+}
+
+// Short enough to type.
+std::uint64_t random_seed() { return std::random_device()(); }
+
+}  // namespace heddle::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <heddle/check.hpp>
+#include <string>
+#include <string_view>
+
+namespace heddle::detail {
+
+/// A whole number of at least `least`. Throws `InputError`, naming `what`.
+std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least);
+
+/// The value of an environment variable; "" if it is not set.
+std::string environment(const char* name);
+
+/// Overrides `options` with the `HEDDLE_` variables that are set. Throws `InputError`.
+void apply_environment(Options& options);
+
+/// Throws `InputError` if the options would check nothing or name what does not exist.
+void validate(const Options& options);
+
+std::uint64_t random_seed();
+
+}  // namespace heddle::detail

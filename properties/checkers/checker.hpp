@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <heddle/history.hpp>
+#include <map>
+#include <memory>
+#include <string>
+
+namespace heddle::detail {
+
+/// Counts the beginnings and ends of calls. Many calls share one instant of virtual time.
+using Moment = std::uint64_t;
+inline constexpr Moment not_yet = UINT64_MAX;
+
+/// The put that brought an item.
+struct Arrival {
+  std::string item;
+  Moment began = 0;  ///< With a twin, the earlier of the two.
+  Moment returned = not_yet;
+  bool has_twin = false;  ///< An equal item was inside with it, so a get may be paired with either.
+  bool taken = false;
+};
+
+struct Call {
+  CallKind kind = CallKind::put;
+  Moment began = 0;
+  /// For a put, its own. For a get that has returned, that of its item; null if there is none.
+  std::shared_ptr<Arrival> arrival{};
+  std::string item{};  ///< What a get returned.
+};
+
+/// The items whose put has returned and which nobody has taken, by when it returned.
+using Inside = std::map<Moment, std::shared_ptr<Arrival>>;
+
+class Checker {
+ public:
+  explicit Checker(std::string property) : property_(std::move(property)) {}
+  virtual ~Checker() = default;
+
+  virtual void began(const Call& /*call*/, Moment /*now*/) {}
+  virtual void returned(const Call& /*call*/, Moment /*now*/, const Inside& /*inside*/) {}
+  /// It had no effect. This runs while an exception unwinds, so it must not fail the run.
+  virtual void gave_up(const Call& /*call*/, Moment /*now*/) {}
+  /// `call` takes out, after all others, an item that was left at the end.
+  virtual void left(const Call& /*call*/) {}
+  virtual void finished(const Inside& /*lost*/) {}
+
+ protected:
+  std::string property_;
+};
+
+std::unique_ptr<Checker> fifo_checker(std::string property);
+std::unique_ptr<Checker> bound_checker(std::string property, std::uint64_t most);
+std::unique_ptr<Checker> exactly_once_checker(std::string property);
+std::unique_ptr<Checker> join_checker(std::string property);
+
+}  // namespace heddle::detail

@@ -1,0 +1,48 @@
+#include <heddle/require.hpp>
+
+#include "checkers/checker.hpp"
+
+namespace heddle::detail {
+namespace {
+
+class ExactlyOnceChecker final : public Checker {
+ public:
+  using Checker::Checker;
+
+  void returned(const Call& call, Moment /*now*/, const Inside& /*inside*/) override {
+    require_no_stowaway();
+    require(call.kind != CallKind::get || call.arrival, property_,
+            "{} came out more often than it was put", call.item);
+  }
+
+  void gave_up(const Call& call, Moment /*now*/) override {
+    if (call.arrival && call.arrival->taken) stowaway_ = call.arrival;
+  }
+
+  void left(const Call& call) override {
+    require(call.arrival != nullptr, property_,
+            "{} is still inside, though it was taken or its put failed", call.item);
+  }
+
+  void finished(const Inside& lost) override {
+    require_no_stowaway();
+    if (lost.empty()) return;
+    require(false, property_, "{} was put, but was never taken and is not inside ({} lost in all)",
+            lost.begin()->second->item, lost.size());
+  }
+
+ private:
+  void require_no_stowaway() const {
+    if (stowaway_) require(false, property_, "{} came out, though its put failed", stowaway_->item);
+  }
+
+  std::shared_ptr<Arrival> stowaway_;
+};
+
+}  // namespace
+
+std::unique_ptr<Checker> exactly_once_checker(std::string property) {
+  return std::make_unique<ExactlyOnceChecker>(std::move(property));
+}
+
+}  // namespace heddle::detail

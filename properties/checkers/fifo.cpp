@@ -1,0 +1,66 @@
+#include <heddle/require.hpp>
+
+#include "checkers/checker.hpp"
+
+namespace heddle::detail {
+namespace {
+
+class FifoChecker final : public Checker {
+ public:
+  using Checker::Checker;
+
+  void began(const Call& call, Moment now) override {
+    if (call.kind == CallKind::get) newest_at_start_[now] = newest_taken_;
+  }
+
+  void returned(const Call& call, Moment /*now*/, const Inside& inside) override {
+    if (call.kind != CallKind::get) return;
+    const auto newest = std::move(newest_at_start_.extract(call.began).mapped());
+    if (!call.arrival) return;
+    require_in_order(*call.arrival, newest.get());
+    if (!newest_taken_ || call.arrival->began > newest_taken_->began) newest_taken_ = call.arrival;
+
+    // Older items that seem to be inside may be in the hands of other gets, but only one in each.
+    std::uint64_t hands = newest_at_start_.size() + failed_gets_;
+    for (const auto& [returned, older] : inside) {
+      if (returned > call.arrival->began) break;
+      if (hands-- != 0) continue;
+      require(false, property_, "{} was put before {}, but {} was taken first", older->item,
+              call.item, call.item);
+      break;
+    }
+  }
+
+  void gave_up(const Call& call, Moment /*now*/) override {
+    if (call.kind != CallKind::get) return;
+    newest_at_start_.erase(call.began);
+    ++failed_gets_;
+  }
+
+  void left(const Call& call) override {
+    if (call.arrival) require_in_order(*call.arrival, newest_taken_.get());
+  }
+
+ private:
+  void require_in_order(const Arrival& item, const Arrival* taken_earlier) const {
+    if (taken_earlier == nullptr || item.has_twin) return;
+    require(item.returned > taken_earlier->began, property_,
+            "{} was put before {}, but {} was taken first", item.item, taken_earlier->item,
+            taken_earlier->item);
+  }
+
+  /// Of the items taken so far, the one whose put began last.
+  std::shared_ptr<Arrival> newest_taken_;
+  /// What that was when each open get began.
+  std::map<Moment, std::shared_ptr<Arrival>> newest_at_start_;
+  /// Each may have dropped an item, which is a fault of another kind.
+  std::uint64_t failed_gets_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Checker> fifo_checker(std::string property) {
+  return std::make_unique<FifoChecker>(std::move(property));
+}
+
+}  // namespace heddle::detail

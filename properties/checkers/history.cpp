@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <deque>
+#include <heddle/history.hpp>
+#include <stdexcept>
+
+#include "checkers/checker.hpp"
+
+namespace heddle {
+namespace detail {
+
+/// Pairs gets with puts, and tells the checkers. It keeps only open calls and items inside.
+struct Ledger {
+  /// Of several equal items, the one whose put returned first is taken to leave first.
+  std::shared_ptr<Arrival> take(const std::string& item) {
+    const auto found = untaken.find(item);
+    if (found == untaken.end()) return nullptr;
+    std::shared_ptr<Arrival> arrival = found->second.front();
+    if (arrival->returned == not_yet) {
+      arrival = *std::ranges::min_element(found->second, {}, &Arrival::returned);
+    }
+    forget(arrival);
+    arrival->taken = true;
+    inside.erase(arrival->returned);
+    return arrival;
+  }
+
+  void forget(const std::shared_ptr<Arrival>& arrival) {
+    auto& equals = untaken[arrival->item];
+    equals.erase(std::ranges::find(equals, arrival));
+    if (equals.empty()) untaken.erase(arrival->item);
+  }
+
+  void finish_call(Moment began, const std::string* item) {
+    Call call = std::move(open.extract(began).mapped());
+    ++now;
+    if (item != nullptr) {
+      call.item = *item;
+      call.arrival = take(*item);
+    } else if (call.kind == CallKind::put) {
+      call.arrival->returned = now;
+      if (!call.arrival->taken) {
+        inside.emplace(now, call.arrival);
+        // Among equal items, those whose put has returned stay in the order in which it did.
+        auto& equals = untaken[call.arrival->item];
+        equals.erase(std::find(equals.rbegin(), equals.rend(), call.arrival).base() - 1);
+        equals.push_back(call.arrival);
+      }
+    }
+    for (const auto& checker : checkers) checker->returned(call, now, inside);
+  }
+
+  Moment now = 0;
+  std::map<Moment, Call> open;
+  std::map<std::string, std::deque<std::shared_ptr<Arrival>>> untaken;
+  Inside inside;
+  std::vector<std::unique_ptr<Checker>> checkers;
+};
+
+OpenCall::OpenCall(Ledger& ledger, CallKind kind, std::string item)
+    : ledger_(ledger), began_(++ledger.now) {
+  Call& call = ledger.open[began_] = {kind, began_};
+  if (kind == CallKind::put) {
+    call.arrival = std::make_shared<Arrival>(Arrival{std::move(item), began_});
+    auto& equals = ledger.untaken[call.arrival->item];
+    if (!equals.empty()) {
+      call.arrival->began = equals.back()->began;
+      call.arrival->has_twin = equals.back()->has_twin = true;
+    }
+    equals.push_back(call.arrival);
+  }
+  for (const auto& checker : ledger.checkers) checker->began(call, began_);
+}
+
+OpenCall::~OpenCall() {
+  if (!open_) return;
+  const Call call = std::move(ledger_.open.extract(began_).mapped());
+  ++ledger_.now;
+  if (call.arrival && !call.arrival->taken) ledger_.forget(call.arrival);
+  for (const auto& checker : ledger_.checkers) checker->gave_up(call, ledger_.now);
+}
+
+void OpenCall::returned() {
+  open_ = false;
+  ledger_.finish_call(began_, nullptr);
+}
+
+void OpenCall::returned_with(const std::string& item) {
+  open_ = false;
+  ledger_.finish_call(began_, &item);
+}
+
+}  // namespace detail
+
+History::History() : ledger_(std::make_unique<detail::Ledger>()) {}
+
+History::~History() = default;
+
+History& History::add(std::unique_ptr<detail::Checker> checker) {
+  if (ledger_->now != 0) throw std::logic_error("heddle::History: turn checks on before any call");
+  ledger_->checkers.push_back(std::move(checker));
+  return *this;
+}
+
+History& History::check_fifo(std::string property) {
+  return add(detail::fifo_checker(std::move(property)));
+}
+
+History& History::check_bound(std::uint64_t most, std::string property) {
+  return add(detail::bound_checker(std::move(property), most));
+}
+
+History& History::check_exactly_once(std::string property) {
+  return add(detail::exactly_once_checker(std::move(property)));
+}
+
+History& History::check_join_after_acks(std::string property) {
+  return add(detail::join_checker(std::move(property)));
+}
+
+void History::leave(const std::string& item) {
+  const detail::Call call{detail::CallKind::get, ++ledger_->now, ledger_->take(item), item};
+  for (const auto& checker : ledger_->checkers) checker->left(call);
+}
+
+void History::close() {
+  for (const auto& checker : ledger_->checkers) checker->finished(ledger_->inside);
+}
+
+}  // namespace heddle

@@ -1,0 +1,17 @@
+// Everything that a test needs.
+#pragma once
+
+#include <heddle/atomic.hpp>
+#include <heddle/check.hpp>
+#include <heddle/choose.hpp>
+#include <heddle/clock.hpp>
+#include <heddle/condition_variable.hpp>
+#include <heddle/event.hpp>
+#include <heddle/history.hpp>
+#include <heddle/mutex.hpp>
+#include <heddle/queue.hpp>
+#include <heddle/require.hpp>
+#include <heddle/semaphore.hpp>
+#include <heddle/task.hpp>
+#include <heddle/task_local.hpp>
+#include <heddle/temporal.hpp>

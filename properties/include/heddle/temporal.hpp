@@ -1,0 +1,32 @@
+// Properties about time.
+#pragma once
+
+#include <heddle/clock.hpp>
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace heddle {
+
+/// Checks anything that expires keys after a silence: a key expires at the first sweep for which
+/// `now - last seen > limit`, so at exactly the limit it is still alive. A sweep costs time in the
+/// keys that expire, not in all keys.
+class DeadlineChecker {
+ public:
+  explicit DeadlineChecker(detail::Timeout limit, std::string property = "deadline");
+
+  /// A sign of life from `when`. An older one than the last changes nothing but revives the key.
+  void seen(const std::string& key, Clock::time_point when);
+  /// The code under test looked at `now`, and newly declared these keys expired.
+  void swept(Clock::time_point now, std::span<const std::string> expired);
+
+ private:
+  Clock::duration limit_;
+  std::string property_;
+  std::map<std::string, Clock::time_point> last_seen_;
+  std::set<std::pair<Clock::time_point, std::string>> alive_;
+};
+
+}  // namespace heddle

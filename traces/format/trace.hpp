@@ -1,0 +1,84 @@
+// A failed run, as it is stored. docs/traces.md describes the file.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "kernel/outcome.hpp"
+
+namespace heddle::detail {
+
+extern const std::string_view release;
+
+/// Settings as they were typed after `--with`.
+using Overrides = std::vector<std::pair<std::string, std::string>>;
+
+/// What was run, in enough detail to run it again.
+struct Origin {
+  std::string kind;  ///< "scenario", "check" or "exec".
+  std::string name;
+
+  // A scenario.
+  std::string file{};
+  std::string text{};
+  Overrides with{};
+
+  // The other kinds.
+  std::string program{};
+  std::string build_id{};
+  std::vector<std::string> arguments{};
+};
+
+/// Where something happened. Any part may be empty.
+struct Whereabouts {
+  std::string code{};  ///< "queue.cpp:55"
+  std::string line{};  ///< "order.yaml:5"
+};
+
+struct TraceEvent {
+  bool is_step = true;
+  std::uint64_t step = 0;
+  Nanos time = 0;  ///< Since the start of the run.
+  TaskId task = 0;
+  std::string text;
+  Whereabouts at;
+};
+
+struct Culprit {
+  TaskId task = 0;
+  std::string doing;
+  Whereabouts at;
+};
+
+struct Trace {
+  Origin origin;
+  std::string written_by{release};
+  Rules rules;
+  std::string strategy;
+  std::uint64_t seed = 0;
+  std::uint64_t run = 0;          ///< From 1; 0 if a saved failure led to it.
+  std::uint64_t found_steps = 0;  ///< The length of the run before shrinking.
+
+  std::string property;
+  std::string message;
+  Whereabouts failed_at;
+  std::vector<Culprit> culprits;
+
+  std::vector<TaskLabel> tasks;
+  std::vector<Choice> choices;
+  std::vector<TraceEvent> events;
+
+  [[nodiscard]] std::uint64_t steps() const { return events.empty() ? 0 : events.back().step; }
+};
+
+std::string serialize(const Trace& trace);
+
+/// Both throw `InputError`, with file, line and cause, unless the trace is whole.
+Trace parse_trace(std::string_view content, const std::string& file);
+Trace load_trace(const std::filesystem::path& path);
+
+}  // namespace heddle::detail

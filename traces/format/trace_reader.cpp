@@ -1,0 +1,211 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/crc.hpp>
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "format/files.hpp"
+#include "format/input_error.hpp"
+#include "format/trace.hpp"
+#include "kernel/operation.hpp"
+
+namespace heddle::detail {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::uint64_t largest_trace = std::uint64_t{2} << 30;
+constexpr int deepest_nesting = 8;
+
+/// Why one line cannot be used.
+struct Damage {
+  std::string cause;
+};
+
+const Json& field(const Json& object, const char* key, Json::value_t type) {
+  const auto found = object.find(key);
+  if (found == object.end()) throw Damage{fmt::format("\"{}\" is missing", key)};
+  const bool fits =
+      type == Json::value_t::number_integer ? found->is_number_integer() : found->type() == type;
+  if (!fits) throw Damage{fmt::format("\"{}\" has the wrong type", key)};
+  return *found;
+}
+
+std::string text(const Json& object, const char* key) {
+  return field(object, key, Json::value_t::string).get<std::string>();
+}
+
+std::uint64_t number(const Json& object, const char* key, std::uint64_t most = UINT64_MAX) {
+  const auto value = field(object, key, Json::value_t::number_unsigned).get<std::uint64_t>();
+  if (value > most) throw Damage{fmt::format("\"{}\" is out of range", key)};
+  return value;
+}
+
+/// Seeds and keys are strings, because many JSON readers round numbers above 2^53.
+std::uint64_t wide_number(const Json& object, const char* key) {
+  const std::string digits = text(object, key);
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error != std::errc{} || *end != '\0') throw Damage{fmt::format("\"{}\" is no number", key)};
+  return value;
+}
+
+template <class Item>
+std::vector<Item> list(const Json& object, const char* key) {
+  try {
+    return field(object, key, Json::value_t::array).get<std::vector<Item>>();
+  } catch (const Json::exception&) {
+    throw Damage{fmt::format("\"{}\" has an entry of the wrong type", key)};
+  }
+}
+
+Whereabouts place(const Json& line) {
+  return {line.contains("code") ? text(line, "code") : "",
+          line.contains("line") ? text(line, "line") : ""};
+}
+
+void read_header(const Json& header, Trace& trace) {
+  Origin& origin = trace.origin;
+  origin.kind = text(header, "kind");
+  origin.name = text(header, "name");
+  trace.written_by = text(header, "release");
+  trace.strategy = text(header, "strategy");
+  trace.seed = wide_number(header, "seed");
+  trace.run = number(header, "run");
+  trace.found_steps = number(header, "found_steps");
+
+  const Json& rules = field(header, "rules", Json::value_t::object);
+  trace.rules.max_steps = number(rules, "max_steps");
+  trace.rules.start = field(rules, "start", Json::value_t::number_integer).get<Nanos>();
+  trace.rules.stack_size = number(rules, "stack_size", std::uint64_t{1} << 32);
+  trace.rules.spurious_wakeups = field(rules, "spurious_wakeups", Json::value_t::boolean);
+  trace.rules.muted = list<std::string>(rules, "muted");
+
+  if (origin.kind == "scenario") {
+    const Json& scenario = field(header, "scenario", Json::value_t::object);
+    origin.file = text(scenario, "file");
+    origin.text = text(scenario, "text");
+    origin.with = list<Overrides::value_type>(scenario, "with");
+  } else if (origin.kind == "check" || origin.kind == "exec") {
+    const Json& program = field(header, "program", Json::value_t::object);
+    origin.program = text(program, "path");
+    origin.build_id = text(program, "build_id");
+    origin.arguments = list<std::string>(program, "arguments");
+  } else {
+    throw Damage{"its kind is none of scenario, check and exec"};
+  }
+}
+
+TaskId task_of(const Json& line, const Trace& trace) {
+  if (trace.tasks.empty()) throw Damage{"it names a task before any was spawned"};
+  return static_cast<TaskId>(number(line, "task", trace.tasks.size() - 1));
+}
+
+Choice read_choice(const Json& line, const Trace& trace) {
+  const auto* kind = std::ranges::find(choice_kind_names, text(line, "choice"));
+  if (kind == choice_kind_names.end()) throw Damage{"the kind of choice is unknown"};
+  Choice choice{.kind = static_cast<ChoiceKind>(kind - choice_kind_names.begin()),
+                .task = task_of(line, trace),
+                .bound = number(line, "bound")};
+  if (choice.kind != ChoiceKind::step) {
+    choice.value = number(line, "value", choice.bound);
+    return choice;
+  }
+  const std::optional<Op> op = op_named(text(line, "op"));
+  if (!op) throw Damage{"the operation is unknown"};
+  choice.op = *op;
+  choice.value = number(line, "object");
+  if (line.contains("switch")) {
+    choice.how = text(line, "switch") == "offered" ? Switch::offered : Switch::preempted;
+  }
+  return choice;
+}
+
+void read_record(const Json& line, Trace& trace) {
+  if (line.contains("choice")) {
+    trace.choices.push_back(read_choice(line, trace));
+  } else if (line.contains("event")) {
+    trace.events.push_back({text(line, "event") == "step", number(line, "step"),
+                            static_cast<Nanos>(number(line, "time", never)), task_of(line, trace),
+                            text(line, "text"), place(line)});
+  } else if (line.contains("spawned")) {
+    trace.tasks.push_back({text(line, "spawned"), wide_number(line, "key")});
+  } else if (line.contains("failure")) {
+    trace.property = text(line, "failure");
+    trace.message = text(line, "message");
+    trace.failed_at = place(line);
+  } else if (line.contains("culprit")) {
+    trace.culprits.push_back({task_of(line, trace), text(line, "culprit"), place(line)});
+  } else {
+    throw Damage{"this line is no part of a trace"};
+  }
+}
+
+Json parse_line(std::string_view line) {
+  const auto limit = [](int depth, Json::parse_event_t, Json&) {
+    if (depth > deepest_nesting) throw Damage{"this line is nested too deeply"};
+    return true;
+  };
+  return Json::parse(line, limit, false);
+}
+
+void check_version(const Json& header, const std::string& file) {
+  if (!header.is_object() || !header.contains("heddle_trace")) {
+    throw InputError(file + ":1: this is not a heddle trace, or its first line is damaged");
+  }
+  if (const std::uint64_t version = number(header, "heddle_trace"); version != 1) {
+    throw InputError(fmt::format("{}:1: this trace has format version {}, and heddle {} reads 1",
+                                 file, version, release));
+  }
+}
+
+}  // namespace
+
+Trace parse_trace(std::string_view content, const std::string& file) {
+  if (content.starts_with("\xef\xbb\xbf")) content.remove_prefix(3);
+  if (content.empty()) throw InputError(file + ":1: the file is empty, so it is no heddle trace");
+  Trace trace;
+  boost::crc_32_type checksum;
+  std::uint64_t line_number = 0;
+  bool begun = false;
+  bool ended = false;
+  try {
+    while (!content.empty()) {
+      ++line_number;
+      std::string_view line = content.substr(0, content.find('\n'));
+      content.remove_prefix(std::min(line.size() + 1, content.size()));
+      line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
+      if (line.empty()) continue;
+      if (ended) throw Damage{"there is more after its last line"};
+
+      const Json record = parse_line(line);
+      if (!std::exchange(begun, true)) {
+        check_version(record, file);
+        read_header(record, trace);
+      } else if (!record.is_object()) {
+        throw Damage{content.empty() ? "it is cut off within this line" : "this line is not JSON"};
+      } else if (record.contains("end")) {
+        ended = true;
+        if (number(record, "crc32") != checksum.checksum()) {
+          throw Damage{"its checksum does not match, so a line was changed or lost"};
+        }
+      } else {
+        read_record(record, trace);
+      }
+      checksum.process_bytes(line.data(), line.size());
+    }
+    if (!ended) throw Damage{"it is cut off: its last line is missing"};
+    if (trace.property.empty()) throw Damage{"it names no failure"};
+  } catch (const Damage& damage) {
+    throw InputError(
+        fmt::format("{}:{}: the trace is damaged: {}", file, line_number, damage.cause));
+  }
+  return trace;
+}
+
+Trace load_trace(const std::filesystem::path& path) {
+  return parse_trace(read_file(path, largest_trace), path.string());
+}
+
+}  // namespace heddle::detail

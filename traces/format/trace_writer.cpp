@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/crc.hpp>
+#include <nlohmann/json.hpp>
+
+#include "format/json_text.hpp"
+#include "format/trace.hpp"
+#include "kernel/operation.hpp"
+
+namespace heddle::detail {
+
+const std::string_view release = HEDDLE_VERSION;
+
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json header_of(const Trace& trace) {
+  const Origin& origin = trace.origin;
+  Json header{{"heddle_trace", 1},
+              {"kind", origin.kind},
+              {"name", origin.name},
+              {"release", trace.written_by},
+              {"strategy", trace.strategy},
+              {"seed", std::to_string(trace.seed)},
+              {"run", trace.run},
+              {"found_steps", trace.found_steps},
+              {"rules",
+               {{"max_steps", trace.rules.max_steps},
+                {"start", trace.rules.start},
+                {"stack_size", trace.rules.stack_size},
+                {"spurious_wakeups", trace.rules.spurious_wakeups},
+                {"muted", trace.rules.muted}}}};
+  if (origin.kind == "scenario") {
+    Json with = Json::array();
+    for (const auto& [key, value] : origin.with) with.push_back(Json::array({key, value}));
+    header["scenario"] = {{"file", origin.file}, {"text", origin.text}, {"with", with}};
+  } else {
+    header["program"] = {
+        {"path", origin.program}, {"build_id", origin.build_id}, {"arguments", origin.arguments}};
+  }
+  return header;
+}
+
+std::string place_fields(const Whereabouts& at) {
+  std::string fields;
+  if (!at.code.empty()) fields += ",\"code\":" + json_string(at.code);
+  if (!at.line.empty()) fields += ",\"line\":" + json_string(at.line);
+  return fields;
+}
+
+std::string choice_line(const Choice& choice) {
+  std::string line = fmt::format(R"({{"choice":"{}","task":{},"bound":{},)",
+                                 choice_kind_names[static_cast<std::size_t>(choice.kind)],
+                                 choice.task, choice.bound);
+  if (choice.kind != ChoiceKind::step) return line + fmt::format(R"("value":{}}})", choice.value);
+  line += fmt::format(R"("op":"{}","object":{})", traits(choice.op).name, choice.value);
+  if (choice.how == Switch::preempted) line += R"(,"switch":"preempted")";
+  if (choice.how == Switch::offered) line += R"(,"switch":"offered")";
+  return line + '}';
+}
+
+}  // namespace
+
+std::string json_string(std::string_view text) {
+  const auto plain = [](char letter) {
+    return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
+  };
+  return std::ranges::all_of(text, plain) ? fmt::format("\"{}\"", text) : dump(text);
+}
+
+std::string serialize(const Trace& trace) {
+  std::string content;
+  boost::crc_32_type checksum;
+  const auto add = [&](const std::string& line) {
+    checksum.process_bytes(line.data(), line.size());
+    (content += line) += '\n';
+  };
+  add(dump(header_of(trace)));
+  for (const TaskLabel& task : trace.tasks) {
+    add(fmt::format(R"({{"spawned":{},"key":"{}"}})", json_string(task.name), task.key));
+  }
+  add(fmt::format(R"({{"failure":{},"message":{}{}}})", json_string(trace.property),
+                  json_string(trace.message), place_fields(trace.failed_at)));
+  for (const Culprit& culprit : trace.culprits) {
+    add(fmt::format(R"({{"culprit":{},"task":{}{}}})", json_string(culprit.doing), culprit.task,
+                    place_fields(culprit.at)));
+  }
+  for (const Choice& choice : trace.choices) add(choice_line(choice));
+  for (const TraceEvent& event : trace.events) {
+    add(fmt::format(R"({{"event":"{}","step":{},"time":{},"task":{},"text":{}{}}})",
+                    event.is_step ? "step" : "note", event.step, event.time, event.task,
+                    json_string(event.text), place_fields(event.at)));
+  }
+  return content + fmt::format("{{\"end\":true,\"crc32\":{}}}\n", checksum.checksum());
+}
+
+}  // namespace heddle::detail

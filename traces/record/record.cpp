@@ -1,0 +1,61 @@
+#include "record/record.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "format/files.hpp"
+#include "record/symbolizer.hpp"
+
+namespace heddle::detail {
+
+Recording record(Runner& runner, std::span<const Choice> choices,
+                 std::span<const TaskLabel> tasks) {
+  const auto steps = std::ranges::count(choices, ChoiceKind::step, &Choice::kind);
+  Journal journal(static_cast<std::uint64_t>(steps));
+  const Replay replay = replay_choices(runner, choices, tasks, &journal);
+  const Outcome& outcome = replay.outcome;
+
+  Recording recording{
+      outcome.ending, replay.divergence, outcome.steps, digest_of(outcome.choices), {}};
+  Trace& trace = recording.trace;
+  trace.rules = runner.rules();
+  if (!outcome.failed()) return recording;
+
+  Symbolizer symbolizer;
+  std::map<std::uint32_t, std::string> places;
+  const auto locate = [&](std::uint32_t backtrace, const Site* site) {
+    const auto [place, added] = places.try_emplace(backtrace);
+    if (added) place->second = symbolizer.users_place(journal.backtrace(backtrace));
+    return Whereabouts{place->second, site != nullptr ? site->place : ""};
+  };
+
+  trace.property = outcome.property;
+  trace.message = outcome.message;
+  trace.failed_at = locate(outcome.backtrace, outcome.site);
+  for (const Unfinished& task : outcome.culprits) {
+    trace.culprits.push_back(
+        {task.task, task.site != nullptr ? task.doing + ", in " + task.site->word : task.doing,
+         locate(task.backtrace, task.site)});
+  }
+  trace.tasks = outcome.tasks;
+  trace.choices = outcome.choices;
+  for (JournalEntry& entry : journal.entries) {
+    trace.events.push_back({entry.is_step, entry.step, entry.elapsed, entry.task,
+                            std::move(entry.text), locate(entry.backtrace, entry.site)});
+  }
+  return recording;
+}
+
+void identify_program(Origin& origin) {
+  std::error_code ignored;
+  origin.program = std::filesystem::read_symlink("/proc/self/exe", ignored);
+  origin.build_id = Symbolizer().build_id();
+  const std::string words = read_file("/proc/self/cmdline", UINT32_MAX);
+  origin.arguments.clear();
+  for (std::size_t end = words.find('\0'); end < words.size() - 1;
+       end = words.find('\0', end + 1)) {
+    origin.arguments.emplace_back(words.c_str() + end + 1);
+  }
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "format/trace.hpp"
+#include "search/replay.hpp"
+
+namespace heddle::detail {
+
+struct Recording {
+  Ending ending = Ending::passed;
+  std::optional<Divergence> divergence;
+  std::uint64_t steps = 0;
+  std::uint64_t digest = 0;
+  /// The run's rules, and if it failed, its failure, tasks, choices and events.
+  Trace trace;
+};
+
+/// Replays `choices` with the journal on, and puts names and source lines to what happens.
+Recording record(Runner& runner, std::span<const Choice> choices, std::span<const TaskLabel> tasks);
+
+/// Fills in which program is running, and with which arguments.
+void identify_program(Origin& origin);
+
+}  // namespace heddle::detail

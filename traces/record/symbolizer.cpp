@@ -1,0 +1,157 @@
+#include "record/symbolizer.hpp"
+
+#include <cxxabi.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <fmt/core.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+
+namespace heddle::detail {
+namespace {
+
+// Unlike the standard search, this never asks a debuginfod server.
+int no_separate_debuginfo(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*,
+                          GElf_Word, char**) {
+  return -1;
+}
+
+constexpr Dwfl_Callbacks callbacks{dwfl_linux_proc_find_elf, no_separate_debuginfo, nullptr,
+                                   nullptr};
+
+std::string demangled(const char* symbol) {
+  if (symbol == nullptr) return "?";
+  char* readable = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
+  std::string name = readable != nullptr && symbol[0] == '_' ? readable : symbol;
+  std::free(readable);
+  return name;
+}
+
+const char* text_of(Dwarf_Die& die, unsigned attribute) {
+  Dwarf_Attribute value;
+  return dwarf_formstring(dwarf_attr_integrate(&die, attribute, &value));
+}
+
+Dwarf_Word number_of(Dwarf_Die& die, unsigned attribute) {
+  Dwarf_Attribute value;
+  Dwarf_Word number = 0;
+  dwarf_formudata(dwarf_attr(&die, attribute, &value), &number);
+  return number;
+}
+
+/// Clang writes no address table, so the units are searched one by one.
+Dwarf_Die* unit_at(Dwfl_Module* module, Dwarf_Addr address, Dwarf_Addr& bias) {
+  Dwarf_Die* unit = nullptr;
+  while ((unit = dwfl_module_nextcu(module, unit, &bias)) != nullptr) {
+    if (dwarf_haspc(unit, address - bias) > 0) break;
+  }
+  return unit;
+}
+
+/// Appends the inlined calls that cover `address`, outermost first. The code of a lambda hangs
+/// below entries that do not cover it, so those are searched too, which `dwarf_getscopes` omits.
+bool find_inlined(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die>& calls) {
+  Dwarf_Die die;
+  if (dwarf_child(&parent, &die) != 0) return false;
+  do {
+    const int tag = dwarf_tag(&die);
+    const bool covers = dwarf_haspc(&die, address) > 0;
+    if (covers && tag == DW_TAG_inlined_subroutine) calls.push_back(die);
+    if (!covers && tag == DW_TAG_inlined_subroutine) continue;
+    if (find_inlined(die, address, calls) || covers) return true;
+  } while (dwarf_siblingof(&die, &die) == 0);
+  return false;
+}
+
+std::string full_path(Dwarf_Die& unit, const char* file) {
+  if (file == nullptr) return "";
+  const char* folder = text_of(unit, DW_AT_comp_dir);
+  return (std::filesystem::path(folder != nullptr ? folder : "") / file).lexically_normal();
+}
+
+std::vector<SourceFrame> look_up(Dwfl_Module* module, Dwarf_Addr address) {
+  const std::string outermost = demangled(dwfl_module_addrname(module, address));
+  Dwarf_Addr bias = 0;
+  Dwarf_Die* unit = unit_at(module, address, bias);
+  Dwarf_Line* line = unit != nullptr ? dwarf_getsrc_die(unit, address - bias) : nullptr;
+  if (line == nullptr) return {{outermost, "", 0}};
+
+  std::vector<SourceFrame> frames{
+      {outermost, full_path(*unit, dwarf_linesrc(line, nullptr, nullptr))}};
+  dwarf_lineno(line, &frames.back().line);
+  std::vector<Dwarf_Die> calls;
+  Dwarf_Files* files = nullptr;
+  if (dwarf_getsrcfiles(unit, &files, nullptr) == 0) find_inlined(*unit, address - bias, calls);
+  for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
+    const char* linkage = text_of(*call, DW_AT_linkage_name);
+    frames.back().function = demangled(linkage != nullptr ? linkage : text_of(*call, DW_AT_name));
+    const char* file = dwarf_filesrc(files, number_of(*call, DW_AT_call_file), nullptr, nullptr);
+    frames.push_back(
+        {outermost, full_path(*unit, file), static_cast<int>(number_of(*call, DW_AT_call_line))});
+  }
+  return frames;
+}
+
+}  // namespace
+
+bool SourceFrame::is_users() const {
+  if (file.empty() || line == 0) return false;
+  constexpr auto libraries = std::to_array<std::string_view>(
+      {"/include/heddle/", "/include/c++/", "/usr/include/", "/usr/lib/", "/lib/gcc/"});
+  constexpr auto own_folders = std::to_array<std::string_view>(
+      {HEDDLE_SOURCE_DIR "/sim/", HEDDLE_SOURCE_DIR "/traces/", HEDDLE_SOURCE_DIR "/properties/",
+       HEDDLE_SOURCE_DIR "/scenarios/", HEDDLE_SOURCE_DIR "/tools/cli/"});
+  const auto within = [&](std::string_view folder) {
+    return file.find(folder) != std::string::npos;
+  };
+  return std::ranges::none_of(libraries, within) &&
+         (file.ends_with("_test.cpp") || std::ranges::none_of(own_folders, within));
+}
+
+std::string SourceFrame::place() const {
+  return fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line);
+}
+
+Symbolizer::Symbolizer() : session_(dwfl_begin(&callbacks)) {
+  if (session_ == nullptr) return;
+  dwfl_linux_proc_report(session_, getpid());
+  dwfl_report_end(session_, nullptr, nullptr);
+}
+
+Symbolizer::~Symbolizer() { dwfl_end(session_); }
+
+const std::vector<SourceFrame>& Symbolizer::frames_at(std::uintptr_t address) {
+  const auto [entry, added] = known_.try_emplace(address);
+  // A return address lies just past the call, perhaps on the next line.
+  if (Dwfl_Module* module = added ? dwfl_addrmodule(session_, address - 1) : nullptr) {
+    entry->second = look_up(module, address - 1);
+  }
+  return entry->second;
+}
+
+std::string Symbolizer::users_place(const Backtrace& backtrace) {
+  for (const std::uintptr_t address : backtrace) {
+    for (const SourceFrame& frame : frames_at(address)) {
+      if (frame.is_users()) return frame.place();
+    }
+  }
+  return "";
+}
+
+std::string Symbolizer::build_id() {
+  Dwfl_Module* program = dwfl_addrmodule(session_, getauxval(AT_ENTRY));
+  GElf_Addr address = 0;
+  if (program == nullptr || dwfl_module_getelf(program, &address) == nullptr) return "";
+  const unsigned char* bytes = nullptr;
+  const int size = dwfl_module_build_id(program, &bytes, &address);
+  std::string id;
+  for (int index = 0; index < size; ++index) id += fmt::format("{:02x}", bytes[index]);
+  return id;
+}
+
+}  // namespace heddle::detail

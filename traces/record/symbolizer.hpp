@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "kernel/journal.hpp"
+
+struct Dwfl;
+
+namespace heddle::detail {
+
+struct SourceFrame {
+  std::string function;
+  std::string file;  ///< Empty without debug information.
+  int line = 0;
+
+  /// False for heddle's own code, the standard library and anything without a source line.
+  [[nodiscard]] bool is_users() const;
+  [[nodiscard]] std::string place() const;
+};
+
+/// Turns addresses of this process into source lines.
+class Symbolizer {
+ public:
+  Symbolizer();
+  Symbolizer(const Symbolizer&) = delete;
+  Symbolizer& operator=(const Symbolizer&) = delete;
+  ~Symbolizer();
+
+  /// The calls that end at a return address, inlined ones included, innermost first.
+  const std::vector<SourceFrame>& frames_at(std::uintptr_t address);
+
+  /// The innermost place in the user's code, or "" if there is none.
+  std::string users_place(const Backtrace& backtrace);
+
+  /// Of the running program, in hexadecimal; "" if it has none.
+  std::string build_id();
+
+ private:
+  Dwfl* session_;
+  std::map<std::uintptr_t, std::vector<SourceFrame>> known_;
+};
+
+}  // namespace heddle::detail

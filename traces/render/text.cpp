@@ -1,0 +1,116 @@
+#include "render/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "render/words.hpp"
+
+namespace heddle::detail {
+namespace {
+
+constexpr std::size_t most_rows = 30;
+constexpr std::size_t widest_column = 60;
+
+using Row = std::array<std::string, 5>;
+
+std::string place_text(const Whereabouts& at) {
+  if (at.line.empty() || at.code.empty()) return at.line + at.code;
+  return fmt::format("{} ({})", at.line, at.code);
+}
+
+std::string suffix(const Whereabouts& at) {
+  const std::string place = place_text(at);
+  return place.empty() ? "" : " at " + place;
+}
+
+/// The rows of the events. Unless all are wanted, a scenario's story leaves out the steps inside
+/// its operations, but for those on either side of a switch between tasks.
+std::vector<Row> rows_of(const Trace& trace, bool every_event) {
+  std::vector<Choice> steps;
+  std::ranges::copy_if(trace.choices, std::back_inserter(steps),
+                       [](const Choice& choice) { return choice.kind == ChoiceKind::step; });
+  const bool brief = !every_event && trace.origin.kind == "scenario";
+
+  std::vector<Row> rows;
+  for (auto event = trace.events.rbegin(); event != trace.events.rend(); ++event) {
+    if (!every_event && rows.size() > most_rows) break;
+    std::string text = printable(event->text);
+    if (event->is_step && event->step - 1 < steps.size()) {
+      const std::size_t index = event->step - 1;
+      const Choice& step = steps[index];
+      const bool resumes = index == 0 || steps[index - 1].task != step.task;
+      const bool interrupted =
+          index + 1 < steps.size() && steps[index + 1].how == Switch::preempted;
+      const bool inner = step.op == Op::start || !event->at.code.empty() || event->at.line.empty();
+      if (brief && inner && step.op != Op::call && !interrupted &&
+          !(resumes && step.op != Op::start && !event->at.line.empty())) {
+        continue;
+      }
+      if (interrupted) text += "  <- then preempted";
+    }
+    rows.push_back({event->is_step ? std::to_string(event->step) : "", duration_text(event->time),
+                    printable(trace.tasks[event->task].name), std::move(text),
+                    printable(place_text(event->at))});
+  }
+  if (!every_event && rows.size() > most_rows) rows.back() = {"...", "", "", "", ""};
+  rows.push_back({"step", "time", "task", "event", ""});
+  std::ranges::reverse(rows);
+  return rows;
+}
+
+std::string table(const std::vector<Row>& rows) {
+  std::array<std::size_t, 4> widths{};
+  for (const Row& row : rows) {
+    for (std::size_t column = 0; column < widths.size(); ++column) {
+      widths[column] = std::clamp(width_of(row[column]), widths[column], widest_column);
+    }
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    std::string line =
+        fmt::format("  {:>{}}  {:>{}}  {}  {}  {}", row[0], widths[0], row[1], widths[1],
+                    padded(row[2], widths[2]), padded(row[3], widths[3]), row[4]);
+    text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
+}
+
+std::string provenance(const Trace& trace) {
+  const std::string found = trace.run == 0
+                                ? fmt::format("seed {}, from a saved failure", trace.seed)
+                                : fmt::format("seed {}, run {}", trace.seed, trace.run);
+  const std::string length =
+      trace.found_steps > trace.steps()
+          ? fmt::format("shrunk from {} steps to {}", trace.found_steps, trace.steps())
+          : counted(trace.steps(), "step");
+  return fmt::format("{}; {}, with {}", found, length,
+                     counted(count_preemptions(trace.choices), "preemption"));
+}
+
+}  // namespace
+
+std::string title_of(const Origin& origin) {
+  std::string details = origin.file;
+  for (const auto& [key, value] : origin.with) details += fmt::format(", {}={}", key, value);
+  return printable(details.empty() ? origin.name : fmt::format("{}  ({})", origin.name, details));
+}
+
+std::string full_message(const Trace& trace) {
+  std::string message = trace.message;
+  if (const std::string at = suffix(trace.failed_at); !at.empty()) message += '\n' + at.substr(1);
+  for (const Culprit& culprit : trace.culprits) {
+    message +=
+        fmt::format("\n{} {}{}", trace.tasks[culprit.task].name, culprit.doing, suffix(culprit.at));
+  }
+  return message;
+}
+
+std::string render_story(const Trace& trace, bool every_event) {
+  return fmt::format("  {}: {}\n  {}\n\n{}", printable(trace.property),
+                     indented(full_message(trace), 4), provenance(trace),
+                     table(rows_of(trace, every_event)));
+}
+
+}  // namespace heddle::detail

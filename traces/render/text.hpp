@@ -1,0 +1,19 @@
+// A trace as text for a terminal.
+#pragma once
+
+#include <string>
+
+#include "format/trace.hpp"
+
+namespace heddle::detail {
+
+/// "two jobs leave in order  (order.yaml, defect=lifo)"
+std::string title_of(const Origin& origin);
+
+/// The failure's message, with a line for each task that it is about.
+std::string full_message(const Trace& trace);
+
+/// What broke and how it was found, then the events: the last few that matter, or all of them.
+std::string render_story(const Trace& trace, bool every_event);
+
+}  // namespace heddle::detail

@@ -1,0 +1,32 @@
+// Small pieces of text, written the same way everywhere.
+#pragma once
+
+#include <cstdint>
+#include <heddle/clock.hpp>
+#include <string>
+#include <string_view>
+
+namespace heddle::detail {
+
+/// "0s", "250ms", "1h30m", "1h0.5s".
+std::string duration_text(Nanos span);
+
+/// "1 step", "2 steps".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// For a terminal: control characters, line breaks among them, are written as escapes.
+std::string printable(std::string_view text);
+
+/// The same, but keeping line breaks and indenting what follows them.
+std::string indented(std::string_view text, std::size_t spaces);
+
+/// One word of a shell command, whatever `text` holds.
+std::string shell_word(std::string_view text);
+
+/// The number of characters, as opposed to bytes.
+std::size_t width_of(std::string_view text);
+
+/// `text`, followed by enough spaces to fill `width`.
+std::string padded(std::string_view text, std::size_t width);
+
+}  // namespace heddle::detail
