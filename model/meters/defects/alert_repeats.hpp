@@ -1,0 +1,18 @@
+#pragma once
+
+#include "meters/silence_watch.hpp"
+
+namespace heddle::model {
+
+class AlertRepeats final : public SilenceWatch {
+ public:
+  using SilenceWatch::SilenceWatch;
+
+ private:
+  void arrange(std::vector<std::string>& silent) const override {
+    silent.insert(silent.end(), lost_.begin(), lost_.end());
+    SilenceWatch::arrange(silent);
+  }
+};
+
+}  // namespace heddle::model

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "meters/silence_watch.hpp"
+
+namespace heddle::model {
+
+class OnlineAt3601 final : public SilenceWatch {
+ public:
+  using SilenceWatch::SilenceWatch;
+
+ private:
+  [[nodiscard]] bool too_long(std::chrono::seconds silent) const override {
+    return silent > silence_ + std::chrono::seconds(1);
+  }
+};
+
+}  // namespace heddle::model

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <heddle/clock.hpp>
+#include <string>
+#include <variant>
+
+namespace heddle::model {
+
+/// Time is data here, in whole seconds: no subscriber reads a clock.
+using Second = std::chrono::time_point<Clock, std::chrono::seconds>;
+
+struct Reading {
+  std::string meter;
+  double litres = 0;
+  Second at;
+};
+
+struct Tick {
+  Second now;
+};
+
+using Message = std::variant<Reading, Tick>;
+
+}  // namespace heddle::model

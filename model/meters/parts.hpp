@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "meters/alarm.hpp"
+#include "meters/silence_watch.hpp"
+#include "meters/stream.hpp"
+#include "meters/usage.hpp"
+
+namespace heddle::model {
+
+struct MeterSettings;
+
+/// The pieces of the meter system, any of which a defect may replace.
+struct Parts {
+  explicit Parts(const MeterSettings& settings);
+
+  std::unique_ptr<Stream> stream = std::make_unique<Stream>();
+  std::unique_ptr<Alarm> alarm;
+  std::unique_ptr<SilenceWatch> watch;
+  std::unique_ptr<Usage> usage = std::make_unique<Usage>();
+};
+
+struct MeterSettings {
+  std::chrono::seconds silence = std::chrono::hours(1);
+  double threshold = 500;
+  std::vector<std::string> subscribers{"alarm", "watch", "usage"};
+  void (*tamper)(Parts&, const MeterSettings&) = nullptr;
+};
+
+inline Parts::Parts(const MeterSettings& settings)
+    : alarm(std::make_unique<Alarm>(settings.threshold)),
+      watch(std::make_unique<SilenceWatch>(settings.silence)) {
+  if (settings.tamper != nullptr) settings.tamper(*this, settings);
+}
+
+/// Makes `settings` put `Defective` in the place of the part that it derives from.
+template <class Defective>
+void use_part(MeterSettings& settings) {
+  settings.tamper = [](Parts& parts, [[maybe_unused]] const MeterSettings& given) {
+    if constexpr (std::is_base_of_v<Stream, Defective>) {
+      parts.stream = std::make_unique<Defective>();
+    } else if constexpr (std::is_base_of_v<Alarm, Defective>) {
+      parts.alarm = std::make_unique<Defective>(given.threshold);
+    } else if constexpr (std::is_base_of_v<SilenceWatch, Defective>) {
+      parts.watch = std::make_unique<Defective>(given.silence);
+    } else {
+      parts.usage = std::make_unique<Defective>();
+    }
+  };
+}
+
+}  // namespace heddle::model

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <heddle/event.hpp>
+#include <heddle/queue.hpp>
+#include <heddle/task.hpp>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "meters/audit.hpp"
+#include "meters/parts.hpp"
+
+namespace heddle::model {
+
+/// The whole meter system. Readings and ticks reach the stream through one queue and a worker.
+class Plant {
+ public:
+  explicit Plant(const MeterSettings& settings);
+  ~Plant();
+
+  /// Both return once dispatched, with that dispatch's errors.
+  Stream::Errors reading(std::string meter, double litres, std::optional<Second> at);
+  Stream::Errors tick();
+
+  /// Notes the time of the meter's first reading from now on.
+  void commission(const std::string& meter);
+  /// Both do nothing if it is so already.
+  void subscribe(const std::string& name);
+  void unsubscribe(const std::string& name);
+  void gateway(bool up) { parts_.alarm->gateway_up = up; }
+
+  [[nodiscard]] const Parts& parts() const { return parts_; }
+  [[nodiscard]] std::vector<std::string> alerts() const;
+  [[nodiscard]] const Stream::Errors& errors() const { return errors_; }
+  [[nodiscard]] const std::map<std::string, Second>& commissioned() const { return commissioned_; }
+  void check_totals() const { audit_.check_totals(); }
+
+ private:
+  struct Envelope {
+    Message message;
+    Stream::Errors errors{};
+    Event dispatched{"dispatched"};
+  };
+  struct Subscription {
+    std::string name;
+    std::function<void()> cancel;
+  };
+
+  Stream::Errors send(Message message);
+  void work();
+  void add_subscriber(const std::string& name, Stream::Handler handler);
+  void deliver(const std::string& name, const Message& message) const;
+
+  Parts parts_;
+  Audit audit_;
+  std::list<Subscription> subscriptions_;
+  Dispatch dispatch_;
+  Stream::Errors errors_;
+  std::map<std::string, Second> commissioned_;
+  /// Shared, because a sender may be cancelled before its message is dispatched.
+  Queue<std::shared_ptr<Envelope>> inbox_{0, "inbox"};
+  Task worker_;
+};
+
+}  // namespace heddle::model

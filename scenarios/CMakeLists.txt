@@ -1,0 +1,20 @@
+heddle_layer(scenarios ABOVE properties SOURCES
+  values/coerce.cpp values/spelling.cpp values/suggest.cpp values/value.cpp
+  reader/diagnostics.cpp reader/scenario_files.cpp reader/yaml.cpp
+  language/compile_scenario.cpp language/compile_steps.cpp language/compile_values.cpp
+  language/registry.cpp
+  interpreter/act.cpp interpreter/evaluate.cpp interpreter/match.cpp
+  interpreter/run_scenario.cpp interpreter/stage.cpp)
+target_link_libraries(heddle_scenarios PRIVATE heddle_yaml)
+
+# What users link: every public header, and no other.
+add_library(heddle_heddle INTERFACE)
+target_link_libraries(heddle_heddle INTERFACE heddle_scenarios heddle_flags)
+heddle_export(heddle_heddle heddle)
+
+install(DIRECTORY meters queue DESTINATION ${CMAKE_INSTALL_DATADIR}/heddle/scenarios)
+
+if(HEDDLE_TESTS)
+  heddle_test(scenarios LINK heddle_scenarios_internals SOURCES
+    values/spelling_test.cpp interpreter/language_test.cpp)
+endif()

@@ -1,0 +1,174 @@
+// Making your own code available to scenario files.
+#pragma once
+
+#include <cstddef>
+#include <heddle/detail/binding.hpp>
+#include <heddle/require.hpp>
+#include <heddle/value.hpp>
+
+namespace heddle {
+
+/// What a setting or an argument may be, beyond what its C++ type says.
+struct Limits {
+  std::optional<std::int64_t> at_least{};
+  std::optional<std::int64_t> at_most{};
+  std::vector<std::string> one_of{};  ///< For text, or the items of a list of text.
+};
+
+struct Argument {
+  std::string name;
+  std::string help;
+  Limits limits{};
+};
+
+struct NoSettings {};
+
+/// Registers `Model` under a name. Each run makes a new one, from `const Settings&` if it can.
+///
+///     const auto counter = heddle::System<Counter>("counter", "A shared counter.")
+///         .operation("add", "Adds to it.", &Counter::add, {{"amount", "How much."}})
+///         .observable("total", "The sum so far.", &Counter::total);
+///
+/// Each function is a member of `Model`, or takes the model as its first argument.
+template <class Model, class Settings = NoSettings>
+class System {
+ public:
+  System(std::string name, std::string help)
+      : spec_(&detail::register_system(std::move(name), std::move(help))) {
+    spec_->make_settings = [] { return std::make_shared<Settings>(); };
+    spec_->make_model = [](const void* settings) {
+      if constexpr (std::is_constructible_v<Model, const Settings&>) {
+        return std::make_shared<Model>(*static_cast<const Settings*>(settings));
+      } else {
+        static_assert(std::is_same_v<Settings, NoSettings>, "the model must take its settings");
+        return std::make_shared<Model>();
+      }
+    };
+  }
+
+  /// A key under `with`. Its default is the member's.
+  template <class T>
+  System& setting(std::string name, std::string help, T Settings::*member,
+                  const Limits& limits = {}) {
+    spec_->settings.push_back(
+        {parameter<T>({std::move(name), std::move(help), limits}),
+         detail::to_value(Settings().*member), [member](void* settings, const Value& value) {
+           static_cast<Settings*>(settings)->*member = detail::from_value<T>(value);
+         }});
+    return *this;
+  }
+
+  /// Refuses settings that do not go together. `objection` says why, or returns "" if they do.
+  System& validate(std::function<std::string(const Settings&)> objection) {
+    spec_->objection = [objection = std::move(objection)](const void* settings) {
+      return objection(*static_cast<const Settings*>(settings));
+    };
+    return *this;
+  }
+
+  /// A step. An argument of type `std::optional` may be left out. The operation may block or throw.
+  template <class Function, std::size_t count>
+  System& operation(
+      std::string name, std::string help, Function function,
+      const Argument (&arguments)[count]) {  // NOLINT(*-avoid-c-arrays): to count them
+    return bind<count>({std::move(name), std::move(help)}, function, arguments,
+                       decltype(detail::arguments_of(function)){});
+  }
+  template <class Function>
+  System& operation(std::string name, std::string help, Function function) {
+    return bind<0>({std::move(name), std::move(help)}, function, nullptr,
+                   decltype(detail::arguments_of(function)){});
+  }
+
+  /// A key under `expect`. It must change nothing, and wait for nothing but a lock.
+  template <class Function>
+  System& observable(std::string name, std::string help, Function read) {
+    using Result = std::remove_cvref_t<std::invoke_result_t<Function, Model&>>;
+    spec_->observables.push_back(
+        {parameter<Result>({std::move(name), std::move(help)}), [read](void* model) {
+           return detail::to_value<Result>(std::invoke(read, as_model(model)));
+         }});
+    return *this;
+  }
+
+  /// A property that the model's own code checks, with `heddle::require` or a `History`.
+  System& property(std::string name, std::string help) {
+    spec_->properties.push_back({std::move(name), std::move(help)});
+    return *this;
+  }
+  /// A property that is checked between all steps, or whenever no task can run. `check` returns
+  /// whether it holds, or calls `heddle::require` and returns nothing.
+  template <class Function>
+  System& property(std::string name, std::string help, When when, Function check) {
+    return add_property(std::move(name), std::move(help),
+                        when == When::idle ? Timing::idle : Timing::every_step, check);
+  }
+  /// The same, checked at the end of each run.
+  template <class Function>
+  System& final_property(std::string name, std::string help, Function check) {
+    return add_property(std::move(name), std::move(help), Timing::at_end, check);
+  }
+
+  /// A bug on purpose, picked with `defect: NAME`, to show that the property `breaks` can fail.
+  System& defect(std::string name, std::string help, std::string breaks,
+                 std::function<void(Settings&)> apply) {
+    spec_->defects.push_back(
+        {std::move(name), std::move(help), std::move(breaks),
+         [apply = std::move(apply)](void* settings) { apply(*static_cast<Settings*>(settings)); }});
+    return *this;
+  }
+
+ private:
+  using Timing = detail::PropertySpec::Timing;
+
+  static Model& as_model(void* model) { return *static_cast<Model*>(model); }
+
+  template <class T>
+  static detail::ParameterSpec parameter(const Argument& argument) {
+    detail::Type type = detail::type_of<T>();
+    detail::Type& limited = type.element.empty() ? type : type.element.front();
+    limited.least = argument.limits.at_least.value_or(limited.least);
+    limited.most = argument.limits.at_most.value_or(limited.most);
+    limited.choices = argument.limits.one_of;
+    return {argument.name, argument.help, std::move(type)};
+  }
+
+  template <std::size_t count, class Function, class... Args>
+  System& bind(detail::OperationSpec operation, Function function,
+               [[maybe_unused]] const Argument* arguments, detail::TypeList<Args...> /*types*/) {
+    static_assert(count == sizeof...(Args), "give each argument of the operation a name and help");
+    using Result = std::remove_cvref_t<std::invoke_result_t<Function, Model&, Args...>>;
+    (operation.arguments.push_back(parameter<Args>(*arguments++)), ...);
+    if constexpr (!std::is_void_v<Result>) operation.result = detail::type_of<Result>();
+    operation.call = [function](void* model, std::span<const Value> values) {
+      const auto call = [&]<std::size_t... index>(std::index_sequence<index...>) {
+        return std::invoke(function, as_model(model), detail::from_value<Args>(values[index])...);
+      };
+      if constexpr (std::is_void_v<Result>) {
+        call(std::index_sequence_for<Args...>{});
+        return Value();
+      } else {
+        return detail::to_value<Result>(call(std::index_sequence_for<Args...>{}));
+      }
+    };
+    spec_->operations.push_back(std::move(operation));
+    return *this;
+  }
+
+  template <class Function>
+  System& add_property(std::string name, std::string help, Timing timing, Function check) {
+    auto run = [name, help, check](void* model) {
+      if constexpr (std::is_void_v<std::invoke_result_t<Function, Model&>>) {
+        std::invoke(check, as_model(model));
+      } else {
+        require(std::invoke(check, as_model(model)), name, "this does not hold: {}", help);
+      }
+    };
+    spec_->properties.push_back({std::move(name), std::move(help), timing, std::move(run)});
+    return *this;
+  }
+
+  detail::SystemSpec* spec_;
+};
+
+}  // namespace heddle

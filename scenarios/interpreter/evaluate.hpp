@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "language/scenario.hpp"
+#include "values/coerce.hpp"
+
+namespace heddle::detail {
+
+using Saved = std::map<std::string, Value>;
+
+/// What the names in a value mean to one actor.
+struct Scope {
+  const std::string* actor = nullptr;
+  std::int64_t i = 0;
+  Saved own{};
+  /// What any actor saved last. An actor's own values come first.
+  Saved* shared = nullptr;
+  Nanos start = 0;
+  /// A time of day is the next such time instead of the latest.
+  bool looks_ahead = false;
+
+  [[nodiscard]] Today today() const;
+};
+
+/// Makes the draws in `expression`. Throws `BadValue`.
+Value evaluate(const Expression& expression, const Scope& scope);
+
+}  // namespace heddle::detail

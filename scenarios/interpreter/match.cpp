@@ -1,0 +1,211 @@
+#include "interpreter/match.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <compare>
+
+namespace heddle::detail {
+namespace {
+
+using Kind = Value::Kind;
+
+const Value* find_key(const Value& map, const std::string& key) {
+  const auto found = std::ranges::find(map.map(), key, &Value::Map::value_type::first);
+  return found != map.map().end() ? &found->second : nullptr;
+}
+
+bool is_container(const Value& value) {
+  return value.kind() == Kind::list || value.kind() == Kind::map;
+}
+
+/// What was found decides how the expected value is read, so `"7"` is 7 and `60` is a minute.
+std::partial_ordering compare(const Value& actual, const Value& expected, const Scope& scope) {
+  if (is_container(actual) || is_container(expected)) return std::partial_ordering::unordered;
+  if (actual.kind() == Kind::null) {
+    return expected.kind() == Kind::null ? std::partial_ordering::equivalent
+                                         : std::partial_ordering::unordered;
+  }
+  if (actual.kind() == Kind::text && expected.kind() != Kind::duration) {
+    return actual.text() == expected.text() ? std::partial_ordering::equivalent
+                                            : std::partial_ordering::unordered;
+  }
+  if (actual.kind() == expected.kind() && actual.kind() != Kind::real)
+    return actual.integer() <=> expected.integer();
+  try {
+    if (actual.kind() == Kind::integer || actual.kind() == Kind::real) {
+      const double number = coerce(expected, type_of<double>()).real();
+      // Sums of decimal fractions are never exact.
+      const bool close = std::abs(actual.real() - number) <= 1e-12 * std::abs(number);
+      return close ? std::partial_ordering::equivalent : actual.real() <=> number;
+    }
+    const Type type{.kind = actual.kind() == Kind::text ? expected.kind() : actual.kind()};
+    return coerce(actual, type).integer() <=> coerce(expected, type, scope.today()).integer();
+  } catch (const BadValue&) {
+    return std::partial_ordering::unordered;
+  }
+}
+
+bool equal(const Value& actual, const Value& expected, const Scope& scope) {
+  if (!is_container(expected)) return compare(actual, expected, scope) == 0;
+  return actual.kind() == expected.kind() && actual.map().size() == expected.map().size() &&
+         std::ranges::equal(
+             actual.list(), expected.list(),
+             [&](const Value& left, const Value& right) { return equal(left, right, scope); }) &&
+         std::ranges::all_of(expected.map(), [&](const auto& entry) {
+           const Value* found = find_key(actual, entry.first);
+           return found != nullptr && equal(*found, entry.second, scope);
+         });
+}
+
+/// Whether each pattern can have an item of its own. Patterns may overlap, so an earlier one may
+/// have to give up its item for another.
+class Assignment {
+ public:
+  Assignment(const Value::List& items, const std::vector<Pattern>& patterns, const Scope& scope)
+      : items_(items), patterns_(patterns), scope_(scope), owners_(items.size()) {}
+
+  bool complete() {
+    return std::ranges::all_of(patterns_, [&](const Pattern& pattern) {
+      tried_.assign(items_.size(), false);
+      return place(pattern);
+    });
+  }
+
+ private:
+  bool place(const Pattern& pattern) {
+    for (const bool displace : {false, true}) {
+      for (std::size_t index = 0; index < items_.size(); ++index) {
+        if (tried_[index] || (owners_[index] != nullptr) != displace ||
+            !matches(items_[index], pattern, scope_))
+          continue;
+        tried_[index] = true;
+        if (displace && !place(*owners_[index])) continue;
+        owners_[index] = &pattern;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  const Value::List& items_;
+  const std::vector<Pattern>& patterns_;
+  const Scope& scope_;
+  std::vector<const Pattern*> owners_;
+  std::vector<bool> tried_;
+};
+
+bool contains(const Value& actual, const Pattern& part, const Scope& scope) {
+  const auto fits = [&](const Value& item) { return matches(item, part, scope); };
+  if (actual.kind() == Kind::list) {
+    return std::ranges::any_of(actual.list(), fits) ||
+           (part.kind == Pattern::Kind::list &&
+            Assignment(actual.list(), part.parts, scope).complete());
+  }
+  if (part.kind == Pattern::Kind::list) {
+    return std::ranges::all_of(part.parts,
+                               [&](const Pattern& each) { return contains(actual, each, scope); });
+  }
+  if (part.kind != Pattern::Kind::equal) return fits(actual);
+  const std::string text = evaluate(part.value, scope).text();
+  if (actual.kind() == Kind::map) return find_key(actual, text) != nullptr;
+  return actual.text().find(text) != std::string::npos;
+}
+
+/// The index of the first key whose value does not match; the number of keys if there is none.
+std::size_t first_bad_key(const Value& actual, const Pattern& pattern, const Scope& scope) {
+  std::size_t index = 0;
+  for (; index < pattern.keys.size(); ++index) {
+    const Value* found = find_key(actual, evaluate(pattern.keys[index], scope).text());
+    if (!matches(found != nullptr ? *found : Value(), pattern.parts[index], scope)) break;
+  }
+  return index;
+}
+
+std::string pattern_text(const Pattern& pattern, const Scope& scope) {
+  std::string parts;
+  for (std::size_t index = 0; index < pattern.parts.size(); ++index) {
+    if (index != 0) parts += ", ";
+    if (!pattern.keys.empty()) parts += evaluate(pattern.keys[index], scope).text() + ": ";
+    parts += pattern_text(pattern.parts[index], scope);
+  }
+  const auto text = [&](const Expression& value) { return evaluate(value, scope).text(); };
+  switch (pattern.kind) {
+    case Pattern::Kind::list:
+      return '[' + parts + ']';
+    case Pattern::Kind::map:
+      return '{' + parts + '}';
+    case Pattern::Kind::whole_map:
+      return "exactly {" + parts + '}';
+    case Pattern::Kind::between:
+      return fmt::format("between {} and {}", text(pattern.value.parts[0]),
+                         text(pattern.value.parts[1]));
+    case Pattern::Kind::one_of:
+      return "one of [" + parts + ']';
+    case Pattern::Kind::at_most:
+      return "at most " + text(pattern.value);
+    case Pattern::Kind::at_least:
+      return "at least " + text(pattern.value);
+    case Pattern::Kind::contains:
+      return "something that contains " + parts;
+    case Pattern::Kind::any_order:
+      return '[' + parts + "] in any order";
+    default:
+      return text(pattern.value);
+  }
+}
+
+}  // namespace
+
+bool matches(const Value& actual, const Pattern& pattern, const Scope& scope) {
+  const auto order = [&](const Expression& bound) {
+    return compare(actual, evaluate(bound, scope), scope);
+  };
+  switch (pattern.kind) {
+    case Pattern::Kind::list:
+      return actual.kind() == Kind::list &&
+             std::ranges::equal(actual.list(), pattern.parts,
+                                [&](const Value& item, const Pattern& part) {
+                                  return matches(item, part, scope);
+                                });
+    case Pattern::Kind::whole_map:
+      if (actual.map().size() != pattern.keys.size()) return false;
+      [[fallthrough]];
+    case Pattern::Kind::map:
+      return actual.kind() == Kind::map &&
+             first_bad_key(actual, pattern, scope) == pattern.keys.size();
+    case Pattern::Kind::between:
+      return order(pattern.value.parts[0]) >= 0 && order(pattern.value.parts[1]) <= 0;
+    case Pattern::Kind::one_of:
+      return std::ranges::any_of(pattern.parts,
+                                 [&](const Pattern& part) { return matches(actual, part, scope); });
+    case Pattern::Kind::at_most:
+      return order(pattern.value) <= 0;
+    case Pattern::Kind::at_least:
+      return order(pattern.value) >= 0;
+    case Pattern::Kind::contains:
+      return contains(actual, pattern.parts[0], scope);
+    case Pattern::Kind::any_order:
+      return actual.kind() == Kind::list && actual.list().size() == pattern.parts.size() &&
+             Assignment(actual.list(), pattern.parts, scope).complete();
+    default:
+      return equal(actual, evaluate(pattern.value, scope), scope);
+  }
+}
+
+std::string describe_mismatch(const std::string& what, const Value& actual, const Pattern& pattern,
+                              const Scope& scope) {
+  if (pattern.kind == Pattern::Kind::map && actual.kind() == Kind::map) {
+    const std::size_t index = first_bad_key(actual, pattern, scope);
+    const std::string key = evaluate(pattern.keys[index], scope).text();
+    if (const Value* found = find_key(actual, key)) {
+      return describe_mismatch(what + '.' + key, *found, pattern.parts[index], scope);
+    }
+  }
+  constexpr std::size_t longest = 2000;
+  std::string found = actual.text();
+  if (found.size() > longest) found = found.substr(0, found.rfind(' ', longest)) + " ...";
+  return fmt::format("{}: expected {}, but it is {}", what, pattern_text(pattern, scope), found);
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,62 @@
+#include "interpreter/run_scenario.hpp"
+
+#include <fmt/core.h>
+
+#include "interpreter/stage.hpp"
+#include "render/text.hpp"
+#include "render/words.hpp"
+
+namespace heddle::detail {
+namespace {
+
+Body body_of(const Scenario& scenario) {
+  return [&scenario] { Stage(scenario).play(); };
+}
+
+void judge_expected_failure(const Scenario& scenario, Report& report) {
+  const std::string title = title_of(scenario.origin);
+  if (report.failure && report.failure->property == scenario.expect_failure) {
+    report.verdict = Verdict::passed;
+    report.text = fmt::format("passed  {}\n  {} failed as expected; seed {}, run {}\n", title,
+                              scenario.expect_failure, report.seed, report.failure->run);
+  } else if (report.passed()) {
+    const std::string message = fmt::format("expected {} to fail, but it held in {}",
+                                            scenario.expect_failure, counted(report.runs, "run"));
+    report.verdict = Verdict::failed;
+    report.failure = {.property = "expect", .message = message, .run = report.runs};
+    report.text = fmt::format("FAILED  {}\n  expect: {}\n  seed {}\n", title, message, report.seed);
+  }
+}
+
+}  // namespace
+
+Options options_of(const Scenario& scenario) {
+  Options options{.max_steps = scenario.rules.max_steps};
+  options.runs = scenario.runs.value_or(options.runs);
+  options.strategy = scenario.strategy.value_or(options.strategy);
+  return options;
+}
+
+Investigation run_scenario(const Scenario& scenario, const Options& options,
+                           const std::string& command) {
+  Rules rules = scenario.rules;
+  rules.max_steps = options.max_steps;
+  BodyRunner runner(body_of(scenario), rules);
+  Investigation investigation =
+      investigate({runner, scenario.origin, command + " replay "}, options);
+  if (!scenario.expect_failure.empty()) judge_expected_failure(scenario, investigation.report);
+  return investigation;
+}
+
+Report replay_scenario(const Scenario& scenario, const Trace& trace, const std::string& path,
+                       const std::string& command) {
+  BodyRunner runner(body_of(scenario), trace.rules);
+  std::string overrides;
+  for (const auto& setting : scenario.origin.with) {
+    if (std::ranges::count(trace.origin.with, setting) != 0) continue;
+    overrides += " --with " + shell_word(setting.first + '=' + setting.second);
+  }
+  return replay({runner, scenario.origin, command + " replay ", overrides}, trace, path);
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "check/investigate.hpp"
+#include "language/scenario.hpp"
+
+namespace heddle::detail {
+
+/// What the file asks for, before the environment and the flags have their say.
+Options options_of(const Scenario& scenario);
+
+/// `command` is how the user calls this program.
+Investigation run_scenario(const Scenario& scenario, const Options& options,
+                           const std::string& command);
+
+Report replay_scenario(const Scenario& scenario, const Trace& trace, const std::string& path,
+                       const std::string& command);
+
+}  // namespace heddle::detail

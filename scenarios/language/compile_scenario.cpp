@@ -1,0 +1,292 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "language/compiler.hpp"
+#include "search/search.hpp"
+#include "values/coerce.hpp"
+#include "values/suggest.hpp"
+
+namespace heddle::detail {
+namespace {
+
+constexpr std::int64_t most_actors = 100'000;
+
+const Type text_type = type_of<std::string>();
+const Type positive_type{.kind = Value::Kind::integer, .least = 1};
+
+/// A list, or a single word that stands for a list of one.
+std::vector<const Node*> words_of(const Node& node) {
+  if (!node.is_list()) return node.is_blank() ? std::vector<const Node*>{} : std::vector{&node};
+  std::vector<const Node*> words;
+  words.reserve(node.items.size());
+  for (const Node& item : node.items) words.push_back(&item);
+  return words;
+}
+
+}  // namespace
+
+Fields::Fields(const Node& map, const std::vector<std::string>& known, std::string_view what,
+               Diagnostics& diagnostics) {
+  for (const Node::Entry& entry : map.entries) {
+    const std::string word = folded(entry.key.text);
+    if (std::ranges::find(known, word, folded) == known.end()) {
+      diagnostics.error(entry.key.at, fmt::format("unknown {} \"{}\"{}", what, entry.key.text,
+                                                  suggestion(word, known)));
+    } else if (!values_.emplace(word, &entry.value).second && !entry.merged) {
+      diagnostics.error(
+          entry.key.at,
+          fmt::format("duplicate key \"{}\": letter case makes no difference", entry.key.text));
+    }
+  }
+}
+
+const Node* Fields::operator[](std::string_view word) const {
+  const auto found = values_.find(folded(word));
+  return found != values_.end() ? found->second : nullptr;
+}
+
+bool Compiler::require_map(const Node& node, std::string_view what) {
+  if (!node.is_map()) diagnostics_.error(node.at, fmt::format("expected a map of {} here", what));
+  return node.is_map();
+}
+
+Site Compiler::site_of(const Node& word) {
+  return {fmt::format("{}:{}", std::filesystem::path(word.at.source->name).filename().string(),
+                      word.at.line),
+          folded(word.text)};
+}
+
+Scenario Compiler::compile(const Node& root, const Origin& origin) {
+  scenario_.origin = origin;
+  scenario_.origin.name = std::filesystem::path(origin.file).stem();
+  if (root.is_blank()) {
+    diagnostics_.error(root.at, "the file is empty; a scenario needs \"system\" and \"actors\"");
+    return {};
+  }
+  if (!require_map(root, "\"system\", \"actors\" and other keys")) return {};
+  const Fields fields(
+      root,
+      {"name", "description", "tags", "version", "system", "start", "with", "properties", "actors",
+       "expect", "expect_failure", "runs", "strategy", "max_steps"},
+      "key", diagnostics_);
+  read_header(fields);
+  read_system(root, fields["system"]);
+  if (scenario_.system == nullptr) return {};
+  read_settings(fields["with"], origin.with);
+  if (const auto& objection = scenario_.system->objection; objection && !diagnostics_.failed()) {
+    if (std::string why = objection(scenario_.settings.get()); !why.empty()) {
+      diagnostics_.error(fields[fields["with"] != nullptr ? "with" : "system"]->at, std::move(why));
+    }
+  }
+  read_properties(fields);
+  read_actors(root, fields["actors"]);
+  if (const Node* expect = fields["expect"]; expect != nullptr && !expect->is_blank()) {
+    scenario_.final_expectations = read_expectations(*expect);
+  }
+  check_uses();
+  return std::move(scenario_);
+}
+
+void Compiler::read_header(const Fields& fields) {
+  const auto read = [&](std::string_view key, const Type& type) {
+    return fields[key] != nullptr ? constant(*fields[key], type) : std::nullopt;
+  };
+  if (const auto name = read("name", text_type)) scenario_.origin.name = name->text();
+  read("description", type_of<std::optional<std::string>>());
+  if (const auto version = read("version", positive_type); version && version->integer() != 1) {
+    diagnostics_.error(fields["version"]->at,
+                       fmt::format("this scenario has version {}, and heddle {} reads version 1",
+                                   version->text(), release));
+  }
+  if (fields["tags"] != nullptr) {
+    for (const Node* word : words_of(*fields["tags"])) {
+      if (const auto tag = constant(*word, text_type)) scenario_.tags.push_back(tag->text());
+    }
+  }
+  if (const auto start = read("start", type_of<Clock::time_point>())) {
+    scenario_.rules.start = start->integer();
+    if (read_time(fields["start"]->text).kind != WrittenTime::Kind::date) {
+      diagnostics_.error(fields["start"]->at,
+                         "\"start\" needs a date, such as 2026-10-15T22:00:00Z");
+    }
+  }
+  if (const auto runs = read("runs", positive_type)) scenario_.runs = runs->integer();
+  if (const auto steps = read("max_steps", positive_type)) {
+    scenario_.rules.max_steps = static_cast<std::uint64_t>(steps->integer());
+  }
+  const Type strategy_type{.kind = Value::Kind::text,
+                           .choices = {strategy_names.begin(), strategy_names.end()}};
+  if (const auto strategy = read("strategy", strategy_type)) scenario_.strategy = strategy->text();
+}
+
+void Compiler::read_system(const Node& root, const Node* name) {
+  if (name == nullptr) {
+    diagnostics_.error(root.at, "\"system\" is missing" + suggestion("", names_of(systems())));
+  } else if (constant(*name, text_type)) {
+    scenario_.system = find_named(systems(), name->text);
+    if (scenario_.system != nullptr) return;
+    diagnostics_.error(name->at, fmt::format("unknown system \"{}\"{}", name->text,
+                                             suggestion(name->text, names_of(systems()))));
+  }
+}
+
+void Compiler::read_settings(const Node* with, const Overrides& overrides) {
+  scenario_.settings = scenario_.system->make_settings();
+  std::vector<std::string> known = names_of(scenario_.system->settings);
+  known.emplace_back("defect");
+  const auto apply = [&](const Node& map) {
+    const Fields fields(map, known, "setting", diagnostics_);
+    for (const std::string& name : known) {
+      if (const Node* value = fields[name]) apply_setting(name, *value);
+    }
+  };
+  if (with != nullptr && !with->is_blank() && require_map(*with, "settings")) apply(*with);
+  for (const auto& [key, text] : overrides) {
+    const Source source{fmt::format("{}: --with {}={}", scenario_.origin.file, key, text), text};
+    std::optional<Node> value = read_yaml(source, diagnostics_);
+    if (!value) continue;
+    value->at.line = 0;
+    apply({.kind = Node::Kind::map, .entries = {{{.at = value->at, .text = key}, *value}}});
+  }
+  if (defect_ != nullptr) defect_->apply(scenario_.settings.get());
+}
+
+void Compiler::apply_setting(const std::string& name, const Node& value) {
+  const SystemSpec& system = *scenario_.system;
+  if (const SettingSpec* setting = find_named(system.settings, name)) {
+    if (const auto given = constant(value, setting->type))
+      setting->set(scenario_.settings.get(), *given);
+    return;
+  }
+  const auto defect = constant(value, type_of<std::optional<std::string>>());
+  defect_ = find_named(system.defects, value.text);
+  if (!defect || defect_ != nullptr || defect->kind() == Value::Kind::null ||
+      folded(value.text) == "none")
+    return;
+  diagnostics_.error(value.at,
+                     fmt::format("system {} has no defect \"{}\"{}", system.name, value.text,
+                                 suggestion(value.text, names_of(system.defects))));
+}
+
+void Compiler::read_properties(const Fields& fields) {
+  const std::vector<std::string> own = names_of(scenario_.system->properties);
+  Type property_type{.kind = Value::Kind::text, .choices = own};
+  std::ranges::copy(common_properties(), std::back_inserter(property_type.choices));
+  std::vector<std::string>& muted = scenario_.rules.muted;
+
+  if (const Node* chosen = fields["properties"];
+      chosen != nullptr && !chosen->is_blank() && folded(chosen->text) != "all") {
+    muted = own;
+    for (const Node* word : words_of(*chosen)) {
+      if (const auto name = constant(*word, property_type)) std::erase(muted, name->text());
+    }
+  }
+  const Node* expected = fields["expect_failure"];
+  if (const auto name = expected != nullptr ? constant(*expected, property_type) : std::nullopt) {
+    scenario_.expect_failure = name->text();
+    if (std::ranges::count(muted, name->text()) != 0) {
+      diagnostics_.error(expected->at,
+                         "this property cannot fail, because \"properties\" leaves it out");
+    }
+  }
+}
+
+void Compiler::read_actors(const Node& root, const Node* actors) {
+  if (actors == nullptr) {
+    diagnostics_.error(root.at, "\"actors\" is missing");
+    return;
+  }
+  if (!require_map(*actors, "actors, each a name with its steps")) return;
+  std::set<std::string> names;
+  for (const Node::Entry& entry : actors->entries) {
+    const Actor& actor = scenario_.actors.emplace_back(read_actor(entry));
+    for (const std::string& name : actor.instances) {
+      if (names.insert(name).second) continue;
+      diagnostics_.error(entry.key.at, fmt::format("there are two actors called \"{}\"", name));
+    }
+    if (std::ssize(names) > most_actors) {
+      diagnostics_.error(entry.key.at,
+                         fmt::format("this is over the limit of {} actors", most_actors));
+      return;
+    }
+  }
+  const auto works = [](const Actor& actor) {
+    return !actor.background && !actor.instances.empty() &&
+           !(actor.body.steps.empty() && actor.body.finally.empty());
+  };
+  if (!diagnostics_.failed() && std::ranges::none_of(scenario_.actors, works)) {
+    diagnostics_.error(actors->at,
+                       "there is nothing to run: no actor outside the background has a step");
+  }
+}
+
+Actor Compiler::read_actor(const Node::Entry& entry) {
+  Actor actor{.name = entry.key.text, .instances = {entry.key.text}};
+  if (actor.name.empty()) diagnostics_.error(entry.key.at, "an actor needs a name");
+  in_actor_ = true;
+  if (entry.value.is_map()) {
+    const Fields fields(entry.value, {"steps", "count", "finally", "group", "background"},
+                        "key of an actor", diagnostics_);
+    const auto read = [&](std::string_view key, const Type& type) {
+      return fields[key] != nullptr ? constant(*fields[key], type) : std::nullopt;
+    };
+    actor.body = {required_steps(fields, entry.value), read_steps(fields["finally"])};
+    if (const auto group = read("group", text_type)) actor.group = group->text();
+    if (const auto background = read("background", type_of<bool>()))
+      actor.background = background->integer() != 0;
+    if (const auto count =
+            read("count", {.kind = Value::Kind::integer, .least = 0, .most = most_actors})) {
+      actor.instances.clear();
+      for (std::int64_t number = 1; number <= count->integer(); ++number) {
+        actor.instances.push_back(fmt::format("{}.{}", actor.name, number));
+      }
+    }
+  } else {
+    actor.body.steps = read_steps(&entry.value);
+  }
+  in_actor_ = false;
+  return actor;
+}
+
+void Compiler::check_uses() {
+  for (const Use& use : variables_) {
+    if (saved_.contains(use.name)) continue;
+    std::vector<std::string> known{"$i", "$actor"};
+    for (const std::string& name : saved_) known.push_back('$' + name);
+    diagnostics_.error(
+        use.at, fmt::format("unknown name ${}, which no step saves (write $$ for a dollar){}",
+                            use.name, suggestion('$' + use.name, known)));
+  }
+  for (const Use& use : awaited_) {
+    if (signals_computed_ || signalled_.contains(use.name)) continue;
+    const std::string hint = suggestion(use.name, {signalled_.begin(), signalled_.end()});
+    diagnostics_.warning(use.at, fmt::format("nobody signals the gate \"{}\"{}", use.name,
+                                             hint.ends_with('?') ? hint : ""));
+  }
+  std::set<std::string> instances;
+  for (const Actor& actor : scenario_.actors)
+    instances.insert(actor.instances.begin(), actor.instances.end());
+  std::set<std::string> families = instances;
+  for (const Actor& actor : scenario_.actors) families.insert(actor.name);
+  const auto check = [&](const std::vector<Use>& uses, const std::set<std::string>& known) {
+    for (const Use& use : uses) {
+      if (known.contains(use.name)) continue;
+      diagnostics_.error(use.at, fmt::format("unknown actor \"{}\"{}", use.name,
+                                             suggestion(use.name, {known.begin(), known.end()})));
+    }
+  };
+  check(cancelled_, families);
+  check(observed_, instances);
+}
+
+std::optional<Scenario> compile_scenario(const Origin& origin, Diagnostics& diagnostics) {
+  const Source source{origin.file, origin.text};
+  const std::optional<Node> root = read_yaml(source, diagnostics);
+  if (!root) return std::nullopt;
+  Scenario scenario = Compiler(diagnostics).compile(*root, origin);
+  if (diagnostics.failed()) return std::nullopt;
+  return scenario;
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,115 @@
+#include "language/registry.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "format/input_error.hpp"
+#include "values/suggest.hpp"
+
+namespace heddle::detail {
+namespace {
+
+std::list<SystemSpec>& registered() {
+  static std::list<SystemSpec> all;
+  return all;
+}
+
+void require_distinct(std::string_view what, const std::vector<std::string>& names,
+                      const std::vector<std::string>& reserved = {}) {
+  std::set<std::string> seen(reserved.begin(), reserved.end());
+  for (const std::string& name : names) {
+    if (!name.empty() && seen.insert(folded(name)).second) continue;
+    throw InputError(fmt::format("{} \"{}\" is registered, but that name is {}", what, name,
+                                 name.empty() ? "empty" : "taken"));
+  }
+}
+
+void validate(const SystemSpec& system) {
+  const auto what = [&](std::string_view kind) {
+    return fmt::format("system {}: the {}", system.name, kind);
+  };
+  require_distinct(what("setting"), names_of(system.settings), {"defect"});
+  require_distinct(what("operation"), names_of(system.operations), names_of(common_steps()));
+  require_distinct(what("observable"), names_of(system.observables),
+                   names_of(common_observables()));
+  require_distinct(what("property"), names_of(system.properties));
+  require_distinct(what("defect"), names_of(system.defects), {"none"});
+  for (const OperationSpec& operation : system.operations) {
+    require_distinct(what("argument"), names_of(operation.arguments), names_of(common_arguments()));
+  }
+  for (const DefectSpec& defect : system.defects) {
+    if (find_named(system.properties, defect.breaks) != nullptr ||
+        std::ranges::count(common_properties(), defect.breaks) != 0) {
+      continue;
+    }
+    throw InputError(fmt::format("{} {} breaks \"{}\", which is no property", what("defect"),
+                                 defect.name, defect.breaks));
+  }
+}
+
+}  // namespace
+
+SystemSpec& register_system(std::string name, std::string help) {
+  const auto after = std::ranges::find_if(
+      registered(), [&](const SystemSpec& other) { return other.name > name; });
+  return *registered().insert(after, {std::move(name), std::move(help)});
+}
+
+// Registration runs before main, where an exception could not be reported, so it is checked here.
+const std::list<SystemSpec>& systems() {
+  require_distinct("the system", names_of(registered()));
+  for (const SystemSpec& system : registered()) validate(system);
+  return registered();
+}
+
+const std::vector<ParameterSpec>& common_observables() {
+  static const std::vector<ParameterSpec> all{
+      {"actors",
+       "The state of each actor.",
+       {.kind = Value::Kind::map,
+        .element = {{.kind = Value::Kind::text,
+                     .choices = {"running", "blocked", "done", "cancelled", "failed"}}}}},
+      {"signals", "The gates that are open, sorted.", type_of<std::vector<std::string>>()},
+      {"failures", "The errors of actors in groups.", type_of<std::vector<std::string>>()},
+      {"elapsed", "Virtual time since the start.", type_of<Clock::duration>()},
+  };
+  return all;
+}
+
+const std::vector<ParameterSpec>& common_steps() {
+  static const std::vector<ParameterSpec> all{
+      {"sleep", "Waits for a duration.", type_of<Clock::duration>()},
+      {"at", "Waits until a date, the next such time of day, or +OFFSET from the start.",
+       type_of<Clock::time_point>()},
+      {"signal", "Opens a gate, for good.", type_of<std::string>()},
+      {"wait", "Waits until a gate is open.", type_of<std::string>()},
+      {"settle", "Waits, with no time passing, until nobody else can go on.", {}},
+      {"expect", "Checks observables.", {}},
+      {"repeat", "Repeats steps: times, every, until_throws, steps.", {}},
+      {"try", "Runs steps, then finally, however they end.", {}},
+      {"one_of", "Lets the search pick one list of steps.", {}},
+      {"fail", "Throws an error with this text.", type_of<std::string>()},
+      {"cancel", "Cancels an actor.", type_of<std::string>()},
+  };
+  return all;
+}
+
+const std::vector<ParameterSpec>& common_arguments() {
+  static const std::vector<ParameterSpec> all{
+      {"returns", "What the operation must return.", {}},
+      {"throws", "Part of the error that it must throw.", type_of<std::string>()},
+      {"may_throw", "Part of an error that it is allowed to throw.", type_of<std::string>()},
+      {"save", "A name under which to keep the result, for use as $NAME.", type_of<std::string>()},
+  };
+  return all;
+}
+
+const std::vector<std::string>& common_properties() {
+  static const std::vector<std::string> all{"expect",    "exception", "deadlock",  "step_limit",
+                                            "task_leak", "misuse",    "data_race", "assert",
+                                            "crash",     "hang"};
+  return all;
+}
+
+}  // namespace heddle::detail

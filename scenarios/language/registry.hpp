@@ -1,0 +1,23 @@
+#pragma once
+
+#include <heddle/detail/binding.hpp>
+#include <list>
+
+namespace heddle::detail {
+
+/// Every system that this program registers, by name. Throws `InputError` if a registration
+/// contradicts itself, another one or the language.
+const std::list<SystemSpec>& systems();
+
+/// `actors`, `signals`, `failures` and `elapsed`, which every system has.
+enum class Common : std::uint8_t { actors, signals, failures, elapsed };
+const std::vector<ParameterSpec>& common_observables();
+
+/// The steps that every system has, and the keys that every operation takes.
+const std::vector<ParameterSpec>& common_steps();
+const std::vector<ParameterSpec>& common_arguments();
+
+/// The failures that the kernel and the language find by themselves.
+const std::vector<std::string>& common_properties();
+
+}  // namespace heddle::detail

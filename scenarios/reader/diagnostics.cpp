@@ -1,0 +1,70 @@
+#include "reader/diagnostics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "render/words.hpp"
+
+namespace heddle::detail {
+namespace {
+
+constexpr std::size_t most_entries = 100;
+constexpr std::size_t widest_excerpt = 120;
+constexpr std::size_t longest_message = 600;
+
+std::string_view line_of(std::string_view text, std::uint32_t number) {
+  for (; number > 1; --number) {
+    const std::size_t end = text.find('\n');
+    if (end == std::string_view::npos) return {};
+    text.remove_prefix(end + 1);
+  }
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
+/// The bytes of the first `count` characters.
+std::string_view first_characters(std::string_view text, std::size_t count) {
+  std::size_t end = 0;
+  while (end < text.size() && ((text[end] & 0xc0) == 0x80 || count-- != 0)) ++end;
+  return text.substr(0, end);
+}
+
+std::string excerpt(Position at) {
+  std::string_view line = line_of(at.source->text, at.line);
+  if (line.empty()) return "";
+  std::size_t column = std::max(at.column, 1U) - 1;
+  if (column > widest_excerpt) {
+    line.remove_prefix(first_characters(line, column - widest_excerpt / 2).size());
+    column = widest_excerpt / 2;
+  }
+  return fmt::format("{:>5} | {}\n      | {}^\n", at.line,
+                     printable(first_characters(line, column + widest_excerpt)),
+                     std::string(width_of(printable(first_characters(line, column))), ' '));
+}
+
+}  // namespace
+
+void Diagnostics::add(Position at, bool is_error, std::string message) {
+  failed_ |= is_error;
+  if (entries_.size() >= most_entries * (is_error ? 2 : 1) / 2) return;
+  if (width_of(message) > longest_message) {
+    message = std::string(first_characters(message, longest_message)) + "...";
+  }
+  const std::string place = at.line == 0 ? "" : fmt::format(":{}:{}", at.line, at.column);
+  Entry entry{at.source->name, at.line, at.column,
+              fmt::format("{}{}: {}: {}\n{}", printable(at.source->name), place,
+                          is_error ? "error" : "warning", printable(message),
+                          at.line == 0 ? "" : excerpt(at))};
+  if (std::ranges::find(entries_, entry) == entries_.end()) entries_.push_back(std::move(entry));
+}
+
+std::string Diagnostics::render() const {
+  std::vector<Entry> sorted = entries_;
+  std::ranges::sort(sorted);
+  std::string text;
+  for (const Entry& entry : sorted) text += entry.text;
+  if (sorted.size() == most_entries) text += "There may be more; these are the first 100.\n";
+  return text;
+}
+
+}  // namespace heddle::detail

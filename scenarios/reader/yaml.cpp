@@ -1,0 +1,230 @@
+#include <fmt/core.h>
+#include <yaml.h>
+
+#include <algorithm>
+#include <map>
+
+#include "reader/node.hpp"
+
+namespace heddle::detail {
+namespace {
+
+constexpr int deepest_nesting = 64;
+constexpr std::size_t most_nodes = 500'000;
+constexpr std::size_t most_text = std::size_t{32} << 20;
+
+/// Reading cannot go on. The cause is on record.
+struct Stop {};
+
+/// How much a node takes once its aliases are expanded.
+struct Weight {
+  std::size_t nodes = 0;
+  std::size_t bytes = 0;
+  int depth = 0;
+};
+
+class YamlReader {
+ public:
+  YamlReader(const Source& source, Diagnostics& diagnostics)
+      : source_(source), diagnostics_(diagnostics) {
+    yaml_parser_initialize(&parser_);
+    yaml_parser_set_input_string(
+        &parser_, reinterpret_cast<const unsigned char*>(source.text.data()), source.text.size());
+  }
+  YamlReader(const YamlReader&) = delete;
+  YamlReader& operator=(const YamlReader&) = delete;
+  ~YamlReader() {
+    yaml_event_delete(&event_);
+    yaml_parser_delete(&parser_);
+  }
+
+  Node read_document() {
+    std::optional<Node> document;
+    advance();
+    while (advance() != YAML_STREAM_END_EVENT) {
+      const Position start = here();
+      advance();
+      Node node = read_node(0);
+      advance();
+      if (node.is_blank()) continue;
+      if (document)
+        stop(start, "a second YAML document begins here; give each scenario its own file");
+      document = std::move(node);
+    }
+    return document ? std::move(*document) : Node{.at = {&source_, 1, 1}};
+  }
+
+ private:
+  struct Anchor {
+    Node node;
+    Weight weight;
+  };
+
+  static std::string text_of(const yaml_char_t* text) {
+    return text != nullptr ? reinterpret_cast<const char*>(text) : "";
+  }
+  [[nodiscard]] Position position(const yaml_mark_t& mark) const {
+    return {&source_, static_cast<std::uint32_t>(mark.line + 1),
+            static_cast<std::uint32_t>(mark.column + 1)};
+  }
+  [[nodiscard]] Position here() const { return position(event_.start_mark); }
+
+  [[noreturn]] void stop(Position at, std::string message) {
+    diagnostics_.error(at, std::move(message));
+    throw Stop{};
+  }
+
+  [[noreturn]] void stop_at_syntax_error() {
+    const std::string problem = parser_.problem != nullptr ? parser_.problem : "unknown fault";
+    if (parser_.error == YAML_READER_ERROR) {
+      const std::string_view before =
+          std::string_view(source_.text).substr(0, parser_.problem_offset);
+      const auto line = static_cast<std::uint32_t>(std::ranges::count(before, '\n') + 1);
+      stop({&source_, line, static_cast<std::uint32_t>(before.size() - before.rfind('\n'))},
+           "this is not UTF-8 text: " + problem);
+    }
+    std::string message = "this is not valid YAML: " + problem;
+    if (parser_.context != nullptr) {
+      message += fmt::format(" ({} that begins on line {})", parser_.context,
+                             parser_.context_mark.line + 1);
+    }
+    stop(position(parser_.problem_mark), std::move(message));
+  }
+
+  yaml_event_type_t advance() {
+    yaml_event_delete(&event_);
+    if (yaml_parser_parse(&parser_, &event_) == 0) stop_at_syntax_error();
+    return event_.type;
+  }
+
+  void spend(Position at, Weight weight) {
+    spent_.nodes += weight.nodes;
+    spent_.bytes += weight.bytes;
+    spent_.depth = std::max(spent_.depth, weight.depth);
+    if (weight.depth > deepest_nesting) {
+      stop(at, fmt::format("this is nested more than {} levels deep, which is the limit",
+                           deepest_nesting));
+    }
+    if (spent_.nodes > most_nodes || spent_.bytes > most_text) {
+      stop(at, fmt::format(
+                   "with its aliases expanded, the file is over the limit of {} values or {} MiB",
+                   most_nodes, most_text >> 20));
+    }
+  }
+
+  Node read_alias(int depth) {
+    const std::string name = text_of(event_.data.alias.anchor);
+    const auto found = anchors_.find(name);
+    if (found == anchors_.end()) {
+      stop(here(),
+           fmt::format("*{0} needs a complete &{0} before it; if it is text, put it in quotes",
+                       name));
+    }
+    const Weight& weight = found->second.weight;
+    spend(here(), {weight.nodes, weight.bytes, depth + weight.depth});
+    return found->second.node;
+  }
+
+  Node read_node(int depth) {
+    if (event_.type == YAML_ALIAS_EVENT) return read_alias(depth);
+    const Weight before = spent_;
+    spent_.depth = 0;
+    Node node{.at = here()};
+    spend(node.at, {1, 0, depth});
+    std::string anchor;
+    if (event_.type == YAML_SCALAR_EVENT) {
+      const auto& scalar = event_.data.scalar;
+      anchor = text_of(scalar.anchor);
+      node.text.assign(reinterpret_cast<const char*>(scalar.value), scalar.length);
+      node.quoted = scalar.style != YAML_PLAIN_SCALAR_STYLE || text_of(scalar.tag) == YAML_STR_TAG;
+      check_tag(node.at, scalar.tag);
+      spend(node.at, {0, scalar.length, depth});
+    } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
+      anchor = text_of(event_.data.sequence_start.anchor);
+      check_tag(node.at, event_.data.sequence_start.tag);
+      node.kind = Node::Kind::list;
+      while (advance() != YAML_SEQUENCE_END_EVENT) node.items.push_back(read_node(depth + 1));
+    } else {
+      anchor = text_of(event_.data.mapping_start.anchor);
+      check_tag(node.at, event_.data.mapping_start.tag);
+      read_map(node, depth);
+    }
+    if (!anchor.empty()) {
+      const Weight weight{spent_.nodes - before.nodes, spent_.bytes - before.bytes,
+                          spent_.depth - depth};
+      spend(node.at, {weight.nodes, weight.bytes, 0});
+      anchors_[anchor] = {node, weight};
+    }
+    spent_.depth = std::max(spent_.depth, before.depth);
+    return node;
+  }
+
+  void check_tag(Position at, const yaml_char_t* tag) {
+    const std::string name = text_of(tag);
+    if (name.empty() || name.starts_with("tag:yaml.org,2002:")) return;
+    diagnostics_.error(
+        at,
+        fmt::format("the YAML tag {} means nothing here; if it is text, put it in quotes", name));
+  }
+
+  void read_map(Node& node, int depth) {
+    node.kind = Node::Kind::map;
+    std::map<std::string, std::uint32_t> lines;
+    std::vector<Node> bases;
+    while (advance() != YAML_MAPPING_END_EVENT) {
+      Node key = read_node(depth + 1);
+      advance();
+      Node value = read_node(depth + 1);
+      if (value.is_blank()) value.at = key.at;
+      if (!key.is_scalar()) {
+        diagnostics_.error(key.at, "a key must be a word, not a list or a map");
+      } else if (key.text == "<<" && !key.quoted) {
+        if (!value.is_list())
+          bases.push_back(std::move(value));
+        else
+          std::ranges::move(value.items, std::back_inserter(bases));
+      } else if (const auto [first, added] = lines.emplace(key.text, key.at.line); !added) {
+        diagnostics_.error(key.at, fmt::format("duplicate key \"{}\": it is on line {} already",
+                                               key.text, first->second));
+      } else {
+        node.entries.push_back({std::move(key), std::move(value)});
+      }
+    }
+    for (Node& base : bases) {
+      if (!base.is_map()) diagnostics_.error(base.at, "only maps can be merged with <<");
+      for (Node::Entry& entry : base.entries) {
+        entry.merged = true;
+        if (lines.emplace(entry.key.text, 0).second) node.entries.push_back(std::move(entry));
+      }
+    }
+  }
+
+  const Source& source_;
+  Diagnostics& diagnostics_;
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
+  std::map<std::string, Anchor> anchors_;
+  Weight spent_;
+};
+
+}  // namespace
+
+std::optional<Node> read_yaml(const Source& source, Diagnostics& diagnostics) {
+  try {
+    return YamlReader(source, diagnostics).read_document();
+  } catch (const Stop&) {
+    return std::nullopt;
+  }
+}
+
+Value Node::value() const {
+  if (is_scalar()) return quoted ? Value(text) : Value::from_word(text);
+  Value::List list;
+  for (const Node& item : items) list.push_back(item.value());
+  if (is_list()) return list;
+  Value::Map map;
+  for (const Entry& entry : entries) map.emplace_back(entry.key.text, entry.value.value());
+  return map;
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,118 @@
+#include "values/coerce.hpp"
+
+#include <fmt/format.h>
+
+#include "render/words.hpp"
+#include "values/suggest.hpp"
+
+namespace heddle::detail {
+namespace {
+
+using Kind = Value::Kind;
+
+[[noreturn]] void refuse(const Value& value, const Type& type) {
+  const std::string found = value.kind() == Kind::text ? '"' + value.text() + '"' : value.text();
+  throw BadValue(fmt::format("expected {}, but found {}", type_text(type), found));
+}
+
+Value coerce_number(const Value& value, const Type& type) {
+  if (type.kind == Kind::integer) {
+    const auto number =
+        value.kind() == Kind::integer ? value.integer() : read_integer(value.text());
+    if (!number || *number < type.least || *number > type.most) refuse(value, type);
+    return *number;
+  }
+  const bool numeric = value.kind() == Kind::integer || value.kind() == Kind::real;
+  const auto number = numeric ? value.real() : read_real(value.text());
+  if (!number || (type.least != Type{}.least && *number < static_cast<double>(type.least)) ||
+      (type.most != Type{}.most && *number > static_cast<double>(type.most))) {
+    refuse(value, type);
+  }
+  return *number;
+}
+
+Value coerce_text(const Value& value, const Type& type) {
+  if (type.choices.empty()) return value.kind() == Kind::text ? value : value.text();
+  for (const std::string& choice : type.choices) {
+    if (folded(choice) == folded(value.text())) return choice;
+  }
+  throw BadValue(fmt::format("\"{}\" is not allowed here{}", value.text(),
+                             suggestion(value.text(), type.choices)));
+}
+
+Value coerce_parts(const Value& value, const Type& type, Today today) {
+  if (value.kind() != type.kind) refuse(value, type);
+  const Type& element = type.element.front();
+  if (type.kind == Kind::list) {
+    Value::List items;
+    for (const Value& item : value.list()) items.push_back(coerce(item, element, today));
+    return items;
+  }
+  Value::Map entries;
+  for (const auto& [key, item] : value.map())
+    entries.emplace_back(key, coerce(item, element, today));
+  return entries;
+}
+
+}  // namespace
+
+Value coerce(const Value& value, const Type& type, Today today) {
+  if (type.kind == Kind::null) return value;
+  if (value.kind() == Kind::null) {
+    if (type.optional) return {};
+    // The word "null" is a fine name; leaving the value out is not.
+    if (type.kind != Kind::text || value.text() == Value().text()) refuse(value, type);
+  }
+  if (type.kind == Kind::list || type.kind == Kind::map) return coerce_parts(value, type, today);
+  if (value.kind() == Kind::list || value.kind() == Kind::map) refuse(value, type);
+  switch (type.kind) {
+    case Kind::boolean: {
+      const auto truth = read_boolean(value.text());
+      if (!truth) refuse(value, type);
+      return *truth;
+    }
+    case Kind::text:
+      return coerce_text(value, type);
+    case Kind::duration: {
+      const Nanos span =
+          value.kind() == Kind::duration ? value.integer() : read_duration(value.text());
+      if (span % type.unit != 0) refuse(value, type);
+      return Clock::duration(span);
+    }
+    case Kind::time:
+      if (value.kind() == Kind::time) return value;
+      return Clock::time_point(
+          Clock::duration(read_time(value.text()).latest(today.now, today.start)));
+    default:
+      return coerce_number(value, type);
+  }
+}
+
+std::string type_text(const Type& type) {
+  switch (type.kind) {
+    case Kind::boolean:
+      return "yes or no";
+    case Kind::integer:
+    case Kind::real: {
+      std::string text = type.kind == Kind::integer ? "a whole number" : "a number";
+      if (type.least != Type{}.least) text += fmt::format(" from {}", type.least);
+      if (type.most != Type{}.most) text += fmt::format(" up to {}", type.most);
+      return text;
+    }
+    case Kind::text:
+      return type.choices.empty() ? "text"
+                                  : fmt::format("one of {}", fmt::join(type.choices, ", "));
+    case Kind::duration:
+      return type.unit == 1 ? "a duration" : "a duration in steps of " + duration_text(type.unit);
+    case Kind::time:
+      return "a time";
+    case Kind::list:
+      return "a list, each item " + type_text(type.element.front());
+    case Kind::map:
+      return "a map, each value " + type_text(type.element.front());
+    default:
+      return "any value";
+  }
+}
+
+}  // namespace heddle::detail
