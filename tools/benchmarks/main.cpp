@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <map>
+
+#include "benchmarks/measure.hpp"
+
+namespace heddle::bench {
+namespace {
+
+double seconds_for(const Workload& workload, std::uint64_t runs) {
+  const auto start = std::chrono::steady_clock::now();
+  workload(runs);
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Enough runs for about a third of a second.
+std::uint64_t calibrate(const Workload& workload) {
+  for (std::uint64_t runs = 1;; runs *= 4) {
+    const double seconds = seconds_for(workload, runs);
+    if (seconds > 0.05)
+      return static_cast<std::uint64_t>(static_cast<double>(runs) * 0.3 / seconds) + 1;
+  }
+}
+
+}  // namespace
+
+void compare(const std::string& title, const std::vector<Contender>& contenders) {
+  constexpr std::size_t samples = 7;
+  std::vector<std::uint64_t> runs;
+  runs.reserve(contenders.size());
+  for (const Contender& contender : contenders) runs.push_back(calibrate(contender.workload));
+  std::vector<std::vector<double>> rates(contenders.size());
+  for (std::size_t sample = 0; sample < samples; ++sample) {
+    for (std::size_t index = 0; index < contenders.size(); ++index) {
+      rates[index].push_back(static_cast<double>(runs[index]) /
+                             seconds_for(contenders[index].workload, runs[index]));
+    }
+  }
+  fmt::print("\n{}\n  {:34} {:>10} {:>22} {:>8}\n", title, "", "runs/s", "lowest and highest",
+             "ratio");
+  for (std::size_t index = 0; index < contenders.size(); ++index) {
+    std::vector<double>& own = rates[index];
+    std::ranges::sort(own);
+    fmt::print("  {:34} {:10.1f} {:11.1f}{:11.1f} {:8.2f}\n", contenders[index].name,
+               own[samples / 2], own.front(), own.back(), own[samples / 2] / rates[0][samples / 2]);
+  }
+  std::fflush(stdout);
+}
+
+}  // namespace heddle::bench
+
+int main(int argc, char** argv) try {
+  const std::map<std::string, void (*)()> sections{{"speed", heddle::bench::speed}};
+  const std::vector<std::string> wanted(argv + 1, argv + argc);
+  for (const std::string& name : wanted) {
+    if (!sections.contains(name)) throw std::invalid_argument("there is no section called " + name);
+  }
+  for (const auto& [name, section] : sections) {
+    if (wanted.empty() || std::ranges::count(wanted, name) != 0) section();
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "bench: %s\n", error.what());
+  return 2;
+}

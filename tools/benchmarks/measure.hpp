@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace heddle::bench {
+
+/// Does this many runs of a workload.
+using Workload = std::function<void(std::uint64_t runs)>;
+
+struct Contender {
+  std::string name;
+  Workload workload;
+};
+
+/// Prints each contender's runs a second, and its ratio to the first. Their samples are
+/// interleaved, so that a busy moment on the machine hits them all.
+void compare(const std::string& title, const std::vector<Contender>& contenders);
+
+Workload natively(void (*body)());
+Workload checked(void (*body)(), const char* strategy);
+
+// The sections.
+void speed();
+
+}  // namespace heddle::bench

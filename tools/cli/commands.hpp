@@ -1,0 +1,43 @@
+// The commands, apart from the parsing of their arguments.
+#pragma once
+
+#include <heddle/check.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/trace.hpp"
+
+namespace heddle::detail {
+
+/// The flags that steer a search, as typed.
+struct SearchFlags {
+  std::optional<std::string> seed;
+  std::optional<std::string> runs;
+  std::optional<std::string> strategy;
+  std::optional<std::string> max_steps;
+  std::optional<std::string> out;
+};
+
+struct Arguments {
+  std::string command;  ///< How this program was called.
+  std::vector<std::string> paths;
+  std::vector<std::string> with;
+  std::string format = "text";
+  std::string output;
+  SearchFlags search;
+};
+
+/// Each gives the exit code, or throws `InputError`.
+int run_command(const Arguments& arguments);
+int replay_command(const Arguments& arguments);
+int show_command(const Arguments& arguments);
+int list_command(const Arguments& arguments);
+
+/// `options`, overridden by the environment and then by the flags.
+Options resolve_options(Options options, const SearchFlags& flags);
+
+/// `earlier`, overridden by `--with KEY=VALUE`.
+Overrides merge_overrides(Overrides earlier, const std::vector<std::string>& with);
+
+}  // namespace heddle::detail

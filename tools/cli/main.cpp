@@ -1,0 +1,109 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <exception>
+
+#include "cli/commands.hpp"
+#include "cli/results.hpp"
+#include "render/words.hpp"
+
+namespace heddle::detail {
+namespace {
+
+class CommandLine {
+ public:
+  explicit CommandLine(const char* program) {
+    arguments_.command = shell_word(program);
+    app_.set_version_flag("--version", "heddle " + std::string(release));
+    app_.footer("Exit codes: 0 everything held, 1 a failure, 2 bad usage or input, 3 no verdict.");
+    app_.require_subcommand(0, 1);
+
+    CLI::App& run =
+        add("run", "Explore scenario files, and save each one's first failure", run_command);
+    run.add_option("PATH", arguments_.paths, "Scenario files, or folders of them")->required();
+    add_search_flags(run);
+    add_with(run);
+    add_format(run, {"text", "json"});
+
+    CLI::App& replay = add("replay", "Run a trace again", replay_command);
+    replay.add_option("TRACE", arguments_.paths, "Trace files")->required();
+    add_with(replay);
+    add_format(replay, {"text", "json"});
+
+    CLI::App& show = add("show", "Print every step of a trace, without running it", show_command);
+    show.add_option("TRACE", arguments_.paths, "A trace file")->required()->expected(1);
+    show.add_option("-o,--output", arguments_.output, "Write to this file")->type_name("FILE");
+    add_format(show, {"text"});
+
+    CLI::App& list = add("list", "Describe the systems that scenarios can use", list_command);
+    list.add_option("SYSTEM", arguments_.paths, "Only these systems");
+    add_format(list, {"text", "json"});
+  }
+
+  int execute(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? all_held : bad_input;
+    }
+    if (chosen_ != nullptr) return chosen_(arguments_);
+    std::fputs(app_.help().c_str(), stderr);
+    return bad_input;
+  }
+
+ private:
+  using Command = int (*)(const Arguments&);
+
+  CLI::App& add(const char* name, const char* help, Command command) {
+    return *app_.add_subcommand(name, help)->callback([this, command] { chosen_ = command; });
+  }
+
+  void add_search_flags(CLI::App& command) {
+    const auto flag = [&](const char* name, const char* value, std::optional<std::string>& target,
+                          const char* help) {
+      command
+          .add_option_function<std::string>(
+              name, [&target](const std::string& text) { target = text; }, help)
+          ->type_name(value)
+          ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    };
+    SearchFlags& flags = arguments_.search;
+    flag("--seed", "N", flags.seed, "Repeat a search (default: random, and printed)");
+    flag("--runs", "N", flags.runs, "Runs to try (default: 1000)");
+    flag("--strategy", "NAME", flags.strategy, "auto (the default) or random");
+    flag("--max-steps", "N", flags.max_steps, "Steps allowed in one run (default: 1000000)");
+    flag("--out", "DIR", flags.out, "Where traces go (default: heddle-out)");
+  }
+
+  void add_with(CLI::App& command) {
+    // Taken one by one, since CLI11 would split a value such as [a, b] into a list of its own.
+    command
+        .add_option_function<std::string>(
+            "--with", [this](const std::string& setting) { arguments_.with.push_back(setting); },
+            "Override a setting, or pick a defect with defect=NAME; may be repeated")
+        ->type_name("KEY=VALUE")
+        ->trigger_on_parse();
+  }
+
+  void add_format(CLI::App& command, const std::vector<std::string>& formats) {
+    command.add_option("--format", arguments_.format, "Output format (default: text)")
+        ->check(CLI::IsMember(formats))
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  }
+
+  CLI::App app_{"Deterministic simulation and property-based testing for C++"};
+  Arguments arguments_;
+  Command chosen_ = nullptr;
+};
+
+}  // namespace
+}  // namespace heddle::detail
+
+int main(int argc, char** argv) {
+  try {
+    return heddle::detail::CommandLine(argv[0]).execute(argc, argv);
+  } catch (const std::exception& error) {
+    heddle::detail::complain(error.what());
+    return heddle::detail::bad_input;
+  }
+}

@@ -1,0 +1,84 @@
+#include "cli/results.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+#include "format/input_error.hpp"
+#include "render/words.hpp"
+
+namespace heddle::detail {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const Report& report) {
+  constexpr std::array verdicts{"passed", "failed", "inconclusive"};
+  Json result{{"name", report.name},
+              {"verdict", verdicts[static_cast<std::size_t>(report.verdict)]},
+              {"seed", std::to_string(report.seed)},
+              {"runs", report.runs},
+              {"steps", report.steps},
+              {"exhausted", report.exhausted},
+              {"digest", report.digest},
+              {"failures", Json::array()}};
+  if (const auto& failure = report.failure) {
+    result["failures"].push_back(
+        {{"property", failure->property},
+         {"message", failure->message},
+         {"run", failure->run},
+         {"steps", failure->steps},
+         {"preemptions", failure->preemptions},
+         {"trace", failure->trace.empty() ? Json() : Json(failure->trace)}});
+  }
+  if (!report.reason.empty()) result["reason"] = report.reason;
+  return result;
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw InputError("cannot write to standard output: " + std::generic_category().message(errno));
+  }
+}
+
+void complain(std::string_view message) {
+  std::fputs(("heddle: " + indented(message, 2) + '\n').c_str(), stderr);
+}
+
+void Results::add(Report report) {
+  if (!json_) {
+    print(report.passed() ? report.text : report.text + '\n');
+  } else if (report.verdict == Verdict::inconclusive) {
+    std::fputs(report.text.c_str(), stderr);
+  }
+  reports_.push_back(std::move(report));
+}
+
+int Results::finish() const {
+  const auto count = [&](Verdict verdict) {
+    return std::ranges::count(reports_, verdict, &Report::verdict);
+  };
+  if (json_) {
+    Json results = Json::array();
+    for (const Report& report : reports_) results.push_back(to_json(report));
+    print(Json{{"results", results}}.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  } else if (!reports_.empty() && reports_.size() + refused_ > 1) {
+    std::string summary =
+        fmt::format("{} passed, {} failed", count(Verdict::passed), count(Verdict::failed));
+    if (const auto open = count(Verdict::inconclusive))
+      summary += fmt::format(", {} without a verdict", open);
+    if (refused_ != 0) summary += ", " + counted(refused_, "error");
+    print((reports_.back().passed() ? "\n" : "") + summary + '\n');
+  }
+  if (refused_ != 0) return bad_input;
+  if (count(Verdict::failed) != 0) return failure_found;
+  return count(Verdict::inconclusive) != 0 ? no_verdict : all_held;
+}
+
+}  // namespace heddle::detail

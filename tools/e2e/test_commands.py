@@ -1,0 +1,79 @@
+from support import SCENARIOS, Case
+
+ORDER = SCENARIOS / "queue" / "order.yaml"
+MANY = SCENARIOS / "queue" / "many.yaml"
+
+
+class Commands(Case):
+    def failing_trace(self):
+        result = self.results("run", ORDER, "--with", "defect=lifo", exits=1)[0]
+        return self.folder / result["failures"][0]["trace"]
+
+    def test_a_seed_gives_one_digest_in_every_build(self):
+        # CI runs this with GCC in Release and with Clang in Debug.
+        def digest(path, seed):
+            return self.results("run", path, "--seed", seed, "--runs", 200)[0]["digest"]
+        self.assertEqual(digest(MANY, 7), "f9b35688ec4a8d29")
+        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "9b19a2a51a57d2e3")
+        self.assertNotEqual(digest(MANY, 7), digest(MANY, 8))
+
+    def test_the_printed_command_replays_the_failure(self):
+        output = self.heddle("run", ORDER, "--with", "defect=lifo", "--out", "it's $(here)", exits=1).stdout
+        self.assertIn("fifo: job-1 was put before job-2", output)
+        self.assertRegex(output, r"0s +producer +put job-2 .*order.yaml:6")
+        command = output.split("replay:")[1].splitlines()[0]
+        self.assertIn("fifo: job-1", self.call("bash", "-c", command, exits=1).stdout)
+
+    def test_show_prints_every_step(self):
+        self.assertRegex(self.heddle("show", self.failing_trace()).stdout, r"unlock .*bounded_queue.cpp:\d+")
+
+    def test_replay_passes_after_a_fix_and_diverges_after_another_change(self):
+        trace = self.failing_trace()
+        self.heddle("replay", trace, "--with", "defect=none")
+        output = self.heddle("replay", trace, "--with", "preload=[a, b]", exits=3).stdout
+        self.assertIn("step 2 differs", output)
+
+    def test_a_damaged_trace_is_refused(self):
+        trace = self.failing_trace()
+        trace.write_text("".join(trace.read_text().splitlines(keepends=True)[:-1]))
+        for command in ("replay", "show"):
+            self.assertIn("cut off", self.heddle(command, trace, exits=2).stderr)
+
+    def test_a_flag_beats_the_environment_which_beats_the_file(self):
+        path = self.write("s.yaml", ORDER.read_text() + "runs: 3\n")
+        self.assertEqual(self.results("run", path)[0]["runs"], 3)
+        env = {"HEDDLE_RUNS": "4", "HEDDLE_SEED": "9"}
+        result = self.results("run", path, env=env)[0]
+        self.assertEqual((result["runs"], result["seed"]), (4, "9"))
+        self.assertEqual(self.results("run", path, "--runs", 5, env=env)[0]["runs"], 5)
+
+    def test_bad_usage_exits_with_2_and_says_why(self):
+        (self.folder / "empty").mkdir()
+        for words, cause in [
+            (["run", "absent.yaml"], "absent.yaml: cannot read it"),
+            (["run", "empty"], "nothing to run"),
+            (["run", ORDER, "--runs", "0"], "--runs must be"),
+            (["run", ORDER, "--seed", "-1"], "--seed must be"),
+            (["run", ORDER, "--strategy", "best"], 'no strategy "best"'),
+            (["run", ORDER, "--with", "defect=lfio"], 'did you mean "lifo"'),
+            (["run", ORDER, "--with", "capacity=-1"], "a whole number from 0"),
+            (["run", ORDER, "--with", "capacity=1", "--with", "preload=[1, 2]"], "more items than"),
+            (["run", ORDER, "--with", "capacity"], "KEY=VALUE"),
+            (["list", "qeue"], 'did you mean "queue"'),
+            (["replay", ORDER], "not a heddle trace"),
+            (["frobnicate"], "frobnicate"),
+            ([], "Usage"),
+        ]:
+            with self.subTest(words):
+                self.assertIn(cause, self.heddle(*words, exits=2).stderr)
+
+    def test_a_bad_file_does_not_stop_the_others(self):
+        bad = self.write("bad.yaml", "system: [")
+        results = self.results("run", bad, ORDER, "--with", "defect=lifo", exits=2)
+        self.assertEqual([result["verdict"] for result in results], ["failed"])
+
+    def test_a_failure_is_still_reported_when_its_trace_cannot_be_saved(self):
+        self.write("file", "")
+        done = self.heddle("run", ORDER, "--with", "defect=lifo", "--out", "file/out", "--seed", 5, exits=2)
+        self.assertIn("seed 5", done.stdout)
+        self.assertIn("file/out: cannot make the folder", done.stderr)
