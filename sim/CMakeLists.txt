@@ -4,6 +4,8 @@ heddle_layer(sim SOURCES
   sync/atomic.cpp sync/clock.cpp sync/event.cpp sync/mutex.cpp sync/queue.cpp sync/require.cpp
   sync/semaphore.cpp sync/task.cpp sync/task_group.cpp
   search/replay.cpp search/sampler.cpp search/search.cpp)
+# Position-independent code would otherwise keep the parts of a step from being inlined.
+target_compile_options(heddle_sim PRIVATE -fno-semantic-interposition -fno-plt)
 target_compile_features(heddle_sim PUBLIC cxx_std_20)
 target_link_libraries(heddle_sim PUBLIC fmt::fmt Threads::Threads PRIVATE Boost::context)
 target_link_libraries(heddle_sim_internals INTERFACE Boost::context)

@@ -30,6 +30,20 @@ struct Ledger {
     if (equals.empty()) untaken.erase(arrival->item);
   }
 
+  /// A get that was paired with one of two equal open puts may have had the other's item. This
+  /// swaps the pairing, if `arrival` has such a twin.
+  void trade_with_open_twin(const std::shared_ptr<Arrival>& arrival) {
+    if (!arrival->has_twin) return;
+    for (const auto& [began, call] : open) {
+      const auto& twin = call.arrival;
+      if (!twin || twin->item != arrival->item || twin->taken == arrival->taken) continue;
+      std::swap(twin->taken, arrival->taken);
+      untaken[arrival->item].push_back(twin->taken ? arrival : twin);
+      forget(twin->taken ? twin : arrival);
+      return;
+    }
+  }
+
   void finish_call(Moment began, const std::string* item) {
     Call call = std::move(open.extract(began).mapped());
     ++now;
@@ -38,6 +52,7 @@ struct Ledger {
       call.arrival = take(*item);
     } else if (call.kind == CallKind::put) {
       call.arrival->returned = now;
+      if (!call.arrival->taken) trade_with_open_twin(call.arrival);
       if (!call.arrival->taken) {
         inside.emplace(now, call.arrival);
         // Among equal items, those whose put has returned stay in the order in which it did.
@@ -75,6 +90,7 @@ OpenCall::~OpenCall() {
   if (!open_) return;
   const Call call = std::move(ledger_.open.extract(began_).mapped());
   ++ledger_.now;
+  if (call.arrival && call.arrival->taken) ledger_.trade_with_open_twin(call.arrival);
   if (call.arrival && !call.arrival->taken) ledger_.forget(call.arrival);
   for (const auto& checker : ledger_.checkers) checker->gave_up(call, ledger_.now);
 }

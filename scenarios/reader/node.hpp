@@ -10,10 +10,17 @@
 
 namespace heddle::detail {
 
+template <class Part>
+struct KeyAndValue {
+  Part key;
+  Part value;
+  bool merged = false;  ///< It came through `<<`, so a key of the map's own wins over it.
+};
+
 /// A piece of YAML, with aliases and merge keys resolved and its place in the file.
 struct Node {
   enum class Kind : std::uint8_t { scalar, list, map };
-  struct Entry;
+  using Entry = KeyAndValue<Node>;
 
   [[nodiscard]] bool is_scalar() const { return kind == Kind::scalar; }
   [[nodiscard]] bool is_list() const { return kind == Kind::list; }
@@ -30,12 +37,6 @@ struct Node {
   bool quoted = false;
   std::vector<Node> items{};
   std::vector<Entry> entries{};
-};
-
-struct Node::Entry {
-  Node key;
-  Node value;
-  bool merged = false;  ///< It came through `<<`, so a key of the map's own wins over it.
 };
 
 /// Reads one YAML document. Gives nothing if it cannot be read to the end.

@@ -96,11 +96,13 @@ void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos 
   if (contender != nullptr && contender != next) {
     how = contender->op == Op::yield ? Switch::offered : Switch::preempted;
   }
-  outcome_.choices.push_back({.op = next->op,
-                              .how = how,
-                              .task = next->id,
-                              .value = next->object_id,
-                              .bound = task_count_ - 1});
+  // Filled in place: copying a temporary would stall on its narrow stores.
+  Choice& choice = outcome_.choices.emplace_back();
+  choice.op = next->op;
+  choice.how = how;
+  choice.task = next->id;
+  choice.value = next->object_id;
+  choice.bound = task_count_ - 1;
   effect_ = traits(next->op).effect;
   next->place = Place::running;
   if (journal_ != nullptr) [[unlikely]]

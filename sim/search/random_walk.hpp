@@ -15,7 +15,7 @@ class RandomWalk final : public Sampler {
   }
   void on_ready(TaskState& task) override { ready_.push_back(&task); }
   TaskState* pick_task() override {
-    TaskState*& slot = ready_[rng_.below(ready_.size())];
+    TaskState*& slot = ready_[ready_.size() == 1 ? 0 : rng_.below(ready_.size())];
     TaskState* task = slot;
     slot = ready_.back();
     ready_.pop_back();
