@@ -4,3 +4,8 @@ add_library(heddle_model OBJECT
   meters/audit.cpp meters/plant.cpp meters/silence_watch.cpp meters/stream.cpp meters/system.cpp)
 target_include_directories(heddle_model PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_model PUBLIC heddle::heddle)
+
+if(HEDDLE_TESTS)
+  heddle_test(model LINK heddle_model heddle::catch2 SOURCES
+    meters/meters_test.cpp queue/queue_test.cpp)
+endif()

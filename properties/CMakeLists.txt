@@ -1,8 +1,14 @@
 heddle_layer(properties ABOVE traces SOURCES
-  check/check.cpp check/investigate.cpp check/saved_traces.cpp check/settings.cpp
-  checkers/bound.cpp checkers/deadline.cpp checkers/exactly_once.cpp checkers/fifo.cpp
-  checkers/history.cpp checkers/join_after_acks.cpp)
+  check/assertions.cpp check/check.cpp check/draw.cpp check/investigate.cpp check/report_json.cpp
+  check/saved_traces.cpp check/settings.cpp
+  checkers/bound.cpp checkers/cleanup.cpp checkers/deadline.cpp checkers/exactly_once.cpp
+  checkers/fifo.cpp checkers/history.cpp checkers/join_after_acks.cpp checkers/linearizable.cpp
+  checkers/temporal.cpp)
+target_link_libraries(heddle_properties PUBLIC rapidcheck
+                      PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+set_source_files_properties(check/report_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(HEDDLE_TESTS)
-  heddle_test(properties LINK heddle_properties_internals SOURCES checkers/history_test.cpp)
+  heddle_test(properties LINK heddle_properties_internals SOURCES
+    check/check_test.cpp checkers/history_test.cpp checkers/model_test.cpp)
 endif()

@@ -12,6 +12,11 @@ add_library(heddle_heddle INTERFACE)
 target_link_libraries(heddle_heddle INTERFACE heddle_scenarios heddle_flags)
 heddle_export(heddle_heddle heddle)
 
+# Catch2 is the user's choice of 2 or 3, so the package looks for it when it is loaded.
+add_library(heddle_catch2 INTERFACE)
+target_link_libraries(heddle_catch2 INTERFACE heddle_heddle $<TARGET_NAME_IF_EXISTS:Catch2::Catch2>)
+heddle_export(heddle_catch2 catch2)
+
 install(DIRECTORY meters queue DESTINATION ${CMAKE_INSTALL_DATADIR}/heddle/scenarios)
 
 if(HEDDLE_TESTS)

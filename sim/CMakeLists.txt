@@ -1,9 +1,12 @@
 heddle_layer(sim SOURCES
-  kernel/diagnosis.cpp kernel/fiber.cpp kernel/journal.cpp kernel/lifecycle.cpp
+  kernel/crash_guard.cpp kernel/diagnosis.cpp kernel/fiber.cpp kernel/journal.cpp kernel/lifecycle.cpp
   kernel/observation.cpp kernel/scheduling.cpp kernel/stack_pool.cpp kernel/teardown.cpp
   sync/atomic.cpp sync/clock.cpp sync/event.cpp sync/mutex.cpp sync/queue.cpp sync/require.cpp
   sync/semaphore.cpp sync/task.cpp sync/task_group.cpp
-  search/replay.cpp search/sampler.cpp search/search.cpp)
+  search/determinism.cpp search/dice.cpp search/exhaustive.cpp search/hold_back.cpp search/pct.cpp
+  search/portfolio.cpp search/pos.cpp search/profile.cpp search/races.cpp search/replay.cpp
+  search/search.cpp search/surw.cpp
+  shrink/guided.cpp shrink/neighbourhood.cpp shrink/plan.cpp shrink/shrinker.cpp)
 # Position-independent code would otherwise keep the parts of a step from being inlined.
 target_compile_options(heddle_sim PRIVATE -fno-semantic-interposition -fno-plt)
 target_compile_features(heddle_sim PUBLIC cxx_std_20)
@@ -17,5 +20,6 @@ heddle_export(heddle_flags flags)
 
 if(HEDDLE_TESTS)
   heddle_test(sim LINK heddle_sim_internals SOURCES
-    kernel/failure_test.cpp kernel/time_test.cpp sync/sync_test.cpp sync/task_test.cpp)
+    kernel/failure_test.cpp kernel/time_test.cpp sync/sync_test.cpp sync/task_test.cpp
+    search/exhaustive_test.cpp search/strategy_test.cpp)
 endif()

@@ -1,26 +1,105 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
 #include <heddle/check.hpp>
+#include <map>
 
+#include "check/assertions.hpp"
 #include "check/investigate.hpp"
+#include "check/report_json.hpp"
 #include "check/settings.hpp"
+#include "format/input_error.hpp"
+#include "kernel/real_lock.hpp"
+#include "render/words.hpp"
 
-namespace heddle {
+namespace heddle::detail {
+namespace {
 
-Report check(const std::function<void()>& body, const Options& options) {
-  Options settings = options;
-  detail::apply_environment(settings);
-  detail::validate(settings);
-  detail::BodyRunner runner(body, {.max_steps = settings.max_steps,
-                                   .stack_size = settings.stack_size,
-                                   .spurious_wakeups = settings.spurious_wakeups});
-  const detail::Subject subject{
-      runner,
-      {.kind = "check", .name = settings.name.empty() ? "check" : settings.name},
-      "heddle show "};
-  detail::Investigation investigation = detail::investigate(subject, settings);
-  if (!investigation.save_error.empty()) {
-    investigation.report.text += "\n  the trace was not saved: " + investigation.save_error + '\n';
+/// The trace that HEDDLE_REPLAY names. If no check claims it, the program must not seem to pass.
+class ReplayRequest {
+ public:
+  ~ReplayRequest() {
+    if (unclaimed_.empty() || report_is_awaited()) return;
+    std::fprintf(stderr,
+                 "heddle: HEDDLE_REPLAY is a trace of \"%s\", but no check of that name ran\n",
+                 printable(unclaimed_).c_str());
+    std::fflush(nullptr);
+    _exit(2);
   }
-  return std::move(investigation.report);
+
+  bool is_for(const std::string& path, const std::string& name) {
+    const Origin origin = load_origin(path);
+    const bool fits = origin.kind == "check" && origin.name == name;
+    const std::lock_guard lock(lock_);
+    claimed_ |= fits;
+    unclaimed_ = claimed_ ? "" : origin.name;
+    return fits;
+  }
+
+ private:
+  RealLock lock_;
+  bool claimed_ = false;
+  std::string unclaimed_;
+};
+
+/// "test", then "test #2" and so on.
+std::string numbered(const std::string& test) {
+  static RealLock counting;
+  static std::map<std::string, std::uint64_t> counts;
+  const std::lock_guard lock(counting);
+  const std::uint64_t ordinal = ++counts[test];
+  return ordinal == 1 ? test : fmt::format("{} #{}", test, ordinal);
 }
 
-}  // namespace heddle
+Report check_with(const Body& body, const Options& options) {
+  static ReplayRequest request;
+  const std::string path = environment("HEDDLE_REPLAY");
+  const std::optional<Trace> trace = !path.empty() && request.is_for(path, options.name)
+                                         ? std::optional(load_trace(path))
+                                         : std::nullopt;
+
+  BodyRunner runner(body, trace ? trace->rules : rules_of(options), interpret_exception);
+  const Subject subject{runner,
+                        {.kind = "check", .name = options.name},
+                        "HEDDLE_REPLAY=",
+                        ' ' + shell_word(program_invocation_name)};
+  if (trace) {
+    Report report = replay(subject, *trace, path, !environment("HEDDLE_NEAR").empty());
+    if (report_is_awaited()) send_report(report);
+    return report;
+  }
+  auto [report, errors] = investigate(subject, options);
+  for (const std::string& error : errors) report.text += "  " + printable(error) + '\n';
+  if (report.passed() && !errors.empty()) throw InputError(errors.front());
+  return std::move(report);
+}
+
+}  // namespace
+
+Report check_in(const std::string& test, std::optional<std::uint64_t> flag_seed, const Body& body,
+                const Options& options) {
+  if (running_kernel != nullptr)
+    running_kernel->fail("misuse",
+                         "heddle::check was called inside another check; checks cannot be nested");
+  Options settings = options;
+  apply_environment(settings);
+  validate(settings);
+  if (flag_seed) settings.seed = flag_seed;
+  if (settings.name.empty()) settings.name = numbered(test);
+  return check_with(body, settings);
+}
+
+}  // namespace heddle::detail
+
+heddle::Report heddle::check(const std::function<void()>& body, const Options& options,
+                             std::source_location where) {
+  // Compilers spell a function's type differently, so only its name is kept.
+  std::string_view function = where.function_name();
+  function = function.substr(0, function.find('('));
+  function.remove_prefix(function.rfind(' ') + 1);
+  return detail::check_in(
+      fmt::format("{}: {}", std::filesystem::path(where.file_name()).filename().string(), function),
+      std::nullopt, body, options);
+}

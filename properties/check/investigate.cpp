@@ -9,10 +9,16 @@
 #include "record/record.hpp"
 #include "render/text.hpp"
 #include "render/words.hpp"
+#include "search/determinism.hpp"
 #include "search/search.hpp"
+#include "shrink/neighbourhood.hpp"
+#include "shrink/shrinker.hpp"
 
 namespace heddle::detail {
 namespace {
+
+constexpr const char* unrepeatable =
+    "not deterministic: a failure did not happen again with the same choices";
 
 std::string hexadecimal(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
 
@@ -44,6 +50,77 @@ void report_no_verdict(Report& report, const Subject& subject, std::string reaso
                             indented(report.reason, 2), report.seed);
 }
 
+std::string passing_text(const Subject& subject, const Report& report, std::uint64_t discarded) {
+  std::string text = fmt::format("passed  {}\n  seed {}, {} ({} distinct), {}",
+                                 title_of(subject.origin), report.seed, counted(report.runs, "run"),
+                                 report.distinct_runs, counted(report.steps, "step"));
+  if (discarded != 0) text += fmt::format("; {} more were discarded", discarded);
+  if (report.exhausted) text += "; every schedule was covered";
+  if (!report.reason.empty()) text += "; not exhausted: " + report.reason;
+  for (const auto& [situation, runs] : report.sometimes) {
+    text += runs == 0
+                ? "\n  NEVER REACHED: " + printable(situation)
+                : fmt::format("\n  reached in {}: {}", counted(runs, "run"), printable(situation));
+  }
+  return text + '\n';
+}
+
+/// The first saved failure that can be made to happen again.
+std::optional<Outcome> retry_saved_failures(const Subject& subject, const Options& options,
+                                            std::vector<std::string>& errors) {
+  constexpr std::uint64_t runs_for_each = 200;
+  // A damaged file in the output folder is only a lost hint, but a kept one is a lost test.
+  std::vector<std::string> lost_hints;
+  for (const bool kept : {true, false}) {
+    const std::string& folder = kept ? options.regressions : options.out;
+    if (folder.empty()) continue;
+    for (const Trace& trace : traces_of(subject.origin, folder, kept ? errors : lost_hints)) {
+      NearResult near = search_near(subject.runner, Plan(trace.choices, trace.tasks),
+                                    trace.property, runs_for_each);
+      if (near.failure && find_nondeterminism(subject.runner, *near.failure).empty())
+        return std::move(near.failure);
+    }
+  }
+  return std::nullopt;
+}
+
+/// The trace of the simplest run that fails like `found`; nothing if that cannot be repeated.
+std::optional<Trace> explain(const Subject& subject, const Outcome& found,
+                             std::uint64_t shrink_runs) {
+  for (const Outcome& outcome : {shrink(subject.runner, found, shrink_runs), found}) {
+    Recording recording = record(subject.runner, outcome.choices, outcome.tasks);
+    if (recording.divergence || recording.trace.property != found.property) continue;
+    recording.trace.origin = subject.origin;
+    recording.trace.found_steps = found.steps;
+    return std::move(recording.trace);
+  }
+  return std::nullopt;
+}
+
+void replay_near(const Subject& subject, const Trace& trace, const std::string& path,
+                 Report& report) {
+  constexpr std::uint64_t most_runs = 2000;
+  const NearResult near =
+      search_near(subject.runner, Plan(trace.choices, trace.tasks), trace.property, most_runs);
+  report.runs = near.runs;
+  report.steps = near.steps;
+  if (!near.failure) {
+    report.text =
+        fmt::format("passed  {}\n  {} held in {} near the trace{}\n", title_of(subject.origin),
+                    printable(trace.property), counted(near.runs, "run"),
+                    near.other_property.empty()
+                        ? ""
+                        : "; but " + printable(near.other_property) + " failed, so search again");
+    return;
+  }
+  report.digest = hexadecimal(digest_of(near.failure->choices));
+  std::optional<Trace> found = explain(subject, *near.failure, most_runs);
+  if (!found) return report_no_verdict(report, subject, unrepeatable);
+  found->seed = trace.seed;
+  report_failure(report, subject, *found, "");
+  report.failure->trace = path;
+}
+
 }  // namespace
 
 Investigation investigate(const Subject& subject, const Options& options) {
@@ -52,55 +129,67 @@ Investigation investigate(const Subject& subject, const Options& options) {
   report.name = subject.origin.name;
   report.seed = options.seed ? *options.seed : random_seed();
 
-  const SearchResult found = search(subject.runner, {options.strategy, report.seed, options.runs});
-  report.runs = found.runs;
-  report.steps = found.steps;
-  report.digest = hexadecimal(found.digest);
+  SearchResult found;
+  found.failure = retry_saved_failures(subject, options, investigation.errors);
   if (!found.failure) {
-    report.text =
-        fmt::format("passed  {}\n  seed {}, {}, {}\n", title_of(subject.origin), report.seed,
-                    counted(report.runs, "run"), counted(report.steps, "step"));
-    return investigation;
+    found = search(subject.runner,
+                   {options.strategy, report.seed, options.runs, options.preemption_bound, true});
   }
+  report.runs = found.runs;
+  report.distinct_runs = found.distinct_runs;
+  report.steps = found.steps;
+  report.exhausted = found.exhausted;
+  report.digest = hexadecimal(found.digest);
+  report.sometimes = std::move(found.situations);
 
-  Recording recording = record(subject.runner, found.failure->choices, found.failure->tasks);
-  if (recording.ending != Ending::failed) {
-    report_no_verdict(report, subject, "not deterministic: a failure did not happen again");
+  std::optional<Trace> trace =
+      found.failure ? explain(subject, *found.failure, options.shrink_runs) : std::nullopt;
+  if (!trace) {
+    report.reason = found.omission;
+    report.text = passing_text(subject, report, found.discarded);
+    if (found.failure) found.doubt = unrepeatable;
+    if (!found.doubt.empty()) report_no_verdict(report, subject, found.doubt);
     return investigation;
   }
-  Trace& trace = recording.trace;
-  trace.origin = subject.origin;
-  if (trace.origin.kind == "check") identify_program(trace.origin);
-  trace.strategy = options.strategy;
-  trace.seed = report.seed;
-  trace.run = found.runs;
-  trace.found_steps = found.failure->steps;
+  if (trace->origin.kind == "check") identify_program(trace->origin);
+  trace->strategy = options.strategy;
+  trace->seed = report.seed;
+  trace->run = found.runs;
 
   std::string path;
   try {
     if (!options.out.empty()) {
-      path = options.out / trace_file_name(trace);
-      write_file(path, serialize(trace));
+      path = options.out / trace_file_name(*trace);
+      write_file(path, serialize(*trace));
     }
   } catch (const InputError& error) {
-    investigation.save_error = error.what();
+    investigation.errors.push_back(std::string("the trace was not saved: ") + error.what());
     path.clear();
   }
-  report_failure(report, subject, trace, path);
+  report_failure(report, subject, *trace, path);
   return investigation;
 }
 
-Report replay(const Subject& subject, const Trace& trace, const std::string& path) {
-  Recording recording = record(subject.runner, trace.choices, trace.tasks);
+Report replay(const Subject& subject, const Trace& trace, const std::string& path, bool near) {
   Report report;
   report.name = subject.origin.name;
   report.seed = trace.seed;
-  report.runs = 1;
+  report.digest = hexadecimal(0);
+  if (near) {
+    replay_near(subject, trace, path, report);
+    return report;
+  }
+  Recording recording = record(subject.runner, trace.choices, trace.tasks);
+  report.runs = report.distinct_runs = 1;
   report.steps = recording.steps;
   report.digest = hexadecimal(recording.digest);
-  if (recording.divergence) {
+  if (!recording.doubt.empty()) {
+    report_no_verdict(report, subject, recording.doubt);
+  } else if (recording.divergence) {
     report_no_verdict(report, subject,
-                      "the code no longer fits the trace; " + describe(*recording.divergence));
+                      "the code no longer fits the trace; " + describe(*recording.divergence) +
+                          "\nTo take the trace as a hint, add --near to heddle replay, or set "
+                          "HEDDLE_NEAR=1 for a test.");
   } else if (recording.ending == Ending::failed) {
     recording.trace.origin = subject.origin;
     recording.trace.seed = trace.seed;

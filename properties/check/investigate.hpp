@@ -1,8 +1,10 @@
-// From a program to a report: search, record, save. Every front door comes through here.
+// From a program to a report: saved failures, search, shrink, record, save. Every front door comes
+// through here.
 #pragma once
 
 #include <heddle/check.hpp>
 #include <string>
+#include <vector>
 
 #include "format/trace.hpp"
 #include "search/runner.hpp"
@@ -19,12 +21,14 @@ struct Subject {
 
 struct Investigation {
   Report report;
-  std::string save_error;  ///< Why a failure's trace could not be saved.
+  /// A kept trace could not be read, or a new one could not be saved.
+  std::vector<std::string> errors;
 };
 
 Investigation investigate(const Subject& subject, const Options& options);
 
-/// Runs `trace`, read from `path`, again. A run that does not fit it is inconclusive.
-Report replay(const Subject& subject, const Trace& trace, const std::string& path);
+/// Runs `trace`, read from `path`, again. A run that does not fit it is inconclusive, unless `near`
+/// makes the trace a hint.
+Report replay(const Subject& subject, const Trace& trace, const std::string& path, bool near);
 
 }  // namespace heddle::detail

@@ -4,6 +4,9 @@
 
 #include <boost/crc.hpp>
 #include <cctype>
+#include <set>
+
+#include "format/input_error.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -32,6 +35,27 @@ std::filesystem::path trace_file_name(const Trace& trace) {
   checksum.process_bytes(identity.data(), identity.size());
   return fmt::format("{}-{}-{:08x}.trace", slug(origin.name, 48), slug(trace.property, 32),
                      checksum.checksum());
+}
+
+std::vector<Trace> traces_of(const Origin& origin, const std::filesystem::path& folder,
+                             std::vector<std::string>& problems) {
+  std::set<std::filesystem::path> files;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(folder, error), end;
+       !error && entry != end; entry.increment(error)) {
+    if (entry->path().extension() == ".trace") files.insert(entry->path());
+  }
+  std::vector<Trace> traces;
+  for (const std::filesystem::path& file : files) {
+    try {
+      const Origin saved = load_origin(file);
+      if (saved.kind == origin.kind && saved.name == origin.name)
+        traces.push_back(load_trace(file));
+    } catch (const InputError& problem) {
+      problems.emplace_back(problem.what());
+    }
+  }
+  return traces;
 }
 
 }  // namespace heddle::detail

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <filesystem>
 #include <random>
 
 #include "format/input_error.hpp"
@@ -41,15 +42,27 @@ void apply_environment(Options& options) {
   count("HEDDLE_MAX_STEPS", 1, options.max_steps);
   word("HEDDLE_STRATEGY", options.strategy);
   word("HEDDLE_OUT", options.out);
+  word("HEDDLE_REGRESSIONS", options.regressions);
+  count("HEDDLE_PREEMPTION_BOUND", 0, options.preemption_bound);
 }
 
 void validate(const Options& options) {
   if (options.runs == 0) throw InputError("runs is 0, which would check nothing");
   if (options.max_steps == 0) throw InputError("max_steps is 0, which would check nothing");
+  if (std::error_code error;
+      !options.regressions.empty() && !std::filesystem::is_directory(options.regressions, error)) {
+    throw InputError(options.regressions + ": the regressions folder does not exist");
+  }
   if (std::ranges::find(strategy_names, options.strategy) == strategy_names.end()) {
     throw InputError(fmt::format("there is no strategy \"{}\"; choose from {}", options.strategy,
                                  fmt::join(strategy_names, ", ")));
   }
+}
+
+Rules rules_of(const Options& options) {
+  return {.max_steps = options.max_steps,
+          .stack_size = options.stack_size,
+          .spurious_wakeups = options.spurious_wakeups};
 }
 
 // Short enough to type.

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "kernel/outcome.hpp"
+
 namespace heddle::detail {
 
 /// A whole number of at least `least`. Throws `InputError`, naming `what`.
@@ -18,6 +20,8 @@ void apply_environment(Options& options);
 
 /// Throws `InputError` if the options would check nothing or name what does not exist.
 void validate(const Options& options);
+
+Rules rules_of(const Options& options);
 
 std::uint64_t random_seed();
 

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "checkers/checker.hpp"
+#include "kernel/kernel.hpp"
 
 namespace heddle {
 namespace detail {
@@ -38,6 +39,7 @@ struct Ledger {
       const auto& twin = call.arrival;
       if (!twin || twin->item != arrival->item || twin->taken == arrival->taken) continue;
       std::swap(twin->taken, arrival->taken);
+      twin->has_twin = true;
       untaken[arrival->item].push_back(twin->taken ? arrival : twin);
       forget(twin->taken ? twin : arrival);
       return;
@@ -46,7 +48,7 @@ struct Ledger {
 
   void finish_call(Moment began, const std::string* item) {
     Call call = std::move(open.extract(began).mapped());
-    ++now;
+    tick();
     if (item != nullptr) {
       call.item = *item;
       call.arrival = take(*item);
@@ -64,6 +66,13 @@ struct Ledger {
     for (const auto& checker : checkers) checker->returned(call, now, inside);
   }
 
+  /// The order of beginnings and ends is what the checkers judge, so it is shared state.
+  Moment tick() {
+    if (running_kernel != nullptr) running_kernel->touch(object, true);
+    return ++now;
+  }
+
+  Object object{"history", nullptr};
   Moment now = 0;
   std::map<Moment, Call> open;
   std::map<std::string, std::deque<std::shared_ptr<Arrival>>> untaken;
@@ -72,7 +81,7 @@ struct Ledger {
 };
 
 OpenCall::OpenCall(Ledger& ledger, CallKind kind, std::string item)
-    : ledger_(ledger), began_(++ledger.now) {
+    : ledger_(ledger), began_(ledger.tick()) {
   Call& call = ledger.open[began_] = {kind, began_};
   if (kind == CallKind::put) {
     call.arrival = std::make_shared<Arrival>(Arrival{std::move(item), began_});
@@ -89,7 +98,7 @@ OpenCall::OpenCall(Ledger& ledger, CallKind kind, std::string item)
 OpenCall::~OpenCall() {
   if (!open_) return;
   const Call call = std::move(ledger_.open.extract(began_).mapped());
-  ++ledger_.now;
+  ledger_.tick();
   if (call.arrival && call.arrival->taken) ledger_.trade_with_open_twin(call.arrival);
   if (call.arrival && !call.arrival->taken) ledger_.forget(call.arrival);
   for (const auto& checker : ledger_.checkers) checker->gave_up(call, ledger_.now);

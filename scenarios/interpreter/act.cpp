@@ -41,6 +41,7 @@ class Performer {
         // A fault of the scenario, which no `may_throw` or group should absorb.
         kernel_.fail("exception", error.what());
       }
+      kernel_.task().scripted = true;
       if (trouble) return trouble;
     }
     return {};
@@ -55,6 +56,7 @@ class Performer {
     if (kernel_.recording()) kernel_.rename_step(call_text(*invoke.operation, arguments));
 
     Value result;
+    kernel_.task().scripted = false;
     try {
       result = invoke.operation->call(stage_.model(), arguments);
     } catch (const Cancelled&) {
@@ -62,6 +64,8 @@ class Performer {
     } catch (const RunEnded&) {
       throw;
     } catch (...) {
+      // A failed assertion is a verdict, not an error that a scenario may expect.
+      kernel_.interpret_exception(kernel_);
       return thrown(invoke, describe_current_exception());
     }
     if (invoke.operation->result && kernel_.recording()) note("{} -> {}", word, result.text());

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <heddle/choose.hpp>
 
+#include "kernel/kernel.hpp"
+
 namespace heddle::detail {
 namespace {
 
@@ -13,9 +15,10 @@ using Kind = Value::Kind;
 Value look_up(const std::string& name, const Scope& scope) {
   if (name == "i") return scope.i;
   if (name == "actor") return *scope.actor;
-  for (const Saved* saved : {&scope.own, static_cast<const Saved*>(scope.shared)}) {
-    if (const auto found = saved->find(name); found != saved->end()) return found->second;
-  }
+  if (const auto found = scope.own.find(name); found != scope.own.end()) return found->second;
+  Kernel::current("scenario").touch_everything();
+  if (const auto found = scope.shared->find(name); found != scope.shared->end())
+    return found->second;
   throw BadValue(fmt::format("${} is used before anything was saved under that name", name));
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "check/assertions.hpp"
 #include "interpreter/stage.hpp"
 #include "render/text.hpp"
 #include "render/words.hpp"
@@ -41,7 +42,7 @@ Investigation run_scenario(const Scenario& scenario, const Options& options,
                            const std::string& command) {
   Rules rules = scenario.rules;
   rules.max_steps = options.max_steps;
-  BodyRunner runner(body_of(scenario), rules);
+  BodyRunner runner(body_of(scenario), rules, interpret_exception);
   Investigation investigation =
       investigate({runner, scenario.origin, command + " replay "}, options);
   if (!scenario.expect_failure.empty()) judge_expected_failure(scenario, investigation.report);
@@ -49,14 +50,14 @@ Investigation run_scenario(const Scenario& scenario, const Options& options,
 }
 
 Report replay_scenario(const Scenario& scenario, const Trace& trace, const std::string& path,
-                       const std::string& command) {
-  BodyRunner runner(body_of(scenario), trace.rules);
+                       bool near, const std::string& command) {
+  BodyRunner runner(body_of(scenario), trace.rules, interpret_exception);
   std::string overrides;
   for (const auto& setting : scenario.origin.with) {
     if (std::ranges::count(trace.origin.with, setting) != 0) continue;
     overrides += " --with " + shell_word(setting.first + '=' + setting.second);
   }
-  return replay({runner, scenario.origin, command + " replay ", overrides}, trace, path);
+  return replay({runner, scenario.origin, command + " replay ", overrides}, trace, path, near);
 }
 
 }  // namespace heddle::detail

@@ -15,6 +15,6 @@ Investigation run_scenario(const Scenario& scenario, const Options& options,
                            const std::string& command);
 
 Report replay_scenario(const Scenario& scenario, const Trace& trace, const std::string& path,
-                       const std::string& command);
+                       bool near, const std::string& command);
 
 }  // namespace heddle::detail

@@ -34,6 +34,8 @@ Stage::Stage(const Scenario& scenario)
       model_(scenario.system->make_model(scenario.settings.get())) {}
 
 void Stage::play() {
+  kernel_.set_ambient(&system_);
+  kernel_.task().scripted = true;
   std::list<Watch> watches;
   for (const PropertySpec& property : scenario_.system->properties) {
     if ((property.timing != Timing::idle && property.timing != Timing::every_step) ||
@@ -49,6 +51,7 @@ void Stage::play() {
       role.actor = &actor;
       role.scope = {.actor = &name, .shared = &saved_, .start = scenario_.rules.start};
       role.task = spawn(name, [this, &role] { act(*this, role); });
+      state_of(role.task)->scripted = true;
     }
   }
   await_roles(false);
@@ -57,6 +60,7 @@ void Stage::play() {
   }
   await_roles(true);
   settle();
+  kernel_.task().scripted = false;
   conclude();
 }
 
@@ -84,6 +88,7 @@ void Stage::conclude() {
 void Stage::fail(Role& role, const std::string& message) {
   const std::string failure = fmt::format("{} threw: {}", *role.scope.actor, message);
   if (role.actor->group.empty()) kernel_.fail("exception", failure);
+  kernel_.touch(system_, true);
   if (failures_.empty()) {
     first_failure_ = failure;
     first_failure_site_ = kernel_.task().site;

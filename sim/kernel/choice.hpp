@@ -20,18 +20,27 @@ enum class ChoiceKind : std::uint8_t {
   value,     ///< A number that the test asked for.
   waiter,    ///< Which of several waiting tasks goes on.
   spurious,  ///< Whether a wait or a weak compare-exchange ends for no reason.
+  // A value from a generator: its seed, its size, and then which shrink to take at each level,
+  // from 1, until a 0.
+  draw_seed,
+  draw_size,
+  draw_path,
 };
 
 /// As stored in traces, in the order of `ChoiceKind`.
-inline constexpr auto choice_kind_names =
-    std::to_array<std::string_view>({"step", "value", "waiter", "spurious"});
+inline constexpr auto choice_kind_names = std::to_array<std::string_view>(
+    {"step", "value", "waiter", "spurious", "draw_seed", "draw_size", "draw_path"});
 
 /// How the task of a step came to run.
 enum class Switch : std::uint8_t {
-  none,       ///< It took the last step too, or the task that did cannot go on.
+  none,       ///< It simply went on.
+  forced,     ///< The task before it blocked or ended.
   offered,    ///< The task before it yielded.
   preempted,  ///< The task before it could have gone on.
 };
+
+inline constexpr auto switch_names =
+    std::to_array<std::string_view>({"none", "forced", "offered", "preempted"});
 
 struct Choice {
   ChoiceKind kind = ChoiceKind::step;

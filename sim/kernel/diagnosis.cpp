@@ -110,6 +110,12 @@ void Kernel::fail_quietly(std::string_view property, std::string message) {
   if (!observing_) return_to_host();
 }
 
+void Kernel::end_quietly(Ending ending, std::string message) {
+  if (!ending_) outcome_.message = std::move(message);
+  end_run(ending);
+  if (!observing_) return_to_host();
+}
+
 void Kernel::fail(std::string_view property, std::string message) {
   fail_quietly(property, std::move(message));
   throw RunEnded{};

@@ -65,7 +65,8 @@ void Switcher::finish_sanitized_switch(Fiber& from, void* fake_stack) {
 }
 
 void Switcher::write_off(const Fiber& fiber) {
-  if (__lsan_ignore_object != nullptr) {
+  // A signal handler is on another stack.
+  if (__lsan_ignore_object != nullptr && sanitized()) {
     ignore_leaks(__builtin_frame_address(0), fiber.stack.data() + fiber.stack.size(),
                  sanitized() ? __asan_get_current_fake_stack() : nullptr);
   }

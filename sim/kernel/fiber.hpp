@@ -26,6 +26,8 @@ class Switcher {
   /// Binds to the calling OS thread.
   Switcher();
 
+  static bool sanitized() { return __builtin_expect(__sanitizer_start_switch_fiber != nullptr, 0); }
+
   /// Makes `fiber` start in `entry`, leaving the top `reserved` bytes of its stack alone.
   static void prepare(Fiber& fiber, std::size_t reserved, void (*entry)(Transfer));
   /// The first thing that `entry` calls.
@@ -55,7 +57,6 @@ class Switcher {
     unsigned uncaught;
   };
 
-  static bool sanitized() { return __builtin_expect(__sanitizer_start_switch_fiber != nullptr, 0); }
   static void finish_sanitized_switch(Fiber& from, void* fake_stack);
   static void arrive(Transfer transfer, void* fake_stack) {
     auto& from = *static_cast<Fiber*>(transfer.data);

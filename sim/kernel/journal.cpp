@@ -6,7 +6,7 @@ namespace heddle::detail {
 
 std::uint32_t Journal::capture(std::uint64_t step) {
   constexpr std::uint64_t each_end = 50'000;
-  if (step > each_end && step + each_end < expected_steps_) return 0;
+  if (!traced_ || (step > each_end && step + each_end < expected_steps_)) return 0;
   constexpr std::size_t deepest = 64;
   Backtrace frames;
   _Unwind_Backtrace(

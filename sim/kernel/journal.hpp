@@ -30,6 +30,12 @@ class Journal {
   /// Backtraces are slow to take, so the middle of a very long run goes without.
   explicit Journal(std::uint64_t expected_steps = 0) : expected_steps_(expected_steps) {}
 
+  static Journal without_backtraces() {
+    Journal journal;
+    journal.traced_ = false;
+    return journal;
+  }
+
   /// The number of the caller's backtrace. 0 is the empty one.
   std::uint32_t capture(std::uint64_t step);
   [[nodiscard]] const Backtrace& backtrace(std::uint32_t number) const {
@@ -40,6 +46,7 @@ class Journal {
 
  private:
   std::uint64_t expected_steps_;
+  bool traced_ = true;
   std::map<Backtrace, std::uint32_t> numbers_{{{}, 0}};
   std::vector<const Backtrace*> by_number_{&numbers_.begin()->first};
 };

@@ -11,9 +11,11 @@
 #include <string_view>
 #include <vector>
 
+#include "kernel/crash_guard.hpp"
 #include "kernel/journal.hpp"
 #include "kernel/operation.hpp"
 #include "kernel/outcome.hpp"
+#include "kernel/real_lock.hpp"
 #include "kernel/strategy.hpp"
 #include "kernel/task_lists.hpp"
 #include "kernel/timer_heap.hpp"
@@ -42,6 +44,10 @@ class Kernel {
   const Outcome& run(const Body& body, Strategy& strategy, Journal* journal = nullptr);
   [[nodiscard]] const Rules& rules() const { return rules_; }
 
+  /// Called while an exception that left a task is being handled. It may end the run, for an
+  /// exception that is really a verdict; otherwise the exception counts as an error.
+  void (*interpret_exception)(Kernel&) = nullptr;
+
   // Everything below is for use inside a run.
 
   /// Throws `std::logic_error`, naming `user`, outside a run.
@@ -50,6 +56,7 @@ class Kernel {
       outside_run(user);
     return *running_kernel;
   }
+  [[nodiscard]] bool in_task() const { return current_ != nullptr; }
   [[nodiscard]] TaskState& task() const { return *current_; }
   [[nodiscard]] std::uint64_t run_id() const { return run_id_; }
   [[nodiscard]] std::uint64_t steps() const { return outcome_.steps; }
@@ -90,9 +97,26 @@ class Kernel {
 
   /// Opens or shuts a gate. Whoever passes it must set it again, which lets the next ones in.
   void set_gate(Gate& gate, bool open) {
+    if (tracker_ != nullptr && gate.open != open) [[unlikely]]
+      tracker_->on_gate(gate);
     gate.open = open;
     if (open && !gate.parked.empty()) wake_parked(gate, true);
   }
+
+  /// Says that the current step also depends on, or changes, another object.
+  void touch(Object& object, bool writes) {
+    if (tracker_ == nullptr || ending_) [[likely]]
+      return;
+    enter(object);
+    tracker_->on_touch(object.id, writes);
+  }
+  /// Says that the current step looks at, or changes, anything at all.
+  void touch_everything() {
+    if (tracker_ != nullptr && !ending_) tracker_->on_touch(Tracker::world, true);
+  }
+  /// Makes every step of a task that is not `scripted` change `object`, for code that may share
+  /// plain data without a lock.
+  void set_ambient(Object* object) { ambient_ = object; }
 
   /// Joins `waiters` and takes a step once notified, with what `notify` was given.
   Wake wait_in(TaskList& waiters, Object& object, Op op, Nanos deadline);
@@ -126,6 +150,14 @@ class Kernel {
   /// Calls `look` with steps turned off. If it met a held lock, waits for that and calls it again.
   void observe(const std::function<void()>& look);
   [[nodiscard]] bool observing() const { return observing_; }
+  /// The observer has passed through a held lock, so what it sees may be half changed.
+  [[nodiscard]] bool obstructed() const { return obstacle_ != nullptr; }
+  /// Takes a lock that other OS threads share, for a generator. A step before `release_held` is
+  /// misuse.
+  void hold(RealLock& lock);
+  void release_held();
+  void count_situation(std::string_view name, bool reached);
+  void overrun_path() { outcome_.path_overrun = true; }
   /// An observer passes through `gate`, open or not.
   void peek_through(Object& object, Gate& gate);
 
@@ -142,6 +174,10 @@ class Kernel {
   [[noreturn]] void fail(std::string_view property, std::string message);
   /// Ends the run but returns, for callers that must not throw.
   void fail_quietly(std::string_view property, std::string message);
+  /// Ends the run without a failure, and returns.
+  void end_quietly(Ending ending, std::string message = {});
+  /// Fails the run from a task that cannot be unwound or resumed.
+  [[noreturn]] void crash(std::string_view property, std::string message);
   /// Fails the run with the exception that is being handled.
   void fail_with_current_exception(std::string_view where);
   void on_destroyed_in_use(Object& object);
@@ -177,6 +213,7 @@ class Kernel {
   /// The task that takes the next step, or null if the run is over.
   TaskState* pick(const TaskState* contender);
   TaskState* pick_after_end();
+  bool on_alarm();
   bool find_work();
   void advance_to(Nanos time);
   Wake conclude_step(TaskState& self);
@@ -188,6 +225,7 @@ class Kernel {
   /// The part of a step that most runs skip. Has a value if that was all of it.
   std::optional<Wake> careful_step(Object& object, Op op, Gate& gate, Nanos deadline);
   void run_watches(When when);
+  void follow_step(const TaskState& task);
   void journal_step(const TaskState& task);
 
   // diagnosis.cpp
@@ -212,6 +250,9 @@ class Kernel {
   TaskState* current_ = nullptr;
   Strategy* strategy_ = nullptr;
   Journal* journal_ = nullptr;
+  Tracker* tracker_ = nullptr;
+  Object* ambient_ = nullptr;
+  std::uint64_t alarm_ = 0;  ///< The step limit, or the strategy's relief if that is sooner.
   std::uint64_t run_id_ = 0;
   Nanos now_ = 0;
   std::uint32_t objects_ = 0;
@@ -239,7 +280,10 @@ class Kernel {
   std::vector<WatchEntry> watches_;
   Object* obstacle_ = nullptr;  ///< The held lock that an observer met.
   Gate* obstacle_gate_ = nullptr;
+  RealLock* held_ = nullptr;
 
+  CrashGuard crash_guard_;
+  std::vector<Stack> crashed_stacks_;
   Fiber host_;
   StackPool stacks_;
   std::vector<std::unique_ptr<TaskState>> tasks_;  ///< The first `task_count_` are in use.

@@ -31,6 +31,9 @@ void Kernel::outside_run(const char* user) {
 const Outcome& Kernel::run(const Body& body, Strategy& strategy, Journal* journal) {
   strategy_ = &strategy;
   journal_ = journal;
+  tracker_ = strategy.tracker();
+  ambient_ = nullptr;
+  alarm_ = std::min(rules_.max_steps, strategy.relief.after_steps);
   run_id_ = runs_begun.fetch_add(1, std::memory_order_relaxed) + 1;
   now_ = rules_.start;
   objects_ = ready_ = live_ = task_count_ = 0;
@@ -43,6 +46,8 @@ const Outcome& Kernel::run(const Body& body, Strategy& strategy, Journal* journa
   outcome_.ending = Ending::passed;
   outcome_.steps = 0;
   outcome_.choices.clear();
+  outcome_.cut_short = outcome_.path_overrun = false;
+  for (Situation& situation : outcome_.situations) situation.reached = false;
   update_careful();
   enter(clock_);
 
@@ -50,7 +55,7 @@ const Outcome& Kernel::run(const Body& body, Strategy& strategy, Journal* journa
   spawn("main", closure_of(call_body));
   running_kernel = this;
   if (TaskState* first = pick_after_end()) resume(*first);
-  if (live_ != 0) tear_down();
+  if (ending_) tear_down();
   running_kernel = nullptr;
   return outcome_;
 }
@@ -78,7 +83,6 @@ TaskState& Kernel::spawn(std::string_view name, const Closure& closure) {
   static_cast<TaskFields&>(task) = {};
   task.id = task_count_++;
   if (current_ != nullptr) {
-    task.parent = current_->id;
     task.key = derive(current_->key, current_->children++);
   }
   task.name = name;
@@ -87,6 +91,7 @@ TaskState& Kernel::spawn(std::string_view name, const Closure& closure) {
   task.self.key = task.key + 1;
   task.ended.holder = &task;
   task.shared_locks.clear();
+  task.code = reinterpret_cast<std::uintptr_t>(closure.call);
   task.closure = place;
   task.call = closure.call;
   task.destroy = closure.destroy;
@@ -96,6 +101,7 @@ TaskState& Kernel::spawn(std::string_view name, const Closure& closure) {
 
   announce(task, task.self, Op::start, open_gate_, never);
   if (recording() && current_ != nullptr) task.backtrace = journal_->capture(outcome_.steps);
+  if (tracker_ != nullptr && !ending_) tracker_->on_enable(task);
   make_ready(task);
   return task;
 }
@@ -105,6 +111,7 @@ void Kernel::task_main(Transfer from) {
   kernel.switcher_.begin(from);
   TaskState& self = *kernel.current_;
   kernel.conclude_step(self);
+  if (self.abandoned) kernel.abandon(self);
   kernel.run_task(self);
   kernel.finish(self);
 }
@@ -119,6 +126,7 @@ void Kernel::run_task(TaskState& self) {
   } catch (const RunEnded&) {
     // The stack is unwound, which is all that was asked.
   } catch (...) {
+    if (interpret_exception != nullptr) interpret_exception(*this);
     if (self.on_error != nullptr && !ending_) {
       self.on_error(self.owner);
     } else {
@@ -137,13 +145,18 @@ void Kernel::run_task(TaskState& self) {
 
 void Kernel::mark_finished(TaskState& task) {
   task.place = Place::finished;
+  task.contends = false;
   --live_;
+  touch(task.self, true);
+  if (tracker_ != nullptr && !ending_) tracker_->on_gate(task.ended);
   task.ended.open = true;
   if (!task.ended.parked.empty()) wake_parked(task.ended, false);
 }
 
 void Kernel::finish(TaskState& self) {
   if (!watches_.empty()) run_watches(When::every_step);
+  // A task that took no step but its first can have acted only on plain data.
+  if (self.steps == 1) touch(clock_, true);
   mark_finished(self);
   effect_ = Effect::progress;
   account_for_last_step(self);
@@ -162,6 +175,7 @@ bool Kernel::may_be_cancelled(const TaskState& task) {
 }
 
 void Kernel::request_cancellation(TaskState& target) {
+  touch(target.self, true);
   if (target.finished() || target.cancellation != Cancellation::none) return;
   target.cancellation = Cancellation::requested;
   if (&target != current_ && target.cancellable) interrupt(target);
@@ -169,6 +183,7 @@ void Kernel::request_cancellation(TaskState& target) {
 
 bool Kernel::take_cancellation() {
   TaskState& self = *current_;
+  touch(self.self, false);
   if (self.cancellation != Cancellation::requested || observing_ || !may_be_cancelled(self)) {
     return false;
   }

@@ -1,17 +1,21 @@
 // Looking at a run without disturbing it: watches, observers and the journal.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "kernel/kernel.hpp"
 
 namespace heddle::detail {
 
 void Kernel::update_careful() {
-  careful_ = ending_ || observing_ || journal_ != nullptr;
+  careful_ =
+      ending_ || observing_ || journal_ != nullptr || tracker_ != nullptr || held_ != nullptr;
   for (const WatchEntry& watch : watches_) careful_ |= watch.when == When::every_step;
 }
 
 std::optional<Wake> Kernel::careful_step(Object& object, Op op, Gate& gate, Nanos deadline) {
   TaskState& self = *current_;
+  if (held_ != nullptr) fail("misuse", "a generator may not use heddle's primitives");
   if (observing_) {
     if (gate.open) return Wake::opened;
     if (deadline <= now_) return Wake::timed_out;
@@ -20,6 +24,7 @@ std::optional<Wake> Kernel::careful_step(Object& object, Op op, Gate& gate, Nano
   }
   run_watches(When::every_step);
   if (!ending_) {
+    if (op == Op::yield) touch(clock_, true);
     if (journal_ != nullptr) self.backtrace = journal_->capture(outcome_.steps);
     return std::nullopt;
   }
@@ -41,6 +46,7 @@ void Kernel::remove_watch(const std::function<void()>& check) {
 void Kernel::run_watches(When when) {
   for (std::size_t index = 0; index < watches_.size() && !ending_; ++index) {
     if (watches_[index].when != when) continue;
+    if (when == When::every_step) touch_everything();
     observing_ = careful_ = true;
     obstacle_ = nullptr;
     try {
@@ -48,6 +54,7 @@ void Kernel::run_watches(When when) {
     } catch (const RunEnded&) {
       // The failure is on record, unless the check met a held lock.
     } catch (...) {
+      if (interpret_exception != nullptr) interpret_exception(*this);
       fail_with_current_exception("a watch");
     }
     observing_ = false;
@@ -64,6 +71,7 @@ void Kernel::check_watches() {
 
 void Kernel::observe(const std::function<void()>& look) {
   while (true) {
+    touch_everything();
     observing_ = careful_ = true;
     obstacle_ = nullptr;
     std::exception_ptr error;
@@ -89,6 +97,34 @@ void Kernel::peek_through(Object& object, Gate& gate) {
   if (gate.open || obstacle_ != nullptr) return;
   obstacle_ = &object;
   obstacle_gate_ = &gate;
+}
+
+void Kernel::hold(RealLock& lock) {
+  if (held_ != nullptr)
+    fail("misuse", "a generator may not call heddle::draw; use RapidCheck's * instead");
+  lock.lock();
+  held_ = &lock;
+  careful_ = true;
+}
+
+void Kernel::release_held() {
+  if (held_ != nullptr) std::exchange(held_, nullptr)->unlock();
+  update_careful();
+}
+
+void Kernel::count_situation(std::string_view name, bool reached) {
+  auto& situations = outcome_.situations;
+  auto known = std::ranges::find(situations, name, &Situation::name);
+  if (known == situations.end()) known = situations.insert(known, {std::string(name)});
+  known->reached |= reached && !ending_;
+}
+
+void Kernel::follow_step(const TaskState& task) {
+  // A yield or a sleep is how tests let tasks interleave over plain data, which is invisible.
+  // The clock stands in for all such data.
+  if (task.op == Op::yield || task.op == Op::sleep) touch(clock_, true);
+  if (ambient_ != nullptr && !task.scripted) touch(*ambient_, true);
+  if (journal_ != nullptr) journal_step(task);
 }
 
 void Kernel::journal_step(const TaskState& task) {

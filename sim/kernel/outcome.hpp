@@ -26,7 +26,9 @@ struct Rules {
 enum class Ending : std::uint8_t {
   passed,
   failed,
-  stopped,  ///< By the strategy.
+  stopped,       ///< By the strategy.
+  discarded,     ///< A precondition did not hold.
+  uncontrolled,  ///< The program did something that heddle cannot control.
 };
 
 /// A task that had not finished when the run failed.
@@ -42,10 +44,18 @@ struct TaskLabel {
   std::uint64_t key = 0;
 };
 
+struct Situation {
+  std::string name;
+  bool reached = false;
+};
+
 struct Outcome {
   Ending ending = Ending::passed;
   std::uint64_t steps = 0;
   std::vector<Choice> choices;
+  bool cut_short = false;             ///< Some task had not finished.
+  bool path_overrun = false;          ///< A generator lacked the shrink that a choice asked for.
+  std::vector<Situation> situations;  ///< All that any run so far has named.
 
   // The rest describes a failure.
   std::string property;

@@ -69,12 +69,15 @@ void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos 
   self.op = op;
   self.gate = &gate;
   self.deadline = deadline;
+  self.contends = false;
   self.cancellable = traits(op).cancellable && may_be_cancelled(self);
   self.interrupted =
       deadline <= now_ || (self.cancellable && self.cancellation == Cancellation::requested);
 }
 
 [[gnu::always_inline]] inline TaskState* Kernel::pick(const TaskState* contender) {
+  if (outcome_.steps == alarm_ && !on_alarm()) [[unlikely]]
+    return nullptr;
   TaskState* next = nullptr;
   while (true) {
     if (ready_ == 0 && !find_work()) return nullptr;
@@ -87,14 +90,12 @@ void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos 
     if (next->can_move()) break;
     park(*next);
   }
-  if (outcome_.steps == rules_.max_steps) [[unlikely]] {
-    report_step_limit();
-    return nullptr;
-  }
   ++outcome_.steps;
-  Switch how = Switch::none;
-  if (contender != nullptr && contender != next) {
-    how = contender->op == Op::yield ? Switch::offered : Switch::preempted;
+  ++next->steps;
+  Switch how = Switch::forced;
+  if (contender != nullptr) {
+    const Switch away = contender->op == Op::yield ? Switch::offered : Switch::preempted;
+    how = contender == next ? Switch::none : away;
   }
   // Filled in place: copying a temporary would stall on its narrow stores.
   Choice& choice = outcome_.choices.emplace_back();
@@ -105,9 +106,21 @@ void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos 
   choice.bound = task_count_ - 1;
   effect_ = traits(next->op).effect;
   next->place = Place::running;
-  if (journal_ != nullptr) [[unlikely]]
-    journal_step(*next);
+  if (careful_) [[unlikely]]
+    follow_step(*next);
   return next;
+}
+
+[[gnu::noinline]] bool Kernel::on_alarm() {
+  if (outcome_.steps == rules_.max_steps) {
+    report_step_limit();
+    return false;
+  }
+  Strategy* relief = strategy_->relief.strategy;
+  for (std::uint32_t count = 0; count < ready_; ++count) relief->on_ready(*strategy_->pick_task());
+  strategy_ = relief;
+  alarm_ = rules_.max_steps;
+  return true;
 }
 
 TaskState* Kernel::pick_after_end() { return pick(nullptr); }
@@ -128,7 +141,9 @@ TaskState* Kernel::pick_after_end() { return pick(nullptr); }
   } else if (spinning) [[unlikely]] {
     self.place = Place::withheld;
     withheld_.push_back(&self);
+    if (tracker_ != nullptr) tracker_->on_spin();
   } else {
+    self.contends = true;
     make_ready(self);
     contender = &self;
   }
@@ -182,6 +197,7 @@ void Kernel::settle() { wait_in(settlers_, clock_, Op::settle, never); }
       release_withheld();
       break;
     }
+    if (tracker_ != nullptr) tracker_->on_quiet();
     if (!watches_.empty()) run_watches(When::idle);
     if (ending_) return false;
     if (!settlers_.empty()) {
@@ -242,6 +258,11 @@ void Kernel::notify(TaskState& waiter, Object& object, Op op, Gate& gate) {
   if (waiter.timer_slot != 0) timers_.remove(waiter);
   announce(waiter, object, op, gate, never);
   waiter.cancellable = waiter.interrupted = false;
+  if (tracker_ != nullptr) [[unlikely]] {
+    // A cancellation of the waiter would have done something else had it come first.
+    touch(waiter.self, true);
+    tracker_->on_enable(waiter);
+  }
   if (waiter.place == Place::parked) {
     if (gate.open) {
       make_ready(waiter);

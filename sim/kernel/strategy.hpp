@@ -6,6 +6,7 @@
 
 #include "kernel/choice.hpp"
 #include "kernel/task_state.hpp"
+#include "kernel/tracker.hpp"
 
 namespace heddle::detail {
 
@@ -29,6 +30,14 @@ class Strategy {
   /// `count` to make ready, since only one can win. It is no choice: the step that follows names
   /// the winner. Nothing means all of them.
   virtual std::optional<std::size_t> pick_from_crowd(std::size_t /*count*/) { return std::nullopt; }
+
+  virtual Tracker* tracker() { return nullptr; }
+
+  /// Another strategy that takes over if the run grows this long.
+  struct Relief {
+    std::uint64_t after_steps = UINT64_MAX;
+    Strategy* strategy = nullptr;
+  } relief;
 };
 
 }  // namespace heddle::detail

@@ -13,6 +13,9 @@
 
 namespace heddle::detail {
 
+/// The id of the object that sleeps, yields and readings of the clock are steps on.
+inline constexpr std::uint32_t clock_id = 1;
+
 /// Where the scheduler keeps a task.
 enum class Place : std::uint8_t {
   running,
@@ -48,6 +51,10 @@ struct TaskFields {
   bool interrupted = false;  ///< Its deadline has come, or it is to be cancelled.
   Place place = Place::running;
 
+  bool contends = false;  ///< It could go on as soon as it had announced the step.
+  bool scripted = false;  ///< It is running no code of the user's: see `Kernel::set_ambient`.
+
+  std::uint64_t steps = 0;  ///< Taken so far.
   TaskId id = 0;
   std::uint32_t parked_slot = 0;
   std::uint32_t timer_slot = 0;  ///< 0 without a timer.
@@ -66,7 +73,7 @@ struct TaskFields {
 
   /// Derived from the parent's key and the order of its children, so no schedule changes it.
   std::uint64_t key = 0;
-  TaskId parent = 0;
+  std::uint64_t code = 0;  ///< Equal for tasks that run the same function.
   std::uint32_t children = 0;
   std::uint32_t objects_made = 0;
   std::uint32_t backtrace = 0;  ///< In the journal, of the announced step.

@@ -44,13 +44,34 @@ void Kernel::on_terminate() {
   kernel->abandon(self);
 }
 
+void Kernel::crash(std::string_view property, std::string message) {
+  TaskState& self = *current_;
+  observing_ = false;
+  record_failure(property, std::move(message));
+  release_held();
+  withdraw(self);
+  if (self.object != nullptr) --self.object->pending;
+  switcher_.write_off(self.fiber);
+  self.locals.clear();
+  // Whatever the task broke, the others might trip over it as they unwind.
+  for (TaskState* task : unfinished_tasks()) task->abandoned = task != &self;
+  self.place = Place::finished;
+  --live_;
+  crashed_stacks_.push_back(self.fiber.stack);
+  current_ = nullptr;
+  Switcher::leave(self.fiber, host_);
+}
+
 void Kernel::end_run(Ending ending) {
   if (ending_) return;
+  if (tracker_ != nullptr) tracker_->on_quiet();
   outcome_.ending = ending;
+  outcome_.cut_short = true;
   ending_ = careful_ = true;
 }
 
 void Kernel::return_to_host() {
+  release_held();
   TaskState& self = *current_;
   if (tearing_down_) return;
   current_ = nullptr;
@@ -120,6 +141,8 @@ void Kernel::tear_down() {
   for (TaskId id = 0; id < task_count_; ++id) {
     if (tasks_[id]->abandoned) resume(*tasks_[id]);
   }
+  for (const Stack stack : crashed_stacks_) stacks_.give_back(stack);
+  crashed_stacks_.clear();
   tearing_down_ = false;
 }
 

@@ -47,7 +47,7 @@ inline Clock::duration elapsed() {
 template <class Function>
 struct OnExit {
   Function function;
-  ~OnExit() { function(); }  // NOLINT(bugprone-exception-escape): that is what some tests are about
+  ~OnExit() { function(); }
 };
 template <class Function>
 OnExit(Function) -> OnExit<Function>;

@@ -2,28 +2,42 @@
 
 #include <vector>
 
+#include "search/profile.hpp"
 #include "search/sampler.hpp"
 
 namespace heddle::detail {
 
 /// Every task that can run is as likely as any other to take the next step.
-class RandomWalk final : public Sampler {
+class RandomWalk : public Sampler {
  public:
-  void begin_run(std::uint64_t seed) override {
-    Sampler::begin_run(seed);
-    ready_.clear();
+  using Sampler::Sampler;
+
+  void begin_run() { ready_.clear(); }
+  void on_ready(TaskState& task) final { ready_.push_back(&task); }
+  TaskState* pick_task() override { return take_any(ready_); }
+
+ protected:
+  std::vector<TaskState*> ready_;
+};
+
+/// A random walk that notes what it sees, for other strategies to learn from.
+class Pilot final : public RandomWalk {
+ public:
+  using RandomWalk::RandomWalk;
+
+  void begin_run(Profile& profile) {
+    RandomWalk::begin_run();
+    profile_ = &profile;
+    profile.clear();
   }
-  void on_ready(TaskState& task) override { ready_.push_back(&task); }
   TaskState* pick_task() override {
-    TaskState*& slot = ready_[ready_.size() == 1 ? 0 : rng_.below(ready_.size())];
-    TaskState* task = slot;
-    slot = ready_.back();
-    ready_.pop_back();
+    TaskState* task = take_any(ready_);
+    if (task->can_move()) profile_->add_step(*task, !ready_.empty());
     return task;
   }
 
  private:
-  std::vector<TaskState*> ready_;
+  Profile* profile_ = nullptr;
 };
 
 }  // namespace heddle::detail

@@ -19,7 +19,10 @@ class Runner {
 /// Runs a body in this process.
 class BodyRunner final : public Runner {
  public:
-  BodyRunner(Body body, Rules rules) : body_(std::move(body)), kernel_(std::move(rules)) {}
+  BodyRunner(Body body, Rules rules, void (*interpret_exception)(Kernel&) = nullptr)
+      : body_(std::move(body)), kernel_(std::move(rules)) {
+    kernel_.interpret_exception = interpret_exception;
+  }
   const Outcome& run(Strategy& strategy, Journal* journal) override {
     return kernel_.run(body_, strategy, journal);
   }

@@ -1,32 +1,34 @@
 #pragma once
 
-#include <cstdint>
+#include <vector>
 
-#include "kernel/rng.hpp"
 #include "kernel/strategy.hpp"
+#include "search/dice.hpp"
 
 namespace heddle::detail {
 
-/// What the strategies that draw their choices at random have in common: all but the schedule.
+/// A strategy that draws its choices at random. Each kind differs only in how it picks tasks.
 class Sampler : public Strategy {
  public:
-  /// All that the run draws follows from `seed`.
-  virtual void begin_run(std::uint64_t seed);
+  explicit Sampler(Dice& dice) : dice_(dice), rng_(dice.rng) {}
 
   std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
-                                          std::uint64_t bound) override;
-  std::optional<std::size_t> pick_from_crowd(std::size_t count) override {
-    return rng_.below(count);
+                                          std::uint64_t bound) final {
+    return dice_.pick(kind, task, bound);
   }
+  std::optional<std::size_t> pick_from_crowd(std::size_t count) final { return rng_.below(count); }
 
  protected:
-  Rng rng_;
+  TaskState* take_any(std::vector<TaskState*>& tasks) {
+    TaskState*& slot = tasks[tasks.size() == 1 ? 0 : rng_.below(tasks.size())];
+    TaskState* task = slot;
+    slot = tasks.back();
+    tasks.pop_back();
+    return task;
+  }
 
- private:
-  std::uint64_t pick_number(std::uint64_t bound);
-
-  std::uint64_t spurious_odds_ = 0;  ///< One in this many; 0 for never.
-  std::uint64_t last_number_ = 0;
+  Dice& dice_;
+  Rng& rng_;
 };
 
 }  // namespace heddle::detail

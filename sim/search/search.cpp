@@ -1,20 +1,102 @@
 #include "search/search.hpp"
 
-#include "search/random_walk.hpp"
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "search/determinism.hpp"
+#include "search/distinct_counter.hpp"
+#include "search/exhaustive.hpp"
+#include "search/portfolio.hpp"
 
 namespace heddle::detail {
+namespace {
+
+constexpr std::uint64_t discards_per_run = 10;
+
+class Search {
+ public:
+  Search(Runner& runner, const SearchPlan& plan) : runner_(runner), plan_(plan) {}
+
+  void sample() {
+    const auto portfolio = std::make_unique<Portfolio>(plan_.strategy, plan_.seed);
+    for (std::uint64_t index = 0; goes_on(); ++index) count(portfolio->run(runner_, index));
+  }
+
+  void exhaust() {
+    const auto exhaustive = std::make_unique<Exhaustive>(plan_.seed, plan_.preemption_bound);
+    while (goes_on() && !exhaustive->finished()) {
+      count(exhaustive->run(runner_));
+      if (const auto step = exhaustive->diverged_at()) {
+        result_.doubt =
+            not_deterministic(*step, "other tasks or values were on offer than in the run before");
+      }
+    }
+    result_.omission =
+        exhaustive->finished() ? exhaustive->omission() : "the runs were used up first";
+    result_.exhausted = result_.omission.empty() && result_.doubt.empty();
+  }
+
+  SearchResult conclude() {
+    result_.distinct_runs = std::min(distinct_.count(), result_.runs);
+    if (result_.doubt.empty() && !result_.failure && (gave_up() || result_.runs == 0)) {
+      result_.doubt = fmt::format(
+          "gave up: {} runs were discarded by a precondition or a generator, and only {} were not",
+          result_.discarded, result_.runs);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] bool gave_up() const {
+    return result_.discarded / discards_per_run >= std::max<std::uint64_t>(plan_.runs, 10);
+  }
+  [[nodiscard]] bool goes_on() const {
+    return result_.runs < plan_.runs && !result_.failure && result_.doubt.empty() && !gave_up();
+  }
+
+  void count(const Outcome& outcome) {
+    if (outcome.ending == Ending::discarded) {
+      ++result_.discarded;
+      return;
+    }
+    ++result_.runs;
+    result_.steps += outcome.steps;
+    const std::uint64_t digest = digest_of(outcome.choices);
+    result_.digest += digest;
+    distinct_.add(digest);
+    for (const Situation& situation : outcome.situations)
+      result_.situations[situation.name] += situation.reached ? 1 : 0;
+
+    if (outcome.ending == Ending::uncontrolled) {
+      result_.doubt = outcome.message;
+      return;
+    }
+    if (outcome.failed()) result_.failure = outcome;
+    const bool sampled = outcome.ending == Ending::passed &&
+                         (std::has_single_bit(result_.runs) || result_.runs % 4096 == 0);
+    if (plan_.guarded && (outcome.failed() || sampled)) {
+      result_.doubt = find_nondeterminism(runner_, Outcome(outcome));
+      if (!result_.doubt.empty()) result_.failure.reset();
+    }
+  }
+
+  Runner& runner_;
+  const SearchPlan& plan_;
+  SearchResult result_;
+  DistinctCounter distinct_;
+};
+
+}  // namespace
 
 SearchResult search(Runner& runner, const SearchPlan& plan) {
-  SearchResult result;
-  RandomWalk strategy;
-  while (result.runs < plan.runs && !result.failure) {
-    strategy.begin_run(derive(plan.seed, result.runs++));
-    const Outcome& outcome = runner.run(strategy, nullptr);
-    result.steps += outcome.steps;
-    result.digest += digest_of(outcome.choices);
-    if (outcome.failed()) result.failure = outcome;
+  Search search(runner, plan);
+  if (plan.strategy == "exhaustive") {
+    search.exhaust();
+  } else {
+    search.sample();
   }
-  return result;
+  return search.conclude();
 }
 
 }  // namespace heddle::detail

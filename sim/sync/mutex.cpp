@@ -38,7 +38,7 @@ inline bool Lock::acquire(Op op, Nanos deadline) {
   } else if (kernel.step(object_, op, free_, deadline) != Wake::opened) {
     return false;
   }
-  free_.open = false;
+  kernel.set_gate(free_, false);
   free_.holder = &self;
   ++depth_;
   return true;
@@ -75,6 +75,7 @@ bool Condition::wait(Lock& lock, Nanos deadline) {
     throw RunEnded{};
   }
   cancellation_point();
+  kernel.touch(lock.object_, true);
 
   const std::uint32_t depth = std::exchange(lock.depth_, 0);
   lock.free_.holder = nullptr;
@@ -83,7 +84,12 @@ bool Condition::wait(Lock& lock, Nanos deadline) {
 
   Wake wake = Wake::opened;
   // A wake-up for no reason is never the only way on: that would hide a deadlock.
-  if (kernel.choose_spurious() && (deadline != never || kernel.others_can_move())) {
+  bool spurious = kernel.choose_spurious();
+  if (spurious && deadline == never && !kernel.others_can_move()) {
+    spurious = false;
+    kernel.touch_everything();
+  }
+  if (spurious) {
     if (kernel.recording()) kernel.describe_step("-> spurious wake-up");
     lock.lock();
   } else {
@@ -91,7 +97,7 @@ bool Condition::wait(Lock& lock, Nanos deadline) {
     wake = kernel.wait_in(waiters_, object_, Op::wake, deadline);
     if (wake != Wake::opened) lock.lock();
   }
-  lock.free_.open = false;
+  kernel.set_gate(lock.free_, false);
   lock.free_.holder = &self;
   lock.depth_ = depth;
   return Kernel::passed(wake);

@@ -12,6 +12,10 @@ void detail::violate(std::string_view property, std::string message) {
   Kernel::current("require").violate(property, std::move(message));
 }
 
+void sometimes(bool condition, std::string_view situation) {
+  Kernel::current("sometimes").count_situation(situation, condition);
+}
+
 void detail::add_note(std::string text) { Kernel::current("note").note(std::move(text)); }
 
 std::uint64_t detail::choose_up_to(std::uint64_t most) {

@@ -23,6 +23,7 @@ TaskGroup::~TaskGroup() {
 
 void TaskGroup::adopt(Task task) {
   detail::TaskState& state = *detail::state_of(task);
+  detail::running_kernel->touch(object_, true);
   state.owner = this;
   state.on_error = [](void* owner) {
     auto& group = *static_cast<TaskGroup*>(owner);
@@ -40,6 +41,7 @@ void TaskGroup::cancel() {
 }
 
 void TaskGroup::cancel_tasks() {
+  detail::running_kernel->touch(object_, true);
   if (std::exchange(cancelled_, true)) return;
   for (const Task& task : tasks_) {
     detail::running_kernel->request_cancellation(*detail::state_of(task));
@@ -48,10 +50,12 @@ void TaskGroup::cancel_tasks() {
 
 bool TaskGroup::await_tasks(detail::Deadline when) {
   Kernel& kernel = Kernel::current("TaskGroup");
+  kernel.touch(object_, false);
   // Tasks may add to the group meanwhile, which moves the handles.
   for (std::size_t index = awaited_; index < tasks_.size(); ++index) {
     detail::TaskState& state = *detail::state_of(tasks_[index]);
     if (!kernel.pass(state.self, detail::Op::join, state.ended, when.time)) return false;
+    kernel.touch(object_, false);
     tasks_[index].joined_ = true;
     awaited_ = std::max(awaited_, index + 1);
   }

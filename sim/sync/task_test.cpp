@@ -113,7 +113,7 @@ TEST_CASE("each task has its own local value, destroyed under the scheduler") {
   struct Counter {
     int count = 0;
     Atomic<int>* total = nullptr;
-    ~Counter() {  // NOLINT(bugprone-exception-escape)
+    ~Counter() {
       if (total != nullptr) *total += count;
     }
   };

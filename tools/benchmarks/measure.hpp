@@ -23,6 +23,7 @@ Workload natively(void (*body)());
 Workload checked(void (*body)(), const char* strategy);
 
 // The sections.
+void search();
 void speed();
 
 }  // namespace heddle::bench

@@ -17,6 +17,8 @@ struct SearchFlags {
   std::optional<std::string> strategy;
   std::optional<std::string> max_steps;
   std::optional<std::string> out;
+  std::optional<std::string> regressions;
+  std::optional<std::string> preemption_bound;
 };
 
 struct Arguments {
@@ -25,6 +27,8 @@ struct Arguments {
   std::vector<std::string> with;
   std::string format = "text";
   std::string output;
+  bool near = false;
+  std::vector<std::string> program;  ///< What follows `--`.
   SearchFlags search;
 };
 

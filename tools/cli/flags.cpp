@@ -14,6 +14,9 @@ Options resolve_options(Options options, const SearchFlags& flags) {
   if (flags.max_steps) options.max_steps = parse_count(*flags.max_steps, "--max-steps", 1);
   if (flags.strategy) options.strategy = *flags.strategy;
   if (flags.out) options.out = *flags.out;
+  if (flags.regressions) options.regressions = *flags.regressions;
+  if (flags.preemption_bound)
+    options.preemption_bound = parse_count(*flags.preemption_bound, "--preemption-bound", 0);
   validate(options);
   return options;
 }

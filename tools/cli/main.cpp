@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/results.hpp"
+#include "format/input_error.hpp"
 #include "render/words.hpp"
 
 namespace heddle::detail {
@@ -27,6 +28,9 @@ class CommandLine {
 
     CLI::App& replay = add("replay", "Run a trace again", replay_command);
     replay.add_option("TRACE", arguments_.paths, "Trace files")->required();
+    replay.add_flag("--near", arguments_.near,
+                    "Take the trace as a hint, for code that has changed");
+    replay.footer("For a trace of a test or a program that has moved, add: -- PROGRAM [ARGS]");
     add_with(replay);
     add_format(replay, {"text", "json"});
 
@@ -41,11 +45,15 @@ class CommandLine {
   }
 
   int execute(int argc, char** argv) {
+    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+    if (dashes != argv + argc) arguments_.program.assign(dashes + 1, argv + argc);
     try {
-      app_.parse(argc, argv);
+      app_.parse(static_cast<int>(dashes - argv), argv);
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? all_held : bad_input;
     }
+    if (!arguments_.program.empty() && chosen_ != replay_command)
+      throw InputError("this command takes no program after --");
     if (chosen_ != nullptr) return chosen_(arguments_);
     std::fputs(app_.help().c_str(), stderr);
     return bad_input;
@@ -70,9 +78,14 @@ class CommandLine {
     SearchFlags& flags = arguments_.search;
     flag("--seed", "N", flags.seed, "Repeat a search (default: random, and printed)");
     flag("--runs", "N", flags.runs, "Runs to try (default: 1000)");
-    flag("--strategy", "NAME", flags.strategy, "auto (the default) or random");
+    flag("--strategy", "NAME", flags.strategy,
+         "auto (the default), random, pct, pos, surw or exhaustive");
     flag("--max-steps", "N", flags.max_steps, "Steps allowed in one run (default: 1000000)");
     flag("--out", "DIR", flags.out, "Where traces go (default: heddle-out)");
+    flag("--regressions", "DIR", flags.regressions,
+         "A folder of kept traces, which are tried first");
+    flag("--preemption-bound", "N", flags.preemption_bound,
+         "For exhaustive: at most so many preemptions in a run");
   }
 
   void add_with(CLI::App& command) {

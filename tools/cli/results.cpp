@@ -5,41 +5,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <nlohmann/json.hpp>
 #include <system_error>
 
+#include "check/report_json.hpp"
 #include "format/input_error.hpp"
 #include "render/words.hpp"
 
 namespace heddle::detail {
-namespace {
-
-using Json = nlohmann::ordered_json;
-
-Json to_json(const Report& report) {
-  constexpr std::array verdicts{"passed", "failed", "inconclusive"};
-  Json result{{"name", report.name},
-              {"verdict", verdicts[static_cast<std::size_t>(report.verdict)]},
-              {"seed", std::to_string(report.seed)},
-              {"runs", report.runs},
-              {"steps", report.steps},
-              {"exhausted", report.exhausted},
-              {"digest", report.digest},
-              {"failures", Json::array()}};
-  if (const auto& failure = report.failure) {
-    result["failures"].push_back(
-        {{"property", failure->property},
-         {"message", failure->message},
-         {"run", failure->run},
-         {"steps", failure->steps},
-         {"preemptions", failure->preemptions},
-         {"trace", failure->trace.empty() ? Json() : Json(failure->trace)}});
-  }
-  if (!report.reason.empty()) result["reason"] = report.reason;
-  return result;
-}
-
-}  // namespace
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -65,9 +37,7 @@ int Results::finish() const {
     return std::ranges::count(reports_, verdict, &Report::verdict);
   };
   if (json_) {
-    Json results = Json::array();
-    for (const Report& report : reports_) results.push_back(to_json(report));
-    print(Json{{"results", results}}.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+    print(results_json(reports_));
   } else if (!reports_.empty() && reports_.size() + refused_ > 1) {
     std::string summary =
         fmt::format("{} passed, {} failed", count(Verdict::passed), count(Verdict::failed));

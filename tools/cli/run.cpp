@@ -30,8 +30,10 @@ int run_command(const Arguments& arguments) {
       options.seed = seed;
       Investigation investigation = run_scenario(*scenario, options, arguments.command);
       results.add(std::move(investigation.report));
-      if (!investigation.save_error.empty())
-        throw InputError("the trace was not saved: " + investigation.save_error);
+      for (const std::string& error : investigation.errors) {
+        complain(error);
+        results.refuse();
+      }
     });
   }
   return results.finish();

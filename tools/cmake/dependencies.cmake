@@ -1,6 +1,9 @@
 # What heddle's libraries link. The installed package includes this file too.
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+if(NOT TARGET rapidcheck)
+  find_package(rapidcheck REQUIRED)
+endif()
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 
 foreach(heddle_library IN ITEMS "dw;elfutils/libdwfl.h" "yaml;yaml.h")

@@ -80,5 +80,7 @@ std::string serialize(const Trace& trace);
 /// Both throw `InputError`, with file, line and cause, unless the trace is whole.
 Trace parse_trace(std::string_view content, const std::string& file);
 Trace load_trace(const std::filesystem::path& path);
+/// The same for the first line alone.
+Origin load_origin(const std::filesystem::path& path);
 
 }  // namespace heddle::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/crc.hpp>
 #include <charconv>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "format/files.hpp"
@@ -60,6 +61,13 @@ std::vector<Item> list(const Json& object, const char* key) {
   }
 }
 
+template <class Enum>
+Enum named(const Json& object, const char* key, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, text(object, key));
+  if (found == names.end()) throw Damage{fmt::format("this kind of \"{}\" is unknown", key)};
+  return static_cast<Enum>(found - names.begin());
+}
+
 Whereabouts place(const Json& line) {
   return {line.contains("code") ? text(line, "code") : "",
           line.contains("line") ? text(line, "line") : ""};
@@ -103,9 +111,7 @@ TaskId task_of(const Json& line, const Trace& trace) {
 }
 
 Choice read_choice(const Json& line, const Trace& trace) {
-  const auto* kind = std::ranges::find(choice_kind_names, text(line, "choice"));
-  if (kind == choice_kind_names.end()) throw Damage{"the kind of choice is unknown"};
-  Choice choice{.kind = static_cast<ChoiceKind>(kind - choice_kind_names.begin()),
+  Choice choice{.kind = named<ChoiceKind>(line, "choice", choice_kind_names),
                 .task = task_of(line, trace),
                 .bound = number(line, "bound")};
   if (choice.kind != ChoiceKind::step) {
@@ -116,9 +122,7 @@ Choice read_choice(const Json& line, const Trace& trace) {
   if (!op) throw Damage{"the operation is unknown"};
   choice.op = *op;
   choice.value = number(line, "object");
-  if (line.contains("switch")) {
-    choice.how = text(line, "switch") == "offered" ? Switch::offered : Switch::preempted;
-  }
+  if (line.contains("switch")) choice.how = named<Switch>(line, "switch", switch_names);
   return choice;
 }
 
@@ -202,6 +206,20 @@ Trace parse_trace(std::string_view content, const std::string& file) {
         fmt::format("{}:{}: the trace is damaged: {}", file, line_number, damage.cause));
   }
   return trace;
+}
+
+Origin load_origin(const std::filesystem::path& path) {
+  std::string line;
+  std::getline(std::ifstream(path), line);
+  try {
+    const Json header = parse_line(line);
+    check_version(header, path);
+    Trace trace;
+    read_header(header, trace);
+    return trace.origin;
+  } catch (const Damage&) {
+    return load_trace(path).origin;
+  }
 }
 
 Trace load_trace(const std::filesystem::path& path) {

@@ -60,8 +60,8 @@ std::string choice_line(const Choice& choice) {
                                  choice.task, choice.bound);
   if (choice.kind != ChoiceKind::step) return line + fmt::format(R"("value":{}}})", choice.value);
   line += fmt::format(R"("op":"{}","object":{})", traits(choice.op).name, choice.value);
-  if (choice.how == Switch::preempted) line += R"(,"switch":"preempted")";
-  if (choice.how == Switch::offered) line += R"(,"switch":"offered")";
+  if (choice.how != Switch::none)
+    line += fmt::format(R"(,"switch":"{}")", switch_names[static_cast<std::size_t>(choice.how)]);
   return line + '}';
 }
 

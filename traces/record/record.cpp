@@ -15,8 +15,12 @@ Recording record(Runner& runner, std::span<const Choice> choices,
   const Replay replay = replay_choices(runner, choices, tasks, &journal);
   const Outcome& outcome = replay.outcome;
 
-  Recording recording{
-      outcome.ending, replay.divergence, outcome.steps, digest_of(outcome.choices), {}};
+  Recording recording{outcome.ending,
+                      replay.divergence,
+                      outcome.ending == Ending::uncontrolled ? outcome.message : "",
+                      outcome.steps,
+                      digest_of(outcome.choices),
+                      {}};
   Trace& trace = recording.trace;
   trace.rules = runner.rules();
   if (!outcome.failed()) return recording;

@@ -12,6 +12,7 @@ namespace heddle::detail {
 struct Recording {
   Ending ending = Ending::passed;
   std::optional<Divergence> divergence;
+  std::string doubt;  ///< What the program did that heddle cannot control.
   std::uint64_t steps = 0;
   std::uint64_t digest = 0;
   /// The run's rules, and if it failed, its failure, tasks, choices and events.

@@ -44,10 +44,9 @@ std::vector<Row> rows_of(const Trace& trace, bool every_event) {
       const bool interrupted =
           index + 1 < steps.size() && steps[index + 1].how == Switch::preempted;
       const bool inner = step.op == Op::start || !event->at.code.empty() || event->at.line.empty();
-      if (brief && inner && step.op != Op::call && !interrupted &&
-          !(resumes && step.op != Op::start && !event->at.line.empty())) {
-        continue;
-      }
+      const bool telling =
+          step.op == Op::call || interrupted || (resumes && !event->at.line.empty());
+      if (brief && inner && !telling) continue;
       if (interrupted) text += "  <- then preempted";
     }
     rows.push_back({event->is_step ? std::to_string(event->step) : "", duration_text(event->time),

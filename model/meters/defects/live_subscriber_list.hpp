@@ -11,7 +11,6 @@ class LiveSubscriberList final : public Stream {
  private:
   Errors dispatch(const Message& message) override {
     Errors errors;
-    // NOLINTNEXTLINE(modernize-loop-convert): the list shrinks under the index, which is the defect
     for (std::size_t index = 0; index < subscribers_.size(); ++index) {
       deliver(Subscriber(subscribers_[index]), message, errors);
     }

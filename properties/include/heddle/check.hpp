@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
+#include <source_location>
 #include <string>
 
 namespace heddle {
@@ -15,6 +17,9 @@ struct Options {
   std::uint64_t max_steps = 1'000'000;  ///< In one run.
   std::string name{};                   ///< Ties the check to its traces.
   std::string out = "heddle-out";       ///< The folder for traces. Empty to save none.
+  std::string regressions{};            ///< A folder of kept traces, which are tried first.
+  std::optional<std::uint64_t> preemption_bound{};  ///< For the `exhaustive` strategy.
+  std::uint64_t shrink_runs = 20'000;               ///< The shrinker's budget. 0 turns it off.
   bool spurious_wakeups = true;
   std::uint64_t stack_size = std::uint64_t{1} << 20;  ///< Of each task, in bytes.
 };
@@ -28,7 +33,7 @@ enum class Verdict {
 struct Failure {
   std::string property;
   std::string message;
-  std::uint64_t run = 0;  ///< Counts from 1.
+  std::uint64_t run = 0;  ///< Counts from 1; 0 if a saved failure led to it.
   std::uint64_t steps = 0;
   std::uint64_t preemptions = 0;
   std::string trace{};  ///< The path of the saved trace.
@@ -41,16 +46,28 @@ struct Report {
   Verdict verdict = Verdict::passed;
   std::uint64_t seed = 0;
   std::uint64_t runs = 0;
+  std::uint64_t distinct_runs = 0;  ///< Exact up to 65,536, and within about 1% beyond.
   std::uint64_t steps = 0;
   bool exhausted = false;  ///< Every schedule and every choice was covered.
   std::string digest;      ///< Of all runs. One seed gives one digest.
   std::optional<Failure> failure;
-  std::string reason;
-  std::string text;  ///< The whole report, for people.
+  /// How many runs reached each situation that `sometimes` names.
+  std::map<std::string, std::uint64_t> sometimes;
+  std::string reason;  ///< Why there is no verdict, or why an exhaustive search is not exhausted.
+  std::string text;    ///< The whole report, for people.
 };
 
 /// Runs `body` again and again, each time under another schedule, until a run fails. The body
-/// must make all the state that it uses.
-[[nodiscard]] Report check(const std::function<void()>& body, const Options& options = {});
+/// must make all the state that it uses. Throws `std::runtime_error` for bad options.
+[[nodiscard]] Report check(const std::function<void()>& body, const Options& options = {},
+                           std::source_location where = std::source_location::current());
+
+namespace detail {
+
+/// `check` for a test framework, which knows a better name, and perhaps a seed from its own flags.
+Report check_in(const std::string& test, std::optional<std::uint64_t> flag_seed,
+                const std::function<void()>& body, const Options& options);
+
+}  // namespace detail
 
 }  // namespace heddle

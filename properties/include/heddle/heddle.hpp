@@ -4,10 +4,13 @@
 #include <heddle/atomic.hpp>
 #include <heddle/check.hpp>
 #include <heddle/choose.hpp>
+#include <heddle/cleanup.hpp>
 #include <heddle/clock.hpp>
 #include <heddle/condition_variable.hpp>
+#include <heddle/draw.hpp>
 #include <heddle/event.hpp>
 #include <heddle/history.hpp>
+#include <heddle/linearizable.hpp>
 #include <heddle/mutex.hpp>
 #include <heddle/queue.hpp>
 #include <heddle/require.hpp>

@@ -1,7 +1,9 @@
 // Properties about time.
 #pragma once
 
+#include <functional>
 #include <heddle/clock.hpp>
+#include <heddle/require.hpp>
 #include <map>
 #include <set>
 #include <span>
@@ -9,6 +11,14 @@
 #include <utility>
 
 namespace heddle {
+
+/// For as long as the result lives, `holds` must be true between all steps.
+[[nodiscard]] Watch always(std::string property, std::function<bool()> holds);
+
+/// Waits until `holds` is true between two steps, and fails the run if that takes longer than
+/// `within`. What happens at the very deadline still counts. A cancellation point.
+void eventually(std::string_view property, detail::Timeout within,
+                const std::function<bool()>& holds);
 
 /// Checks anything that expires keys after a silence: a key expires at the first sweep for which
 /// `now - last seen > limit`, so at exactly the limit it is still alive. A sweep costs time in the

@@ -132,12 +132,17 @@ class Atomic {
       return value - amount;
     }
   }
+  static bool is_address(auto number) { return (number >> 40) > 0 && (number >> 48) == 0; }
   static void describe(std::string_view format, const T& first, const T& second) {
     if constexpr (std::is_arithmetic_v<T>) {
       if (!detail::recording()) return;
       using Shown = std::conditional_t<std::is_same_v<T, bool>, bool, decltype(+first)>;
-      const Shown from = first;
-      const Shown to = second;
+      const Shown from = first;  // NOLINT(bugprone-signed-char-misuse)
+      const Shown to = second;   // NOLINT(bugprone-signed-char-misuse)
+      if constexpr (integer && sizeof(T) == sizeof(void*)) {
+        // It may be an address, which differs from run to run.
+        if (is_address(from) || is_address(to)) return;
+      }
       detail::Cell::describe(fmt::vformat(format, fmt::make_format_args(from, to)));
     }
   }

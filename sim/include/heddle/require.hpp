@@ -37,6 +37,10 @@ void note(fmt::format_string<Args...> format, Args&&... args) {
   if (detail::recording()) detail::add_note(fmt::format(format, std::forward<Args>(args)...));
 }
 
+/// Names a situation that some runs should reach. The report counts the runs in which `condition`
+/// was true at least once, and points out a situation that none reached.
+void sometimes(bool condition, std::string_view situation);
+
 enum class When {
   every_step,  ///< Between any two steps.
   idle,  ///< When no task can run: before time moves, `settle` returns or a deadlock is named.

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <csignal>
+#include <cstddef>
+
+namespace heddle::detail {
+
+/// While any of these lives, a fatal signal in a task fails its run instead of the process. Other
+/// signals go to the handlers that were there before.
+class CrashGuard {
+ public:
+  CrashGuard();
+  CrashGuard(const CrashGuard&) = delete;
+  CrashGuard& operator=(const CrashGuard&) = delete;
+  ~CrashGuard();
+
+ private:
+  void* stack_ = nullptr;  ///< For the handler, since a task's own may be full.
+  stack_t earlier_stack_{};
+};
+
+}  // namespace heddle::detail

@@ -1,0 +1,66 @@
+#include "search/determinism.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "search/replay.hpp"
+
+namespace heddle::detail {
+namespace {
+
+/// Beyond this, two journals take too much memory, and only the choices are compared.
+constexpr std::uint64_t longest_journal = 200'000;
+
+std::string ending_text(const Outcome& outcome) {
+  return outcome.failed() ? "failed " + outcome.property : "passed";
+}
+
+std::string repeat(Runner& runner, const Outcome& first, Journal* journal) {
+  const auto [again, divergence] = replay_choices(runner, first.choices, first.tasks, journal);
+  if (divergence) {
+    return not_deterministic(
+        divergence->step,
+        fmt::format("{} in one run, but {} in the next", divergence->recorded, divergence->found));
+  }
+  if (again.ending == first.ending && again.choices == first.choices &&
+      (!first.failed() || again.property == first.property))
+    return "";
+  return not_deterministic(
+      std::min(first.steps, again.steps),
+      fmt::format("one run {} after step {}, but the next {} after step {}", ending_text(first),
+                  first.steps, ending_text(again), again.steps));
+}
+
+}  // namespace
+
+std::string not_deterministic(std::uint64_t step, const std::string& difference) {
+  return fmt::format(
+      "not deterministic: with the same choices, step {} differs: {}\n"
+      "Look for a real clock, rand(), an order by address, or a static that keeps its value "
+      "between runs.",
+      step, difference);
+}
+
+std::string find_nondeterminism(Runner& runner, const Outcome& first) {
+  if (first.steps > longest_journal) return repeat(runner, first, nullptr);
+  // Choices say nothing of the values that steps read and write, or of how long they sleep.
+  const auto one = std::make_unique<Journal>(Journal::without_backtraces());
+  const auto other = std::make_unique<Journal>(Journal::without_backtraces());
+  for (Journal* journal : {one.get(), other.get()}) {
+    if (std::string difference = repeat(runner, first, journal); !difference.empty())
+      return difference;
+    // Notes are the user's, and may well hold an address.
+    std::erase_if(journal->entries, [](const JournalEntry& entry) { return !entry.is_step; });
+  }
+  const auto [left, right] = std::ranges::mismatch(
+      one->entries, other->entries, [](const JournalEntry& a, const JournalEntry& b) {
+        return a.elapsed == b.elapsed && a.text == b.text;
+      });
+  if (left == one->entries.end()) return "";
+  return not_deterministic(
+      left->step, fmt::format("\"{}\" at {} ns in one run, but \"{}\" at {} ns in the next",
+                              left->text, left->elapsed, right->text, right->elapsed));
+}
+
+}  // namespace heddle::detail

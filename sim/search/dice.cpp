@@ -1,0 +1,62 @@
+#include "search/dice.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "shrink/plan.hpp"
+
+namespace heddle::detail {
+
+void Dice::begin_run(std::uint64_t seed, PlannedValues* pinned) {
+  pinned_ = pinned;
+  rng = Rng(seed);
+  // Half of all runs go without, because a spurious wake-up can make up for a lost one.
+  constexpr std::array<std::uint64_t, 6> odds{0, 0, 0, 4, 16, 64};
+  spurious_odds_ = odds[rng.below(odds.size())];
+  last_number_ = 0;
+}
+
+std::uint64_t Dice::pick(ChoiceKind kind, const TaskState& task, std::uint64_t bound) {
+  if (pinned_ != nullptr && kind != ChoiceKind::waiter) return pinned_->next(kind, task, bound);
+  switch (kind) {
+    case ChoiceKind::draw_path:
+      return 0;
+    case ChoiceKind::spurious:
+      return spurious_odds_ != 0 && rng.one_in(spurious_odds_) ? 1 : 0;
+    case ChoiceKind::value:
+      return last_number_ = pick_number(bound);
+    default:
+      return rng.up_to(bound);
+  }
+}
+
+// Bugs gather at the ends of a range, at round numbers and where two values are equal.
+std::uint64_t Dice::pick_number(std::uint64_t bound) {
+  const std::uint64_t any = rng.up_to(bound);
+  if (bound < 8) return any;
+  switch (rng.below(16)) {
+    case 0:
+    case 1:
+      return 0;
+    case 2:
+    case 3:
+      return bound;
+    case 4:
+      return rng.one_in(2) ? 1 : bound - 1;
+    case 5:
+      return any >> rng.below(static_cast<std::uint64_t>(std::bit_width(bound)));
+    case 6:
+      return std::min(last_number_, bound);
+    case 7:
+    case 8: {
+      std::uint64_t unit = 10;
+      while (unit <= bound / 10 && !rng.one_in(4)) unit *= 10;
+      return any / unit * unit;
+    }
+    default:
+      return any;
+  }
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kernel/rng.hpp"
+#include "kernel/task_state.hpp"
+
+namespace heddle::detail {
+
+class PlannedValues;
+
+/// The random numbers of one run, and how it picks all but the schedule.
+class Dice {
+ public:
+  /// All that the run draws follows from `seed`, but for the values that `pinned` holds.
+  void begin_run(std::uint64_t seed, PlannedValues* pinned);
+  std::uint64_t pick(ChoiceKind kind, const TaskState& task, std::uint64_t bound);
+
+  Rng rng;
+
+ private:
+  std::uint64_t pick_number(std::uint64_t bound);
+
+  PlannedValues* pinned_ = nullptr;
+  std::uint64_t spurious_odds_ = 0;  ///< One in this many; 0 for never.
+  std::uint64_t last_number_ = 0;
+};
+
+}  // namespace heddle::detail

@@ -1,0 +1,52 @@
+#include "search/portfolio.hpp"
+
+namespace heddle::detail {
+
+Portfolio::Portfolio(std::string_view strategy, std::uint64_t seed) : seed_(seed) {
+  using enum Member;
+  if (strategy == "auto") {
+    rota_ = {pos, hold_back, pct, surw, pos, hold_back, pct, surw, random};
+  } else {
+    rota_ = {strategy == "pct"    ? pct
+             : strategy == "pos"  ? pos
+             : strategy == "surw" ? surw
+                                  : random};
+  }
+}
+
+Strategy& Portfolio::begin(Member member) {
+  switch (member) {
+    case Member::pct:
+      pct_.begin_run(profile_);
+      return pct_;
+    case Member::pos:
+      pos_.begin_run();
+      return pos_;
+    case Member::surw:
+      surw_.begin_run(profile_);
+      return surw_;
+    case Member::hold_back:
+      hold_back_.begin_run(profile_);
+      return hold_back_;
+    default:
+      return random_;
+  }
+}
+
+const Outcome& Portfolio::run(Runner& runner, std::uint64_t index, PlannedValues* pinned) {
+  dice_.begin_run(derive(seed_, index), pinned);
+  random_.begin_run();
+  if (rota_.front() == Member::random) return runner.run(random_, nullptr);
+  if (index % batch_size == 0) {
+    pilot_.begin_run(profile_);
+    const Outcome& outcome = runner.run(pilot_, nullptr);
+    profile_.conclude();
+    return outcome;
+  }
+  Strategy& strategy = begin(rota_[(index % batch_size - 1) % rota_.size()]);
+  // All but a random walk can starve a task for ever, which would look like a bug.
+  if (&strategy != &random_) strategy.relief = {4 * profile_.steps + 1000, &random_};
+  return runner.run(strategy, nullptr);
+}
+
+}  // namespace heddle::detail

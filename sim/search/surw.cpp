@@ -1,0 +1,81 @@
+#include "search/surw.hpp"
+
+#include <utility>
+
+namespace heddle::detail {
+
+void Surw::begin_run(const Profile& profile) {
+  profile_ = &profile;
+  urn_.clear();
+  entrant_of_.clear();
+  held_.clear();
+  free_.clear();
+  entrants_.assign(profile.task_count(), {});
+  if (const auto& objects = profile.objects; !objects.empty()) {
+    // Busy objects get more of the runs, but no object goes without.
+    const auto* object = &objects[rng_.below(objects.size())];
+    const auto& other = objects[rng_.below(objects.size())];
+    if (rng_.below(object->accesses.size() + other.accesses.size()) < other.accesses.size())
+      object = &other;
+    object_ = object->key;
+    urn_ = object->accesses;
+  }
+  draw_next();
+}
+
+void Surw::draw_next() {
+  while (!urn_.empty()) {
+    std::swap(urn_[rng_.below(urn_.size())], urn_.back());
+    next_ = urn_.back();
+    urn_.pop_back();
+    if (entrants_[next_].overdue != 0) {
+      --entrants_[next_].overdue;
+      continue;
+    }
+    drawn_ = true;
+    if (entrants_[next_].held != nullptr) release(next_);
+    return;
+  }
+  drawn_ = false;
+  while (!held_.empty()) release(held_.back());
+}
+
+void Surw::release(TaskId entrant) {
+  const std::uint32_t slot = entrants_[entrant].slot;
+  held_[slot] = held_.back();
+  entrants_[held_[slot]].slot = slot;
+  held_.pop_back();
+  free_.push_back(std::exchange(entrants_[entrant].held, nullptr));
+}
+
+bool Surw::competes(const TaskState& task) const {
+  return drawn_ && is_access(task.op) && key_of(*task.object) == object_ &&
+         entrant_of_[task.id] < entrants_.size();
+}
+
+void Surw::on_ready(TaskState& task) {
+  if (task.id >= entrant_of_.size()) entrant_of_.push_back(profile_->id_of(task.key));
+  const TaskId entrant = entrant_of_[task.id];
+  if (!competes(task) || entrant == next_) {
+    free_.push_back(&task);
+    return;
+  }
+  entrants_[entrant].held = &task;
+  entrants_[entrant].slot = static_cast<std::uint32_t>(held_.size());
+  held_.push_back(entrant);
+}
+
+TaskState* Surw::pick_task() {
+  if (free_.empty()) release(held_[rng_.below(held_.size())]);
+  TaskState* task = take_any(free_);
+  if (!task->can_move() || !competes(*task)) return task;
+  if (entrant_of_[task->id] != next_) {
+    // The task that was drawn is blocked or gone. It may have a later turn.
+    ++entrants_[entrant_of_[task->id]].overdue;
+    urn_.push_back(next_);
+  }
+  draw_next();
+  return task;
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,60 @@
+#include "shrink/neighbourhood.hpp"
+
+#include <algorithm>
+
+#include "shrink/guided.hpp"
+
+namespace heddle::detail {
+
+const Outcome& Neighbourhood::next() {
+  if (tries_++ == 0) return run_guided(runner_, plan_, most_steps_);
+  if (tries_ % 2 == 0 && !plan_.turns.empty()) return run_guided(runner_, mutated(), most_steps_);
+  if (!portfolio_) portfolio_ = std::make_unique<Portfolio>("auto", rng_.next());
+  return portfolio_->run(runner_, fresh_runs_++,
+                         std::make_unique<PlannedValues>(plan_.picks).get());
+}
+
+Plan Neighbourhood::mutated() {
+  Plan plan = plan_;
+  std::vector<Turn>& turns = plan.turns;
+  // An edit or another build shifts a task's steps: by a few, or in proportion.
+  const auto shifted = [&](std::uint64_t steps) {
+    const std::uint64_t reach = rng_.one_in(2) ? 2 : steps * (1 + rng_.below(4));
+    return std::max<std::uint64_t>(
+        1, steps - std::min(steps, reach) + rng_.up_to(reach + std::min(steps, reach)));
+  };
+  const auto cut = [](const Turn& turn) { return turn.until != Turn::until_blocked; };
+  do {
+    auto turn = turns.begin() + static_cast<std::ptrdiff_t>(rng_.below(turns.size()));
+    if (std::ranges::any_of(turns, cut) && !rng_.one_in(4)) {
+      while (!cut(*turn)) turn = turn + 1 != turns.end() ? turn + 1 : turns.begin();
+      turn->until = shifted(turn->until);
+    } else if (rng_.one_in(2)) {
+      std::iter_swap(turn, turns.begin() + static_cast<std::ptrdiff_t>(rng_.below(turns.size())));
+    } else {
+      turn->until = 1 + rng_.up_to(turn->reached);
+    }
+  } while (rng_.one_in(3));
+  return plan;
+}
+
+NearResult search_near(Runner& runner, const Plan& plan, const std::string& property,
+                       std::uint64_t runs) {
+  constexpr std::uint64_t steps_per_run = 20'000;
+  NearResult result;
+  Neighbourhood neighbourhood(runner, plan, 0);
+  while (result.runs < runs && result.steps / steps_per_run < runs && !result.failure) {
+    const Outcome& outcome = neighbourhood.next();
+    ++result.runs;
+    result.steps += outcome.steps;
+    if (!outcome.failed()) continue;
+    if (outcome.property == property) {
+      result.failure = outcome;
+    } else {
+      result.other_property = outcome.property;
+    }
+  }
+  return result;
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "search/portfolio.hpp"
+#include "shrink/plan.hpp"
+
+namespace heddle::detail {
+
+/// Runs that keep a plan's values and vary its schedule: first the plan itself, then small changes
+/// to it, by turns with schedules that owe it nothing.
+class Neighbourhood {
+ public:
+  Neighbourhood(Runner& runner, const Plan& plan, std::uint64_t seed,
+                std::uint64_t most_steps = UINT64_MAX)
+      : runner_(runner), plan_(plan), rng_(seed), most_steps_(most_steps) {}
+
+  const Outcome& next();
+
+ private:
+  [[nodiscard]] Plan mutated();
+
+  Runner& runner_;
+  const Plan& plan_;
+  Rng rng_;
+  std::uint64_t most_steps_;
+  std::uint64_t tries_ = 0;
+  std::uint64_t fresh_runs_ = 0;
+  std::unique_ptr<Portfolio> portfolio_;
+};
+
+struct NearResult {
+  std::uint64_t runs = 0;
+  std::uint64_t steps = 0;
+  std::optional<Outcome> failure;
+  std::string other_property;  ///< One that failed meanwhile, if any did.
+};
+
+/// Looks for a failure of `property` in at most `runs` runs around `plan`. It stops sooner if the
+/// runs are long.
+NearResult search_near(Runner& runner, const Plan& plan, const std::string& property,
+                       std::uint64_t runs);
+
+}  // namespace heddle::detail

@@ -1,0 +1,38 @@
+#include "shrink/plan.hpp"
+
+#include <algorithm>
+
+namespace heddle::detail {
+
+Plan::Plan(std::span<const Choice> choices, std::span<const TaskLabel> tasks) {
+  std::vector<std::uint64_t> taken(tasks.size());
+  for (const Choice& choice : choices) {
+    const std::uint64_t task = tasks[choice.task].key;
+    if (choice.kind != ChoiceKind::step) {
+      picks.push_back({task, choice.kind, choice.value});
+      continue;
+    }
+    if (choice.how != Switch::none || turns.empty()) {
+      if (choice.how != Switch::forced && !turns.empty()) turns.back().until = turns.back().reached;
+      turns.push_back({task});
+    }
+    turns.back().reached = ++taken[choice.task];
+  }
+  // The body's key is 0, so its picks, which usually shape the rest, come first.
+  std::ranges::stable_sort(picks, {}, &Pick::task);
+}
+
+PlannedValues::PlannedValues(std::span<const Pick> picks) {
+  for (auto pick = picks.rbegin(); pick != picks.rend(); ++pick)
+    left_[{pick->task, pick->kind}].push_back(pick->value);
+}
+
+std::uint64_t PlannedValues::next(ChoiceKind kind, const TaskState& task, std::uint64_t bound) {
+  const auto found = left_.find({task.key, kind});
+  if (found == left_.end() || found->second.empty()) return 0;
+  const std::uint64_t value = found->second.back();
+  found->second.pop_back();
+  return std::min(value, bound);
+}
+
+}  // namespace heddle::detail

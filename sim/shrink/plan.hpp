@@ -1,0 +1,48 @@
+// A run, in a form that still means something after parts of it, or of the program, have changed.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "kernel/outcome.hpp"
+
+namespace heddle::detail {
+
+/// A stretch in which one task runs.
+struct Turn {
+  static constexpr std::uint64_t until_blocked = UINT64_MAX;
+
+  std::uint64_t task = 0;               ///< Its key.
+  std::uint64_t until = until_blocked;  ///< How many steps the task has taken, in all, at the end.
+  std::uint64_t reached = 0;  ///< What that number was in the run that the plan comes from.
+};
+
+struct Pick {
+  std::uint64_t task = 0;
+  ChoiceKind kind = ChoiceKind::value;
+  std::uint64_t value = 0;
+};
+
+struct Plan {
+  Plan() = default;
+  Plan(std::span<const Choice> choices, std::span<const TaskLabel> tasks);
+
+  std::vector<Turn> turns;
+  /// Those of one task are together, in order, so that a change of schedule does not move them.
+  std::vector<Pick> picks;
+};
+
+/// Deals out a plan's picks: to each task its own, kind by kind, and then zeros.
+class PlannedValues {
+ public:
+  explicit PlannedValues(std::span<const Pick> picks);
+  std::uint64_t next(ChoiceKind kind, const TaskState& task, std::uint64_t bound);
+
+ private:
+  std::map<std::pair<std::uint64_t, ChoiceKind>, std::vector<std::uint64_t>>
+      left_;  ///< Last first.
+};
+
+}  // namespace heddle::detail
