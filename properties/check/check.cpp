@@ -95,10 +95,15 @@ Report check_in(const std::string& test, std::optional<std::uint64_t> flag_seed,
 
 heddle::Report heddle::check(const std::function<void()>& body, const Options& options,
                              std::source_location where) {
-  // Compilers spell a function's type differently, so only its name is kept.
+  // Compilers spell types and anonymous namespaces differently, so only the bare name is kept.
   std::string_view function = where.function_name();
-  function = function.substr(0, function.find('('));
-  function.remove_prefix(function.rfind(' ') + 1);
+  std::size_t open = function.find('(');
+  while (open != std::string_view::npos &&
+         function.substr(open).starts_with("(anonymous namespace)")) {
+    open = function.find('(', open + 1);
+  }
+  function = function.substr(0, open);
+  function.remove_prefix(function.find_last_of(" :*&") + 1);
   return detail::check_in(
       fmt::format("{}: {}", std::filesystem::path(where.file_name()).filename().string(), function),
       std::nullopt, body, options);

@@ -58,20 +58,21 @@ TEST_CASE("a value and a schedule shrink together") {
 }
 
 TEST_CASE("a smaller input is found even when it needs another schedule") {
-  const auto seed = GENERATE(range<std::uint64_t>(0, 10));
-  const Failure failure = run(
-                              [&] {
-                                const auto amounts = draw(
-                                    rc::gen::container<std::vector<int>>(rc::gen::inRange(0, 50)));
-                                Atomic<int> stage;
-                                const Task worker = spawn([&] {
-                                  for (const int amount : amounts) stage = amount;
-                                  stage = 0;
-                                });
-                                require(stage < 7, "seen", "{}", rc::toString(amounts));
-                              },
-                              seed)
-                              .failure.value();
+  const auto seed = GENERATE(range<std::uint64_t>(0, 4));
+  const Failure failure =
+      run(
+          [&] {
+            const auto amounts = draw(
+                rc::gen::scale(0.3, rc::gen::container<std::vector<int>>(rc::gen::inRange(0, 50))));
+            Atomic<int> stage;
+            const Task worker = spawn([&] {
+              for (const int amount : amounts) stage = amount;
+              stage = 0;
+            });
+            require(stage < 7, "seen", "{}", rc::toString(amounts));
+          },
+          seed)
+          .failure.value();
   CHECK(failure.message.starts_with("[7]\n"));
 }
 

@@ -34,7 +34,7 @@ Stage::Stage(const Scenario& scenario)
       model_(scenario.system->make_model(scenario.settings.get())) {}
 
 void Stage::play() {
-  kernel_.set_ambient(&system_);
+  kernel_.set_ambient(system_);
   kernel_.task().scripted = true;
   std::list<Watch> watches;
   for (const PropertySpec& property : scenario_.system->properties) {

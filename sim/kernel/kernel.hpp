@@ -105,10 +105,10 @@ class Kernel {
 
   /// Says that the current step also depends on, or changes, another object.
   void touch(Object& object, bool writes) {
-    if (tracker_ == nullptr || ending_) [[likely]]
-      return;
+    // Always, or the ids of later objects would depend on the strategy.
     enter(object);
-    tracker_->on_touch(object.id, writes);
+    if (tracker_ != nullptr && !ending_) [[unlikely]]
+      tracker_->on_touch(object.id, writes);
   }
   /// Says that the current step looks at, or changes, anything at all.
   void touch_everything() {
@@ -116,7 +116,10 @@ class Kernel {
   }
   /// Makes every step of a task that is not `scripted` change `object`, for code that may share
   /// plain data without a lock.
-  void set_ambient(Object* object) { ambient_ = object; }
+  void set_ambient(Object& object) {
+    enter(object);
+    ambient_ = &object;
+  }
 
   /// Joins `waiters` and takes a step once notified, with what `notify` was given.
   Wake wait_in(TaskList& waiters, Object& object, Op op, Nanos deadline);
@@ -250,6 +253,7 @@ class Kernel {
   TaskState* current_ = nullptr;
   Strategy* strategy_ = nullptr;
   Journal* journal_ = nullptr;
+  TaskBag* bag_ = nullptr;
   Tracker* tracker_ = nullptr;
   Object* ambient_ = nullptr;
   std::uint64_t alarm_ = 0;  ///< The step limit, or the strategy's relief if that is sooner.

@@ -31,6 +31,7 @@ void Kernel::outside_run(const char* user) {
 const Outcome& Kernel::run(const Body& body, Strategy& strategy, Journal* journal) {
   strategy_ = &strategy;
   journal_ = journal;
+  bag_ = strategy.plain_bag();
   tracker_ = strategy.tracker();
   ambient_ = nullptr;
   alarm_ = std::min(rules_.max_steps, strategy.relief.after_steps);

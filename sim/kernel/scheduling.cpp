@@ -15,7 +15,11 @@ constexpr int woken_from_crowd = 4;
 void Kernel::make_ready(TaskState& task) {
   task.place = Place::ready;
   ++ready_;
-  strategy_->on_ready(task);
+  if (bag_ != nullptr) {
+    bag_->add(task);
+  } else {
+    strategy_->on_ready(task);
+  }
 }
 
 void Kernel::park(TaskState& task) {
@@ -34,7 +38,7 @@ void Kernel::interrupt(TaskState& task) {
   make_ready(task);
 }
 
-void Kernel::wake_parked(Gate& gate, bool some_suffice) {
+[[gnu::noinline]] void Kernel::wake_parked(Gate& gate, bool some_suffice) {
   if (some_suffice && parked_[gate.parked].size() > crowd) [[unlikely]] {
     for (int woken = 0;
          const auto index = strategy_->pick_from_crowd(parked_[gate.parked].size());) {
@@ -48,7 +52,7 @@ void Kernel::wake_parked(Gate& gate, bool some_suffice) {
   parked_.clear(gate.parked);
 }
 
-void Kernel::release_withheld() {
+[[gnu::noinline]] void Kernel::release_withheld() {
   for (TaskState* task : withheld_) make_ready(*task);
   withheld_.clear();
 }
@@ -81,7 +85,7 @@ void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos 
   TaskState* next = nullptr;
   while (true) {
     if (ready_ == 0 && !find_work()) return nullptr;
-    next = strategy_->pick_task();
+    next = bag_ != nullptr ? bag_->take() : strategy_->pick_task();
     if (next == nullptr) [[unlikely]] {
       end_run(Ending::stopped);
       return nullptr;
@@ -95,7 +99,8 @@ void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos 
   Switch how = Switch::forced;
   if (contender != nullptr) {
     const Switch away = contender->op == Op::yield ? Switch::offered : Switch::preempted;
-    how = contender == next ? Switch::none : away;
+    // Multiplied, because a branch here would be mispredicted as often as tasks switch.
+    how = static_cast<Switch>(static_cast<int>(away) * static_cast<int>(contender != next));
   }
   // Filled in place: copying a temporary would stall on its narrow stores.
   Choice& choice = outcome_.choices.emplace_back();
@@ -119,6 +124,7 @@ void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos 
   Strategy* relief = strategy_->relief.strategy;
   for (std::uint32_t count = 0; count < ready_; ++count) relief->on_ready(*strategy_->pick_task());
   strategy_ = relief;
+  bag_ = relief->plain_bag();
   alarm_ = rules_.max_steps;
   return true;
 }

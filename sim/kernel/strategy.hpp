@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "kernel/choice.hpp"
+#include "kernel/task_bag.hpp"
 #include "kernel/task_state.hpp"
 #include "kernel/tracker.hpp"
 
@@ -31,6 +32,8 @@ class Strategy {
   /// the winner. Nothing means all of them.
   virtual std::optional<std::size_t> pick_from_crowd(std::size_t /*count*/) { return std::nullopt; }
 
+  /// If `on_ready` and `pick_task` do nothing but use a bag, the kernel uses it directly.
+  virtual TaskBag* plain_bag() { return nullptr; }
   virtual Tracker* tracker() { return nullptr; }
 
   /// Another strategy that takes over if the run grows this long.

@@ -89,7 +89,7 @@ struct TaskFields {
 };
 
 struct TaskState : TaskFields {
-  [[nodiscard]] bool can_move() const { return gate->open || interrupted; }
+  [[nodiscard]] bool can_move() const { return (int{gate->open} | int{interrupted}) != 0; }
   [[nodiscard]] bool finished() const { return place == Place::finished; }
   [[nodiscard]] bool blocked() const {
     return place != Place::running && !finished() && !can_move();

@@ -26,13 +26,13 @@ void HoldBack::on_ready(TaskState& task) {
                      : hold.place.op == task.op && hold.place.object == key_of(*task.object))
       break;
   }
-  tiers_[tier].push_back(&task);
+  tiers_[tier].add(task);
 }
 
 TaskState* HoldBack::pick_task() {
   auto* tier = tiers_.data();
   while (tier->empty()) ++tier;
-  return take_any(*tier);
+  return tier->take();
 }
 
 }  // namespace heddle::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -33,7 +32,7 @@ class HoldBack final : public Sampler {
   std::vector<Hold> holds_;
   std::vector<std::uint64_t> roles_;  ///< By task id.
   /// The free tasks, then those at each hold. A later hold lasts longer.
-  std::array<std::vector<TaskState*>, most_holds + 1> tiers_;
+  std::vector<TaskBag> tiers_{most_holds + 1, TaskBag(rng_)};
 };
 
 }  // namespace heddle::detail

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "search/profile.hpp"
 #include "search/sampler.hpp"
 
@@ -13,11 +11,12 @@ class RandomWalk : public Sampler {
   using Sampler::Sampler;
 
   void begin_run() { ready_.clear(); }
-  void on_ready(TaskState& task) final { ready_.push_back(&task); }
-  TaskState* pick_task() override { return take_any(ready_); }
+  void on_ready(TaskState& task) final { ready_.add(task); }
+  TaskState* pick_task() override { return ready_.take(); }
+  TaskBag* plain_bag() override { return &ready_; }
 
  protected:
-  std::vector<TaskState*> ready_;
+  TaskBag ready_{rng_};
 };
 
 /// A random walk that notes what it sees, for other strategies to learn from.
@@ -31,10 +30,11 @@ class Pilot final : public RandomWalk {
     profile.clear();
   }
   TaskState* pick_task() override {
-    TaskState* task = take_any(ready_);
+    TaskState* task = ready_.take();
     if (task->can_move()) profile_->add_step(*task, !ready_.empty());
     return task;
   }
+  TaskBag* plain_bag() override { return nullptr; }
 
  private:
   Profile* profile_ = nullptr;

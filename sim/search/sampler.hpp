@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "kernel/strategy.hpp"
 #include "search/dice.hpp"
 
@@ -19,14 +17,6 @@ class Sampler : public Strategy {
   std::optional<std::size_t> pick_from_crowd(std::size_t count) final { return rng_.below(count); }
 
  protected:
-  TaskState* take_any(std::vector<TaskState*>& tasks) {
-    TaskState*& slot = tasks[tasks.size() == 1 ? 0 : rng_.below(tasks.size())];
-    TaskState* task = slot;
-    slot = tasks.back();
-    tasks.pop_back();
-    return task;
-  }
-
   Dice& dice_;
   Rng& rng_;
 };

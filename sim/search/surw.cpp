@@ -45,7 +45,7 @@ void Surw::release(TaskId entrant) {
   held_[slot] = held_.back();
   entrants_[held_[slot]].slot = slot;
   held_.pop_back();
-  free_.push_back(std::exchange(entrants_[entrant].held, nullptr));
+  free_.add(*std::exchange(entrants_[entrant].held, nullptr));
 }
 
 bool Surw::competes(const TaskState& task) const {
@@ -57,7 +57,7 @@ void Surw::on_ready(TaskState& task) {
   if (task.id >= entrant_of_.size()) entrant_of_.push_back(profile_->id_of(task.key));
   const TaskId entrant = entrant_of_[task.id];
   if (!competes(task) || entrant == next_) {
-    free_.push_back(&task);
+    free_.add(task);
     return;
   }
   entrants_[entrant].held = &task;
@@ -67,7 +67,7 @@ void Surw::on_ready(TaskState& task) {
 
 TaskState* Surw::pick_task() {
   if (free_.empty()) release(held_[rng_.below(held_.size())]);
-  TaskState* task = take_any(free_);
+  TaskState* task = free_.take();
   if (!task->can_move() || !competes(*task)) return task;
   if (entrant_of_[task->id] != next_) {
     // The task that was drawn is blocked or gone. It may have a later turn.

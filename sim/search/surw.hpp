@@ -37,7 +37,7 @@ class Surw final : public Sampler {
   std::vector<Entrant> entrants_;
   std::vector<TaskId> entrant_of_;  ///< By task id.
   std::vector<TaskId> held_;
-  std::vector<TaskState*> free_;
+  TaskBag free_{rng_};
   TaskId next_ = 0;
   bool drawn_ = false;  ///< False once the urn is empty.
 };

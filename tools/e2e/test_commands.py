@@ -13,8 +13,8 @@ class Commands(Case):
         # CI runs this with GCC in Release and with Clang in Debug.
         def digest(path, seed):
             return self.results("run", path, "--seed", seed, "--runs", 200)[0]["digest"]
-        self.assertEqual(digest(MANY, 7), "f9b35688ec4a8d29")
-        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "9b19a2a51a57d2e3")
+        self.assertEqual(digest(MANY, 7), "d0d5384bbcd17e93")
+        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "820d2b9a0b4e76bb")
         self.assertNotEqual(digest(MANY, 7), digest(MANY, 8))
 
     def test_the_printed_command_replays_the_failure(self):
@@ -77,3 +77,29 @@ class Commands(Case):
         done = self.heddle("run", ORDER, "--with", "defect=lifo", "--out", "file/out", "--seed", 5, exits=2)
         self.assertIn("seed 5", done.stdout)
         self.assertIn("file/out: cannot make the folder", done.stderr)
+
+    def test_near_follows_a_trace_into_changed_code(self):
+        trace = self.failing_trace()
+        self.assertIn("--near", self.heddle("replay", trace, "--with", "preload=[a]", exits=3).stdout)
+        self.heddle("replay", trace, "--with", "preload=[a]", "--near", exits=1)
+        self.heddle("replay", trace, "--with", "defect=none", "--near")
+
+    def test_a_kept_trace_passes_after_a_fix_and_fails_when_the_bug_returns(self):
+        scenario = SCENARIOS / "queue" / "cancelled-get.yaml"
+        bug = ["--with", "defect=cancelled_waiter_eats_wakeup"]
+        self.heddle("run", scenario, *bug, "--out", "kept", "--seed", 1, exits=1)
+        fixed = self.results("run", scenario, "--regressions", "kept", "--seed", 1)
+        self.assertEqual(fixed, self.results("run", scenario, "--seed", 1))
+        back = self.results("run", scenario, *bug, "--runs", 1, env={"HEDDLE_REGRESSIONS": "kept"}, exits=1)[0]
+        self.assertEqual((back["runs"], back["failures"][0]["property"]), (0, "no_lost_wakeup"))
+
+        self.write("kept/broken.trace", "{")
+        self.assertIn("broken.trace:1", self.heddle("run", scenario, "--regressions", "kept", exits=2).stderr)
+
+    def test_a_scenario_failure_is_shrunk(self):
+        failure = self.results("run", MANY, "--with", "defect=lifo", "--seed", 3, exits=1)[0]["failures"][0]
+        self.assertEqual(failure["preemptions"], 0)
+        self.assertLess(failure["steps"], 25)
+
+    def test_exhaustive_covers_a_small_scenario(self):
+        self.assertTrue(self.results("run", ORDER, "--strategy", "exhaustive", "--runs", 100000)[0]["exhausted"])

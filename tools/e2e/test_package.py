@@ -1,6 +1,7 @@
 import shutil
+import subprocess
 
-from support import BUILD, ROOT, Case
+from support import BUILD, CLEAN, ROOT, Case
 
 
 class Package(Case):
@@ -18,3 +19,27 @@ class Package(Case):
         self.assertIn("never_overdrawn", output)
         self.assertRegex(output, r"account.cpp:\d+")
         self.call("prefix/bin/heddle", "run", "prefix/share/heddle/scenarios/queue/order.yaml")
+
+    def test_a_developer_checks_a_counter(self):
+        built = self.build_example("counter")
+        with self.subTest("heddle::check"):
+            output = self.call(built / "counter", exits=1).stdout
+            self.assertIn("no_lost_update: total is 1", output)
+            self.assertIn("with 1 preemption", output)
+            self.assertRegex(output, r"a +load .*then preempted +counter.cpp:7")
+            again = self.call("bash", "-c", output.split("replay:")[1], exits=1).stdout
+            self.assertEqual(again, output)
+
+            trace = next(self.folder.glob("heddle-out/counter*.trace"))
+            self.assertEqual(self.results("replay", trace, exits=1)[0]["failures"][0]["preemptions"], 1)
+            self.assertIn("ran no check", self.heddle("replay", trace, "--", "true", exits=2).stderr)
+            other = self.call(built / "counter_test", env={"HEDDLE_REPLAY": str(trace), "HEDDLE_OUT": "x"}, exits=2)
+            self.assertIn("no check of that name ran", other.stderr)
+
+        with self.subTest("HEDDLE_CHECK"):
+            done = subprocess.run([built / "counter_test", "--rng-seed", "5"], cwd=self.folder, text=True,
+                                  env=CLEAN | {"HEDDLE_SEED": "6"}, capture_output=True, check=False)
+            self.assertNotEqual(done.returncode, 0)
+            self.assertEqual(done.stdout.count("REQUIRE(balance.load()"), 1)
+            for part in ("deposits / add up", "seed 5,", "amount := 100", "with 1 preemption", "HEDDLE_REPLAY="):
+                self.assertIn(part, done.stdout)

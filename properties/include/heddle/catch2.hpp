@@ -164,7 +164,9 @@ inline void run_check(const Catch::SourceLineInfo& line, const std::function<voi
       check_in(Catch::getResultCapture().getCurrentTestName() + NamedSection::path(),
                has_flag("--rng-seed") ? std::optional(seed) : std::nullopt, body, options);
   // Catch2 folds its messages at 80 columns, which would break the table and the replay command.
-  const std::size_t story = std::min(report.failure ? report.text.rfind("\n\n", report.text.rfind(" event\n")) : std::string::npos, report.text.size());
+  const std::size_t story = std::min(
+      report.failure ? report.text.rfind("\n\n", report.text.rfind(" event\n")) : std::string::npos,
+      report.text.size());
   const auto tell = [&](Catch::ResultWas::OfType type) {
     Catch::AssertionHandler handler("HEDDLE_CHECK", line, Catch::StringRef(),
                                     Catch::ResultDisposition::ContinueOnFailure);
