@@ -13,6 +13,19 @@ target_compile_features(heddle_sim PUBLIC cxx_std_20)
 target_link_libraries(heddle_sim PUBLIC fmt::fmt Threads::Threads PRIVATE Boost::context)
 target_link_libraries(heddle_sim_internals INTERFACE Boost::context)
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_library(heddle_plain STATIC
+    plain/host.cpp plain/modules.cpp plain/races.cpp plain/runtime.cpp plain/shared_heap.cpp
+    plain/tls_blocks.cpp plain/watchdog.cpp
+    plain/hooks/accesses.cpp plain/hooks/atomics.cpp
+    plain/libc/counting.cpp plain/libc/futex.cpp plain/libc/memory.cpp plain/libc/mutexes.cpp
+    plain/libc/once.cpp plain/libc/threads.cpp plain/libc/time.cpp plain/libc/uncontrolled.cpp)
+  target_link_libraries(heddle_plain PRIVATE heddle_sim_internals)
+  # Without builtins, so that the compiler does not turn calloc's body into a call to calloc.
+  target_compile_options(heddle_plain PRIVATE -fno-semantic-interposition -U_FORTIFY_SOURCE
+                         -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free)
+endif()
+
 # Reports name the user's source lines, which takes debug information and whole call stacks.
 add_library(heddle_flags INTERFACE)
 target_compile_options(heddle_flags INTERFACE -g -fno-optimize-sibling-calls)

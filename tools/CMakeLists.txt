@@ -1,5 +1,5 @@
 add_library(heddle_main STATIC
-  cli/flags.cpp cli/list.cpp cli/main.cpp cli/program.cpp cli/replay.cpp cli/results.cpp
+  cli/exec.cpp cli/flags.cpp cli/list.cpp cli/main.cpp cli/program.cpp cli/replay.cpp cli/results.cpp
   cli/run.cpp cli/show.cpp)
 target_include_directories(heddle_main PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_main INTERFACE heddle_heddle PRIVATE
@@ -13,14 +13,38 @@ add_executable(heddle)
 target_link_libraries(heddle PRIVATE heddle_model heddle_main)
 install(TARGETS heddle)
 
+if(TARGET heddle_plain)
+  add_subdirectory(exec)
+endif()
+
 add_executable(heddle-bench EXCLUDE_FROM_ALL 
   benchmarks/main.cpp benchmarks/search.cpp benchmarks/speed.cpp)
 target_include_directories(heddle-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle-bench PRIVATE heddle::heddle)
 
+add_executable(bench-plain EXCLUDE_FROM_ALL benchmarks/plain.cpp)
+target_include_directories(bench-plain PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(bench-plain PRIVATE heddle::heddle)
+add_executable(bench-small EXCLUDE_FROM_ALL benchmarks/small_program.cpp)
+if(TARGET heddle_sealed)
+  heddle_instrument(bench-plain)
+  set(bin ${PROJECT_BINARY_DIR}/bin)
+  add_custom_command(OUTPUT ${bin}/bench-small-exec
+    COMMAND ${CMAKE_COMMAND} -E env HEDDLE_CXX=${CMAKE_CXX_COMPILER} ${bin}/heddle-c++ -std=c++20 -O2
+            ${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/small_program.cpp -o ${bin}/bench-small-exec
+    DEPENDS heddle_sealed ${PROJECT_BINARY_DIR}/lib/heddle/exec.o benchmarks/small_program.cpp)
+  add_custom_target(bench-small-exec-built DEPENDS ${bin}/bench-small-exec)
+  add_dependencies(heddle-bench heddle bench-plain bench-small bench-small-exec-built)
+  target_compile_definitions(heddle-bench PRIVATE HEDDLE_BIN="${bin}/")
+endif()
+
 if(HEDDLE_TESTS)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  foreach(name IN ITEMS commands defects package)
+  set(suites commands defects package)
+  if(TARGET heddle_sealed)
+    list(APPEND suites exec.Features exec.Libraries exec.RealBugs)
+  endif()
+  foreach(name IN LISTS suites)
     add_test(NAME "end to end: ${name}" COMMAND Python3::Interpreter -B -m unittest test_${name}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
     set_tests_properties("end to end: ${name}" PROPERTIES ENVIRONMENT

@@ -43,13 +43,6 @@ void report_failure(Report& report, const Subject& subject, const Trace& trace,
                   shell_word(path.starts_with('-') ? "./" + path : path), subject.replay_suffix);
 }
 
-void report_no_verdict(Report& report, const Subject& subject, std::string reason) {
-  report.verdict = Verdict::inconclusive;
-  report.reason = std::move(reason);
-  report.text = fmt::format("NO VERDICT  {}\n  {}\n  seed {}\n", title_of(subject.origin),
-                            indented(report.reason, 2), report.seed);
-}
-
 std::string passing_text(const Subject& subject, const Report& report, std::uint64_t discarded) {
   std::string text = fmt::format("passed  {}\n  seed {}, {} ({} distinct), {}",
                                  title_of(subject.origin), report.seed, counted(report.runs, "run"),
@@ -123,6 +116,13 @@ void replay_near(const Subject& subject, const Trace& trace, const std::string& 
 
 }  // namespace
 
+void report_no_verdict(Report& report, const Subject& subject, std::string reason) {
+  report.verdict = Verdict::inconclusive;
+  report.reason = std::move(reason);
+  report.text = fmt::format("NO VERDICT  {}\n  {}\n  seed {}\n", title_of(subject.origin),
+                            indented(report.reason, 2), report.seed);
+}
+
 Investigation investigate(const Subject& subject, const Options& options) {
   Investigation investigation;
   Report& report = investigation.report;
@@ -151,7 +151,7 @@ Investigation investigate(const Subject& subject, const Options& options) {
     if (!found.doubt.empty()) report_no_verdict(report, subject, found.doubt);
     return investigation;
   }
-  if (trace->origin.kind == "check") identify_program(trace->origin);
+  if (trace->origin.kind != "scenario") identify_program(trace->origin);
   trace->strategy = options.strategy;
   trace->seed = report.seed;
   trace->run = found.runs;

@@ -25,6 +25,8 @@ struct Investigation {
   std::vector<std::string> errors;
 };
 
+void report_no_verdict(Report& report, const Subject& subject, std::string reason);
+
 Investigation investigate(const Subject& subject, const Options& options);
 
 /// Runs `trace`, read from `path`, again. A run that does not fit it is inconclusive, unless `near`

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <random>
 
+#include "check/suppressions.hpp"
 #include "format/input_error.hpp"
 #include "search/search.hpp"
 
@@ -42,12 +43,15 @@ void apply_environment(Options& options) {
   count("HEDDLE_MAX_STEPS", 1, options.max_steps);
   word("HEDDLE_STRATEGY", options.strategy);
   word("HEDDLE_OUT", options.out);
+  word("HEDDLE_SUPPRESSIONS", options.suppressions);
+  if (!environment("HEDDLE_NO_RACES").empty()) options.races = false;
   word("HEDDLE_REGRESSIONS", options.regressions);
   count("HEDDLE_PREEMPTION_BOUND", 0, options.preemption_bound);
 }
 
 void validate(const Options& options) {
   if (options.runs == 0) throw InputError("runs is 0, which would check nothing");
+  if (options.max_stall.count() < 0) throw InputError("max_stall is negative");
   if (options.max_steps == 0) throw InputError("max_steps is 0, which would check nothing");
   if (std::error_code error;
       !options.regressions.empty() && !std::filesystem::is_directory(options.regressions, error)) {
@@ -62,7 +66,10 @@ void validate(const Options& options) {
 Rules rules_of(const Options& options) {
   return {.max_steps = options.max_steps,
           .stack_size = options.stack_size,
-          .spurious_wakeups = options.spurious_wakeups};
+          .spurious_wakeups = options.spurious_wakeups,
+          .max_stall = options.max_stall.count(),
+          .races = options.races,
+          .suppressions = read_suppressions(options.suppressions)};
 }
 
 // Short enough to type.

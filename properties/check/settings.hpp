@@ -21,6 +21,7 @@ void apply_environment(Options& options);
 /// Throws `InputError` if the options would check nothing or name what does not exist.
 void validate(const Options& options);
 
+/// Throws `InputError` if the suppressions cannot be read.
 Rules rules_of(const Options& options);
 
 std::uint64_t random_seed();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "check/assertions.hpp"
+#include "check/settings.hpp"
 #include "interpreter/stage.hpp"
 #include "render/text.hpp"
 #include "render/words.hpp"
@@ -40,8 +41,9 @@ Options options_of(const Scenario& scenario) {
 
 Investigation run_scenario(const Scenario& scenario, const Options& options,
                            const std::string& command) {
-  Rules rules = scenario.rules;
-  rules.max_steps = options.max_steps;
+  Rules rules = rules_of(options);
+  rules.start = scenario.rules.start;
+  rules.muted = scenario.rules.muted;
   BodyRunner runner(body_of(scenario), rules, interpret_exception);
   Investigation investigation =
       investigate({runner, scenario.origin, command + " replay "}, options);

@@ -25,11 +25,12 @@ enum class ChoiceKind : std::uint8_t {
   draw_seed,
   draw_size,
   draw_path,
+  stall,  ///< For how many microseconds a task is held up. It is recorded only if it is.
 };
 
 /// As stored in traces, in the order of `ChoiceKind`.
 inline constexpr auto choice_kind_names = std::to_array<std::string_view>(
-    {"step", "value", "waiter", "spurious", "draw_seed", "draw_size", "draw_path"});
+    {"step", "value", "waiter", "spurious", "draw_seed", "draw_size", "draw_path", "stall"});
 
 /// How the task of a step came to run.
 enum class Switch : std::uint8_t {

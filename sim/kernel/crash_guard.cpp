@@ -71,7 +71,7 @@ CrashGuard::~CrashGuard() {
 }  // namespace heddle::detail
 
 // Takes the place of glibc's, so that a failed assert is reported once and not in every run of the
-// shrinker. NOLINTNEXTLINE(bugprone-reserved-identifier)
+// shrinker.
 extern "C" [[gnu::weak, noreturn]] void __assert_fail(const char* assertion, const char* file,
                                                       unsigned line,
                                                       const char* function) noexcept {

@@ -95,6 +95,12 @@ bool Kernel::record_failure(std::string_view property, std::string message) {
   for (TaskId id = 0; id < task_count_; ++id) {
     outcome_.tasks.push_back({tasks_[id]->name, tasks_[id]->key});
   }
+  outcome_.stacks.clear();
+  for (const TaskState* task :
+       extension_&& journal_ != nullptr ? unfinished_tasks() : std::vector<TaskState*>()) {
+    outcome_.stacks.push_back(
+        {task->id, "", task->place == Place::running ? outcome_.backtrace : task->backtrace});
+  }
   end_run(Ending::failed);
   return true;
 }
@@ -121,6 +127,15 @@ void Kernel::fail(std::string_view property, std::string message) {
   throw RunEnded{};
 }
 
+void Kernel::fail(std::string_view property, std::string message,
+                  std::vector<Unfinished> culprits) {
+  if (record_failure(property, std::move(message))) {
+    outcome_.backtrace = 0;
+    outcome_.culprits = std::move(culprits);
+  }
+  fail(property, "");
+}
+
 void Kernel::fail_with_current_exception(std::string_view where) {
   fail_quietly("exception", fmt::format("{} threw: {}", where, describe_current_exception()));
 }
@@ -136,7 +151,9 @@ void Kernel::blame(std::string_view property, std::string message,
     tasks = tasks.first(most_named);
   }
   for (const TaskState* task : tasks) {
-    outcome_.culprits.push_back({task->id, describe_wait(*task, {tasks_.data(), task_count_}),
+    outcome_.culprits.push_back({task->id,
+                                 describe_wait(*task, {tasks_.data(), task_count_}) +
+                                     (extension_ ? extension_->remark_on(*task) : ""),
                                  task->backtrace, task->site});
   }
 }
@@ -203,7 +220,10 @@ void Kernel::report_step_limit() {
 }
 
 void Kernel::report_leak() {
-  blame("task_leak", "the body returned before its tasks had ended", unfinished_tasks());
+  std::vector<TaskState*> leaked = unfinished_tasks();
+  std::erase_if(leaked, [](const TaskState* task) { return task->detached; });
+  if (!leaked.empty()) blame("task_leak", "the body returned before its tasks had ended", leaked);
+  end_run(Ending::passed);
 }
 
 void Kernel::on_destroyed_in_use(Object& object) {

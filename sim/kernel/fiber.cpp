@@ -1,11 +1,13 @@
 #include "kernel/fiber.hpp"
 
 #include <cxxabi.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 [[gnu::weak]] void __sanitizer_finish_switch_fiber(void*, const void**, std::size_t*);
 [[gnu::weak]] void __asan_handle_no_return();
@@ -13,7 +15,6 @@ extern "C" {
 [[gnu::weak]] void* __asan_addr_is_in_fake_stack(void*, void*, void**, void**);
 [[gnu::weak]] void __lsan_ignore_object(const void*);
 }
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace heddle::detail {
 namespace {
@@ -52,8 +53,26 @@ void Switcher::begin(Transfer from) {
     __asan_handle_no_return();
     __sanitizer_start_switch_fiber(nullptr, to.stack.data(), to.stack.size());
   }
+  if (to.tls != nullptr) use_tls(to.tls);
   boost::context::detail::jump_fcontext(to.context, &from);
   std::abort();
+}
+
+void Switcher::use_tls([[maybe_unused]] void* block) {
+#ifdef __x86_64__
+  constexpr unsigned long has_wrfsbase = 2;
+  static constinit std::atomic<unsigned long> abilities{0};
+  if (abilities.load(std::memory_order_relaxed) == 0) abilities = getauxval(AT_HWCAP2) | 1;
+  if ((abilities.load(std::memory_order_relaxed) & has_wrfsbase) != 0) {
+    asm volatile("wrfsbase %0" : : "r"(block) : "memory");
+  } else {
+    long result = SYS_arch_prctl;
+    asm volatile("syscall"
+                 : "+a"(result)
+                 : "D"(0x1002 /* ARCH_SET_FS */), "S"(block)
+                 : "rcx", "r11", "memory");
+  }
+#endif
 }
 
 void Switcher::finish_sanitized_switch(Fiber& from, void* fake_stack) {

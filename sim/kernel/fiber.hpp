@@ -7,9 +7,7 @@
 #include "kernel/stack_pool.hpp"
 
 // Weak, so that one build of heddle serves programs with and without AddressSanitizer.
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" [[gnu::weak]] void __sanitizer_start_switch_fiber(void**, const void*, std::size_t);
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace heddle::detail {
 
@@ -18,6 +16,7 @@ using Transfer = boost::context::detail::transfer_t;
 struct Fiber {
   boost::context::detail::fcontext_t context = nullptr;
   Stack stack;
+  void* tls = nullptr;         ///< Its own thread-local block, if fibers have them.
   void* fake_stack = nullptr;  ///< AddressSanitizer's, while the fiber is suspended.
 };
 
@@ -36,6 +35,8 @@ class Switcher {
   void jump(Fiber& from, Fiber& to) {
     const Exceptions exceptions = *exceptions_;
     const int error = *errno_;
+    if (to.tls != nullptr) [[unlikely]]
+      use_tls(to.tls);
     if (sanitized())
       __sanitizer_start_switch_fiber(&from.fake_stack, to.stack.data(), to.stack.size());
     arrive(boost::context::detail::jump_fcontext(to.context, &from), from.fake_stack);
@@ -57,6 +58,7 @@ class Switcher {
     unsigned uncaught;
   };
 
+  static void use_tls(void* block);
   static void finish_sanitized_switch(Fiber& from, void* fake_stack);
   static void arrive(Transfer transfer, void* fake_stack) {
     auto& from = *static_cast<Fiber*>(transfer.data);

@@ -16,6 +16,10 @@ std::uint32_t Journal::capture(std::uint64_t step) {
         return found.size() < deepest ? _URC_NO_REASON : _URC_END_OF_STACK;
       },
       &frames);
+  return number_of(std::move(frames));
+}
+
+std::uint32_t Journal::number_of(Backtrace frames) {
   const auto [entry, added] =
       numbers_.emplace(std::move(frames), static_cast<std::uint32_t>(by_number_.size()));
   if (added) by_number_.push_back(&entry->first);

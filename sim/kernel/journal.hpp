@@ -38,6 +38,8 @@ class Journal {
 
   /// The number of the caller's backtrace. 0 is the empty one.
   std::uint32_t capture(std::uint64_t step);
+  std::uint32_t number_of(Backtrace frames);
+  [[nodiscard]] bool traced() const { return traced_; }
   [[nodiscard]] const Backtrace& backtrace(std::uint32_t number) const {
     return *by_number_[number];
   }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "kernel/crash_guard.hpp"
+#include "kernel/extension.hpp"
 #include "kernel/journal.hpp"
 #include "kernel/operation.hpp"
 #include "kernel/outcome.hpp"
@@ -42,7 +43,8 @@ class Kernel {
 
   /// The outcome is valid until the next run.
   const Outcome& run(const Body& body, Strategy& strategy, Journal* journal = nullptr);
-  [[nodiscard]] const Rules& rules() const { return rules_; }
+  Rules& rules() { return rules_; }
+  Outcome& outcome() { return outcome_; }
 
   /// Called while an exception that left a task is being handled. It may end the run, for an
   /// exception that is really a verdict; otherwise the exception counts as an error.
@@ -58,6 +60,7 @@ class Kernel {
   }
   [[nodiscard]] bool in_task() const { return current_ != nullptr; }
   [[nodiscard]] TaskState& task() const { return *current_; }
+  [[nodiscard]] TaskId task_count() const { return task_count_; }
   [[nodiscard]] std::uint64_t run_id() const { return run_id_; }
   [[nodiscard]] std::uint64_t steps() const { return outcome_.steps; }
   [[nodiscard]] Nanos now() const { return now_; }
@@ -107,8 +110,8 @@ class Kernel {
   void touch(Object& object, bool writes) {
     // Always, or the ids of later objects would depend on the strategy.
     enter(object);
-    if (tracker_ != nullptr && !ending_) [[unlikely]]
-      tracker_->on_touch(object.id, writes);
+    if (careful_) [[unlikely]]
+      follow_touch(object, writes);
   }
   /// Says that the current step looks at, or changes, anything at all.
   void touch_everything() {
@@ -159,12 +162,14 @@ class Kernel {
   /// misuse.
   void hold(RealLock& lock);
   void release_held();
+  [[nodiscard]] bool holding() const { return held_ != nullptr; }
   void count_situation(std::string_view name, bool reached);
   void overrun_path() { outcome_.path_overrun = true; }
   /// An observer passes through `gate`, open or not.
   void peek_through(Object& object, Gate& gate);
 
   [[nodiscard]] bool recording() const { return journal_ != nullptr && !ending_ && !observing_; }
+  [[nodiscard]] Journal* journal() const { return journal_; }
   /// Add to the journal. Call them only while `recording`.
   void note(std::string text);
   void describe_step(std::string_view detail);
@@ -177,6 +182,8 @@ class Kernel {
   [[noreturn]] void fail(std::string_view property, std::string message);
   /// Ends the run but returns, for callers that must not throw.
   void fail_quietly(std::string_view property, std::string message);
+  [[noreturn]] void fail(std::string_view property, std::string message,
+                         std::vector<Unfinished> culprits);
   /// Ends the run without a failure, and returns.
   void end_quietly(Ending ending, std::string message = {});
   /// Fails the run from a task that cannot be unwound or resumed.
@@ -229,6 +236,9 @@ class Kernel {
   std::optional<Wake> careful_step(Object& object, Op op, Gate& gate, Nanos deadline);
   void run_watches(When when);
   void follow_step(const TaskState& task);
+  void follow_touch(const Object& object, bool writes);
+  void set_observing(bool observing);
+  void offer_stall(TaskState& self);
   void journal_step(const TaskState& task);
 
   // diagnosis.cpp
@@ -249,6 +259,7 @@ class Kernel {
   [[noreturn]] void abandon(TaskState& self);
   void resume(TaskState& task);
   void tear_down();
+  void discard_tasks();
 
   TaskState* current_ = nullptr;
   Strategy* strategy_ = nullptr;
@@ -293,6 +304,7 @@ class Kernel {
   std::vector<std::unique_ptr<TaskState>> tasks_;  ///< The first `task_count_` are in use.
   TaskId task_count_ = 0;
   Object clock_{"clock", nullptr};
+  std::unique_ptr<Extension> extension_;
 };
 
 /// What the exception that is being handled says.

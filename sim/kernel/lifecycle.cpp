@@ -17,6 +17,9 @@ constinit thread_local Kernel* running_kernel = nullptr;
 
 Kernel::Kernel(Rules rules) : rules_(std::move(rules)), stacks_(rules_.stack_size) {
   install_terminate_handler();
+  if (make_extension == nullptr) return;
+  host_.tls = __builtin_thread_pointer();
+  extension_ = make_extension(*this);
 }
 
 Kernel::~Kernel() = default;
@@ -51,6 +54,11 @@ const Outcome& Kernel::run(const Body& body, Strategy& strategy, Journal* journa
   for (Situation& situation : outcome_.situations) situation.reached = false;
   update_careful();
   enter(clock_);
+  outcome_.new_racy_places.clear();
+  if (extension_) {
+    stacks_.rewind();
+    extension_->begin_run();
+  }
 
   auto call_body = [&body] { body(); };
   spawn("main", closure_of(call_body));
@@ -58,6 +66,7 @@ const Outcome& Kernel::run(const Body& body, Strategy& strategy, Journal* journa
   if (TaskState* first = pick_after_end()) resume(*first);
   if (ending_) tear_down();
   running_kernel = nullptr;
+  if (extension_) extension_->end_run();
   return outcome_;
 }
 
@@ -99,6 +108,7 @@ TaskState& Kernel::spawn(std::string_view name, const Closure& closure) {
   task.fiber.stack = stack;
   Switcher::prepare(task.fiber, reserved, task_main);
   ++live_;
+  if (extension_) extension_->on_spawn(task, current_);
 
   announce(task, task.self, Op::start, open_gate_, never);
   if (recording() && current_ != nullptr) task.backtrace = journal_->capture(outcome_.steps);
@@ -113,7 +123,9 @@ void Kernel::task_main(Transfer from) {
   TaskState& self = *kernel.current_;
   kernel.conclude_step(self);
   if (self.abandoned) kernel.abandon(self);
+  if (kernel.extension_) kernel.extension_->on_start();
   kernel.run_task(self);
+  if (kernel.extension_) kernel.extension_->on_exit();
   kernel.finish(self);
 }
 
@@ -157,7 +169,7 @@ void Kernel::mark_finished(TaskState& task) {
 void Kernel::finish(TaskState& self) {
   if (!watches_.empty()) run_watches(When::every_step);
   // A task that took no step but its first can have acted only on plain data.
-  if (self.steps == 1) touch(clock_, true);
+  if (self.steps == 1 && !extension_) touch(clock_, true);
   mark_finished(self);
   effect_ = Effect::progress;
   account_for_last_step(self);

@@ -8,8 +8,8 @@
 namespace heddle::detail {
 
 void Kernel::update_careful() {
-  careful_ =
-      ending_ || observing_ || journal_ != nullptr || tracker_ != nullptr || held_ != nullptr;
+  careful_ = ending_ || observing_ || journal_ != nullptr || tracker_ != nullptr ||
+             held_ != nullptr || extension_ || rules_.max_stall != 0;
   for (const WatchEntry& watch : watches_) careful_ |= watch.when == When::every_step;
 }
 
@@ -22,7 +22,9 @@ std::optional<Wake> Kernel::careful_step(Object& object, Op op, Gate& gate, Nano
     fail("misuse", fmt::format("a watch or an observable may not wait, but one tried to {} ({})",
                                traits(op).name, name_of(object)));
   }
-  run_watches(When::every_step);
+  if (rules_.max_stall != 0) offer_stall(self);
+  if (!watches_.empty()) run_watches(When::every_step);
+  if (extension_) extension_->before_step();
   if (!ending_) {
     if (op == Op::yield) touch(clock_, true);
     if (journal_ != nullptr) self.backtrace = journal_->capture(outcome_.steps);
@@ -31,6 +33,29 @@ std::optional<Wake> Kernel::careful_step(Object& object, Op op, Gate& gate, Nano
   announce(self, object, op, gate, deadline);
   return_to_host();
   return step_while_ending(self);
+}
+
+void Kernel::offer_stall(TaskState& self) {
+  // A waiter's announced step must stay the one that a notification replaces.
+  if (self.stalling || self.enlisted != nullptr || ending_) return;
+  constexpr Nanos microsecond = 1000;
+  const auto bound = static_cast<std::uint64_t>(rules_.max_stall / microsecond);
+  const std::uint64_t length = strategy_->pick_stall(self, bound);
+  if (length == 0) return;
+  outcome_.choices.push_back(
+      {.kind = ChoiceKind::stall, .task = self.id, .value = length, .bound = bound});
+  self.stalling = true;
+  step(clock_, Op::stall, shut_gate_,
+       saturating_add(now_, static_cast<Nanos>(length) * microsecond));
+  self.stalling = false;
+  --self.steps;
+}
+
+void Kernel::set_observing(bool observing) {
+  observing_ = observing;
+  if (observing) obstacle_ = nullptr;
+  if (extension_) extension_->on_observe(observing);
+  update_careful();
 }
 
 void Kernel::add_watch(When when, const std::function<void()>& check) {
@@ -47,8 +72,7 @@ void Kernel::run_watches(When when) {
   for (std::size_t index = 0; index < watches_.size() && !ending_; ++index) {
     if (watches_[index].when != when) continue;
     if (when == When::every_step) touch_everything();
-    observing_ = careful_ = true;
-    obstacle_ = nullptr;
+    set_observing(true);
     try {
       (*watches_[index].check)();
     } catch (const RunEnded&) {
@@ -57,8 +81,7 @@ void Kernel::run_watches(When when) {
       if (interpret_exception != nullptr) interpret_exception(*this);
       fail_with_current_exception("a watch");
     }
-    observing_ = false;
-    update_careful();
+    set_observing(false);
   }
 }
 
@@ -72,16 +95,14 @@ void Kernel::check_watches() {
 void Kernel::observe(const std::function<void()>& look) {
   while (true) {
     touch_everything();
-    observing_ = careful_ = true;
-    obstacle_ = nullptr;
+    set_observing(true);
     std::exception_ptr error;
     try {
       look();
     } catch (...) {
       error = std::current_exception();
     }
-    observing_ = false;
-    update_careful();
+    set_observing(false);
     if (ending_) check_watches();
     if (obstacle_ == nullptr) {
       if (error) std::rethrow_exception(error);
@@ -102,8 +123,8 @@ void Kernel::peek_through(Object& object, Gate& gate) {
 void Kernel::hold(RealLock& lock) {
   if (held_ != nullptr)
     fail("misuse", "a generator may not call heddle::draw; use RapidCheck's * instead");
-  lock.lock();
   held_ = &lock;
+  lock.lock();
   careful_ = true;
 }
 
@@ -119,6 +140,12 @@ void Kernel::count_situation(std::string_view name, bool reached) {
   known->reached |= reached && !ending_;
 }
 
+void Kernel::follow_touch(const Object& object, bool writes) {
+  if (ending_) return;
+  if (tracker_ != nullptr) tracker_->on_touch(object.id, writes);
+  if (extension_ && &object != &clock_ && &object != ambient_) extension_->on_use(object, Op::peek);
+}
+
 void Kernel::follow_step(const TaskState& task) {
   // A yield or a sleep is how tests let tasks interleave over plain data, which is invisible.
   // The clock stands in for all such data.
@@ -130,6 +157,7 @@ void Kernel::follow_step(const TaskState& task) {
 void Kernel::journal_step(const TaskState& task) {
   std::string text(traits(task.op).name);
   if (task.op == Op::sleep || task.op == Op::wake || task.op == Op::changed) text = "wake";
+  if (task.op == Op::stall) text = "goes on after a stall";
   if (task.object != &clock_ && task.object != &task.self) text += ' ' + name_of(*task.object);
   journal_->entries.push_back({.step = outcome_.steps,
                                .elapsed = now_ - rules_.start,

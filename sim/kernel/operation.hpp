@@ -63,8 +63,12 @@ inline constexpr auto op_traits = std::to_array<OpTraits>({
     {.name = "ack", .gives_back = true},
     {.name = "drain", .cancellable = true},
     {.name = "close", .gives_back = true},
+    {.name = "stall", .writes = false},
+    {.name = "read", .effect = Effect::read, .writes = false},
+    {.name = "write"},
+    {.name = "exit", .writes = false},
 });
-static_assert(op_traits.size() == static_cast<std::size_t>(Op::close) + 1);
+static_assert(op_traits.size() == static_cast<std::size_t>(Op::exit) + 1);
 
 constexpr const OpTraits& traits(Op op) { return op_traits[static_cast<std::size_t>(op)]; }
 

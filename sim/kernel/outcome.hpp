@@ -21,6 +21,13 @@ struct Rules {
   std::uint64_t stack_size = std::uint64_t{1} << 20;
   bool spurious_wakeups = true;
   std::vector<std::string> muted{};  ///< Properties that are not checked.
+  Nanos max_stall = 0;
+
+  // For instrumented code.
+  bool races = true;  ///< Whether data races are reported.
+  std::vector<std::string> suppressions{};
+  /// Accesses in the code that have been seen to race, and so are steps. Sorted.
+  std::vector<std::uint64_t> racy_places{};
 };
 
 enum class Ending : std::uint8_t {
@@ -65,6 +72,11 @@ struct Outcome {
   /// For a deadlock, a leak or the step limit: the tasks that the message is about.
   std::vector<Unfinished> culprits;
   std::vector<TaskLabel> tasks;
+
+  // For instrumented code.
+  std::vector<Unfinished> stacks;  ///< Where every unfinished task stood.
+  std::vector<std::uint64_t> new_racy_places;
+  std::string output;
 
   [[nodiscard]] bool failed() const { return ending == Ending::failed; }
 };

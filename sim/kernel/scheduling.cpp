@@ -165,6 +165,8 @@ TaskState* Kernel::pick_after_end() { return pick(nullptr); }
 }
 
 Wake Kernel::conclude_step(TaskState& self) {
+  if (careful_ && extension_) [[unlikely]]
+    extension_->on_use(*self.object, self.op);
   --self.object->pending;
   self.object = nullptr;
   if (self.timer_slot != 0) timers_.remove(self);
@@ -182,7 +184,7 @@ Wake Kernel::conclude_step(TaskState& self) {
     return Wake::cancelled;
   }
   if (self.gate->open) return Wake::opened;
-  if (self.op != Op::sleep) {
+  if (self.op != Op::sleep && self.op != Op::stall) {
     idle();
     if (recording()) describe_step("-> gave up");
   }
@@ -264,10 +266,10 @@ void Kernel::notify(TaskState& waiter, Object& object, Op op, Gate& gate) {
   if (waiter.timer_slot != 0) timers_.remove(waiter);
   announce(waiter, object, op, gate, never);
   waiter.cancellable = waiter.interrupted = false;
-  if (tracker_ != nullptr) [[unlikely]] {
+  if (careful_) [[unlikely]] {
     // A cancellation of the waiter would have done something else had it come first.
     touch(waiter.self, true);
-    tracker_->on_enable(waiter);
+    if (tracker_ != nullptr) tracker_->on_enable(waiter);
   }
   if (waiter.place == Place::parked) {
     if (gate.open) {

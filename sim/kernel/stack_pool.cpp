@@ -30,6 +30,8 @@ StackPool::~StackPool() {
   for (const auto slab : slabs_) munmap(slab.data(), slab.size());
 }
 
+void StackPool::rewind() { free_.assign(all_.rbegin(), all_.rend()); }
+
 void StackPool::grow() {
   const std::size_t count = std::clamp<std::size_t>(made_, 4, largest_slab);
   void* memory = mmap(nullptr, count * slot_size_, PROT_READ | PROT_WRITE,
@@ -47,8 +49,9 @@ void StackPool::grow() {
     }
     // Stack tops that all fell on a page boundary would compete for the same few cache sets.
     const std::size_t stagger = made_ * 7 % 48 * 64;
-    free_.emplace_back(slot + guard_size, slot_size_ - guard_size - stagger);
+    all_.emplace_back(slot + guard_size, slot_size_ - guard_size - stagger);
   }
+  free_.assign(all_.rbegin(), all_.rbegin() + static_cast<std::ptrdiff_t>(count));
 }
 
 }  // namespace heddle::detail

@@ -25,6 +25,8 @@ class StackPool {
     free_.pop_back();
     return stack;
   }
+  /// Makes the next run get the same stacks in the same order as the last.
+  void rewind();
   void give_back(Stack stack) { free_.push_back(stack); }
 
  private:
@@ -32,6 +34,7 @@ class StackPool {
 
   std::size_t slot_size_;
   std::size_t made_ = 0;
+  std::vector<Stack> all_;
   std::vector<Stack> free_;
   std::vector<std::span<std::byte>> slabs_;
 };

@@ -27,6 +27,9 @@ class Strategy {
   virtual std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
                                                   std::uint64_t bound) = 0;
 
+  /// How long `task` is held up before its next step, from 0 to `bound`.
+  virtual std::uint64_t pick_stall(const TaskState& task, std::uint64_t bound) = 0;
+
   /// When a lock that a crowd waits for comes free, a sampling strategy may name a few of the
   /// `count` to make ready, since only one can win. It is no choice: the step that follows names
   /// the winner. Nothing means all of them.

@@ -54,7 +54,7 @@ struct TaskFields {
   bool contends = false;  ///< It could go on as soon as it had announced the step.
   bool scripted = false;  ///< It is running no code of the user's: see `Kernel::set_ambient`.
 
-  std::uint64_t steps = 0;  ///< Taken so far.
+  std::uint64_t steps = 0;  ///< Taken so far, stalls aside.
   TaskId id = 0;
   std::uint32_t parked_slot = 0;
   std::uint32_t timer_slot = 0;  ///< 0 without a timer.
@@ -69,6 +69,9 @@ struct TaskFields {
   Cancellation cancellation = Cancellation::none;
   bool woke_spuriously = false;
   bool abandoned = false;
+  bool detached = false;  ///< It may outlive the body.
+  bool stalling = false;
+  void* thread = nullptr;  ///< What the extension keeps for it.
   std::uint32_t steps_while_ending = 0;
 
   /// Derived from the parent's key and the order of its children, so no schedule changes it.

@@ -120,7 +120,17 @@ void Kernel::resume(TaskState& task) {
   current_ = nullptr;
 }
 
+// Plain threads stand in C library calls and noexcept functions, so none is unwound.
+void Kernel::discard_tasks() {
+  for (TaskState* task : unfinished_tasks()) {
+    withdraw(*task);
+    task->locals.clear();
+  }
+  crashed_stacks_.clear();
+}
+
 void Kernel::tear_down() {
+  if (extension_) return discard_tasks();
   tearing_down_ = true;
   for (TaskState* task : unfinished_tasks()) withdraw(*task);
   const auto stuck = [](const TaskState& task) {

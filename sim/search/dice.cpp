@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "shrink/plan.hpp"
 
 namespace heddle::detail {
 
-void Dice::begin_run(std::uint64_t seed, PlannedValues* pinned) {
+void Dice::begin_run(std::uint64_t seed, std::uint64_t expected_steps, PlannedValues* pinned) {
+  expected_steps_ = expected_steps;
+  stalls_planned_ = false;
   pinned_ = pinned;
   rng = Rng(seed);
   // Half of all runs go without, because a spurious wake-up can make up for a lost one.
@@ -29,6 +32,22 @@ std::uint64_t Dice::pick(ChoiceKind kind, const TaskState& task, std::uint64_t b
     default:
       return rng.up_to(bound);
   }
+}
+
+std::uint64_t Dice::pick_stall(const TaskState& task, std::uint64_t bound) {
+  if (!std::exchange(stalls_planned_, true)) {
+    stalls_pinned_ = pinned_ != nullptr && rng.one_in(2);
+    // Few, so that they never add up to a delay that no loaded machine would show.
+    constexpr std::array<std::uint64_t, 6> counts{0, 0, 1, 1, 2, 3};
+    stalls_left_ = counts[rng.below(counts.size())];
+    steps_to_stall_ = rng.up_to(expected_steps_ / std::max<std::uint64_t>(stalls_left_, 1));
+  }
+  if (stalls_pinned_) return pinned_->stall(task, bound);
+  if (stalls_left_ == 0 || bound == 0 || steps_to_stall_-- != 0) return 0;
+  steps_to_stall_ = rng.up_to(expected_steps_ / stalls_left_--);
+  if (rng.one_in(3)) return bound;
+  return 1 + (rng.below(bound) >>
+              (rng.one_in(2) ? 0 : rng.below(static_cast<std::uint64_t>(std::bit_width(bound)))));
 }
 
 // Bugs gather at the ends of a range, at round numbers and where two values are equal.

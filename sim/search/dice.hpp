@@ -13,7 +13,8 @@ class PlannedValues;
 class Dice {
  public:
   /// All that the run draws follows from `seed`, but for the values that `pinned` holds.
-  void begin_run(std::uint64_t seed, PlannedValues* pinned);
+  void begin_run(std::uint64_t seed, std::uint64_t expected_steps, PlannedValues* pinned);
+  std::uint64_t pick_stall(const TaskState& task, std::uint64_t bound);
   std::uint64_t pick(ChoiceKind kind, const TaskState& task, std::uint64_t bound);
 
   Rng rng;
@@ -24,6 +25,11 @@ class Dice {
   PlannedValues* pinned_ = nullptr;
   std::uint64_t spurious_odds_ = 0;  ///< One in this many; 0 for never.
   std::uint64_t last_number_ = 0;
+  std::uint64_t expected_steps_ = 0;
+  bool stalls_planned_ = false;
+  bool stalls_pinned_ = false;
+  std::uint64_t stalls_left_ = 0;
+  std::uint64_t steps_to_stall_ = 0;
 };
 
 }  // namespace heddle::detail

@@ -141,6 +141,11 @@ std::optional<std::uint64_t> Exhaustive::pick_value(ChoiceKind kind, const TaskS
   return std::nullopt;
 }
 
+std::uint64_t Exhaustive::pick_stall(const TaskState& /*task*/, std::uint64_t /*bound*/) {
+  omission_ = "stalls were left out; turn them off to cover all the rest";
+  return 0;
+}
+
 void Exhaustive::on_touch(std::uint32_t object, bool writes) {
   if (!steps_.empty()) steps_.back().footprint.add(object, writes);
 }

@@ -34,7 +34,15 @@ Strategy& Portfolio::begin(Member member) {
 }
 
 const Outcome& Portfolio::run(Runner& runner, std::uint64_t index, PlannedValues* pinned) {
-  dice_.begin_run(derive(seed_, index), pinned);
+  constexpr std::uint64_t first_guess = 32;
+  dice_.begin_run(derive(seed_, index), index % batch_size == 0 ? first_guess : last_steps_,
+                  pinned);
+  const Outcome& outcome = run_member(runner, index);
+  last_steps_ = outcome.steps;
+  return outcome;
+}
+
+const Outcome& Portfolio::run_member(Runner& runner, std::uint64_t index) {
   random_.begin_run();
   if (rota_.front() == Member::random) return runner.run(random_, nullptr);
   if (index % batch_size == 0) {

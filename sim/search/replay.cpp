@@ -60,6 +60,11 @@ class Replayer final : public Strategy {
     return next.value;
   }
 
+  std::uint64_t pick_stall(const TaskState& task, std::uint64_t bound) override {
+    if (choices_.empty() || choices_.front().kind != ChoiceKind::stall) return 0;
+    return pick_value(ChoiceKind::stall, task, bound).value_or(0);
+  }
+
   /// A run that fails early has still failed; one that passes early has left choices unused.
   std::optional<Divergence> conclude(const Outcome& outcome) {
     if (!divergence_ && !choices_.empty() && !outcome.failed()) diverge("the run has ended");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
 #include "kernel/kernel.hpp"
@@ -13,7 +14,16 @@ class Runner {
   virtual ~Runner() = default;
   /// The outcome is valid until the next run.
   virtual const Outcome& run(Strategy& strategy, Journal* journal) = 0;
-  [[nodiscard]] virtual const Rules& rules() const = 0;
+  virtual Rules& rules() = 0;
+
+  /// Makes the accesses that raced in `outcome` steps from now on. True if there were any, and
+  /// choices recorded so far then no longer fit.
+  bool learn_from(const Outcome& outcome) {
+    std::vector<std::uint64_t>& places = rules().racy_places;
+    for (const std::uint64_t place : outcome.new_racy_places)
+      places.insert(std::ranges::upper_bound(places, place), place);
+    return !outcome.new_racy_places.empty();
+  }
 };
 
 /// Runs a body in this process.
@@ -26,7 +36,7 @@ class BodyRunner final : public Runner {
   const Outcome& run(Strategy& strategy, Journal* journal) override {
     return kernel_.run(body_, strategy, journal);
   }
-  [[nodiscard]] const Rules& rules() const override { return kernel_.rules(); }
+  Rules& rules() override { return kernel_.rules(); }
 
  private:
   Body body_;

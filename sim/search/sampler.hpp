@@ -14,6 +14,9 @@ class Sampler : public Strategy {
                                           std::uint64_t bound) final {
     return dice_.pick(kind, task, bound);
   }
+  std::uint64_t pick_stall(const TaskState& task, std::uint64_t bound) final {
+    return dice_.pick_stall(task, bound);
+  }
   std::optional<std::size_t> pick_from_crowd(std::size_t count) final { return rng_.below(count); }
 
  protected:

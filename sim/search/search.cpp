@@ -24,9 +24,10 @@ class Search {
   }
 
   void exhaust() {
-    const auto exhaustive = std::make_unique<Exhaustive>(plan_.seed, plan_.preemption_bound);
+    auto exhaustive = std::make_unique<Exhaustive>(plan_.seed, plan_.preemption_bound);
     while (goes_on() && !exhaustive->finished()) {
-      count(exhaustive->run(runner_));
+      if (count(exhaustive->run(runner_)))
+        exhaustive = std::make_unique<Exhaustive>(plan_.seed, plan_.preemption_bound);
       if (const auto step = exhaustive->diverged_at()) {
         result_.doubt =
             not_deterministic(*step, "other tasks or values were on offer than in the run before");
@@ -55,7 +56,14 @@ class Search {
     return result_.runs < plan_.runs && !result_.failure && result_.doubt.empty() && !gave_up();
   }
 
-  void count(const Outcome& outcome) {
+  /// True if the runner has learnt new steps from it.
+  bool count(const Outcome& outcome) {
+    tally(outcome);
+    // The guard's runs are the same run, so `outcome` is as it was.
+    return !result_.failure && runner_.learn_from(outcome);
+  }
+
+  void tally(const Outcome& outcome) {
     if (outcome.ending == Ending::discarded) {
       ++result_.discarded;
       return;

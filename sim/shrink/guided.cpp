@@ -28,7 +28,7 @@ class Guided final : public Strategy {
       const auto id = ids_.find(turns_.front().task);
       TaskState* task = id != ids_.end() ? ready_.movable(id->second) : nullptr;
       until_ = turns_.front().until;
-      if (task != nullptr && task->steps < until_) running_ = task;
+      if (task != nullptr && (task->steps < until_ || task->op == Op::stall)) running_ = task;
     }
     return ready_.take(running_ != nullptr ? *running_ : dullest);
   }
@@ -36,6 +36,10 @@ class Guided final : public Strategy {
   std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
                                           std::uint64_t bound) override {
     return values_.next(kind, task, bound);
+  }
+
+  std::uint64_t pick_stall(const TaskState& task, std::uint64_t bound) override {
+    return values_.stall(task, bound);
   }
 
  private:

@@ -23,6 +23,9 @@ Plan Neighbourhood::mutated() {
     return std::max<std::uint64_t>(
         1, steps - std::min(steps, reach) + rng_.up_to(reach + std::min(steps, reach)));
   };
+  for (Pick& pick : plan.picks) {
+    if (pick.kind == ChoiceKind::stall && rng_.one_in(2)) pick.after = shifted(pick.after);
+  }
   const auto cut = [](const Turn& turn) { return turn.until != Turn::until_blocked; };
   do {
     auto turn = turns.begin() + static_cast<std::ptrdiff_t>(rng_.below(turns.size()));
@@ -47,7 +50,10 @@ NearResult search_near(Runner& runner, const Plan& plan, const std::string& prop
     const Outcome& outcome = neighbourhood.next();
     ++result.runs;
     result.steps += outcome.steps;
-    if (!outcome.failed()) continue;
+    if (!outcome.failed()) {
+      runner.learn_from(outcome);
+      continue;
+    }
     if (outcome.property == property) {
       result.failure = outcome;
     } else {

@@ -9,22 +9,34 @@ Plan::Plan(std::span<const Choice> choices, std::span<const TaskLabel> tasks) {
   for (const Choice& choice : choices) {
     const std::uint64_t task = tasks[choice.task].key;
     if (choice.kind != ChoiceKind::step) {
-      picks.push_back({task, choice.kind, choice.value});
+      picks.push_back({task, choice.kind, choice.value, taken[choice.task]});
       continue;
     }
     if (choice.how != Switch::none || turns.empty()) {
       if (choice.how != Switch::forced && !turns.empty()) turns.back().until = turns.back().reached;
       turns.push_back({task});
     }
-    turns.back().reached = ++taken[choice.task];
+    turns.back().reached = taken[choice.task] += choice.op == Op::stall ? 0 : 1;
   }
   // The body's key is 0, so its picks, which usually shape the rest, come first.
   std::ranges::stable_sort(picks, {}, &Pick::task);
 }
 
 PlannedValues::PlannedValues(std::span<const Pick> picks) {
-  for (auto pick = picks.rbegin(); pick != picks.rend(); ++pick)
-    left_[{pick->task, pick->kind}].push_back(pick->value);
+  for (auto pick = picks.rbegin(); pick != picks.rend(); ++pick) {
+    if (pick->kind == ChoiceKind::stall) {
+      stalls_.push_back(*pick);
+    } else {
+      left_[{pick->task, pick->kind}].push_back(pick->value);
+    }
+  }
+}
+
+std::uint64_t PlannedValues::stall(const TaskState& task, std::uint64_t bound) {
+  for (const Pick& pick : stalls_) {
+    if (pick.task == task.key && pick.after == task.steps) return std::min(pick.value, bound);
+  }
+  return 0;
 }
 
 std::uint64_t PlannedValues::next(ChoiceKind kind, const TaskState& task, std::uint64_t bound) {

@@ -23,6 +23,7 @@ struct Pick {
   std::uint64_t task = 0;
   ChoiceKind kind = ChoiceKind::value;
   std::uint64_t value = 0;
+  std::uint64_t after = 0;  ///< For a stall: how many steps its task had taken.
 };
 
 struct Plan {
@@ -39,8 +40,10 @@ class PlannedValues {
  public:
   explicit PlannedValues(std::span<const Pick> picks);
   std::uint64_t next(ChoiceKind kind, const TaskState& task, std::uint64_t bound);
+  std::uint64_t stall(const TaskState& task, std::uint64_t bound);
 
  private:
+  std::vector<Pick> stalls_;
   std::map<std::pair<std::uint64_t, ChoiceKind>, std::vector<std::uint64_t>>
       left_;  ///< Last first.
 };

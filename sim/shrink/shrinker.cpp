@@ -17,7 +17,8 @@ constexpr std::uint64_t brief_search = 24;
 /// Schedules to try at random once no single edit helps.
 constexpr std::uint64_t last_search = 200;
 
-bool is_fault(ChoiceKind kind) { return kind == ChoiceKind::spurious; }
+bool is_fault(ChoiceKind kind) { return kind == ChoiceKind::spurious || kind == ChoiceKind::stall; }
+bool is_amount(ChoiceKind kind) { return kind == ChoiceKind::value || kind == ChoiceKind::stall; }
 
 struct Cost {
   Cost(const Outcome& outcome, const Plan& plan)
@@ -27,7 +28,7 @@ struct Cost {
     for (const Pick& pick : plan.picks) {
       if (is_fault(pick.kind)) faults += pick.value != 0 ? 1 : 0;
       if (pick.kind == ChoiceKind::draw_seed) ++inputs;
-      if (pick.kind == ChoiceKind::value) values.push_back(pick.value);
+      if (is_amount(pick.kind)) values.push_back(pick.value);
     }
     inputs += values.size();
     // So that a task which stops sooner, and draws less, is judged by its steps.
@@ -157,7 +158,7 @@ class Shrinker {
       const Pick pick = plan_.picks[index];
       if (pick.kind == ChoiceKind::draw_path && pick.value == 0) {
         extend_path(index, tries);
-      } else if (pick.kind == ChoiceKind::value && pick.value != 0) {
+      } else if (is_amount(pick.kind) && pick.value != 0) {
         lower(index, tries);
         drop_with_count(index);
       }
@@ -192,7 +193,7 @@ class Shrinker {
         const auto equal = [&](const Pick& other) {
           return other.kind == pick.kind && other.value == pick.value;
         };
-        if (pick.kind != ChoiceKind::value || pick.value <= passes + 1 || runs_left_ == 0) break;
+        if (!is_amount(pick.kind) || pick.value <= passes + 1 || runs_left_ == 0) break;
         if (together && std::ranges::count_if(plan_.picks, equal) < 2) break;
         const std::uint64_t middle = passes + (pick.value - passes) / 2;
         const auto edit = [&](Plan& plan) {
@@ -248,6 +249,8 @@ class Shrinker {
 }  // namespace
 
 Outcome shrink(Runner& runner, Outcome failure, std::uint64_t runs) {
+  // Each run that hangs takes seconds to tell from one that is slow.
+  if (failure.property == "hang") return failure;
   return Shrinker(runner, std::move(failure), runs).run();
 }
 

@@ -19,6 +19,8 @@ struct SearchFlags {
   std::optional<std::string> out;
   std::optional<std::string> regressions;
   std::optional<std::string> preemption_bound;
+  std::optional<std::string> suppressions;
+  bool no_races = false;
 };
 
 struct Arguments {
@@ -27,6 +29,7 @@ struct Arguments {
   std::vector<std::string> with;
   std::string format = "text";
   std::string output;
+  std::string max_stall = "100ms";
   bool near = false;
   std::vector<std::string> program;  ///< What follows `--`.
   SearchFlags search;
@@ -34,9 +37,13 @@ struct Arguments {
 
 /// Each gives the exit code, or throws `InputError`.
 int run_command(const Arguments& arguments);
+int exec_command(const Arguments& arguments);
 int replay_command(const Arguments& arguments);
 int show_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
+
+/// Throws `InputError` if running `program` would only run it for real.
+void require_instrumented(const std::string& program);
 
 /// `options`, overridden by the environment and then by the flags.
 Options resolve_options(Options options, const SearchFlags& flags);

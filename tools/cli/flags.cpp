@@ -17,6 +17,8 @@ Options resolve_options(Options options, const SearchFlags& flags) {
   if (flags.regressions) options.regressions = *flags.regressions;
   if (flags.preemption_bound)
     options.preemption_bound = parse_count(*flags.preemption_bound, "--preemption-bound", 0);
+  if (flags.suppressions) options.suppressions = *flags.suppressions;
+  if (flags.no_races) options.races = false;
   validate(options);
   return options;
 }

@@ -26,6 +26,16 @@ class CommandLine {
     add_with(run);
     add_format(run, {"text", "json"});
 
+    CLI::App& exec =
+        add("exec", "Explore a program built with heddle-cc: heddle exec -- PROGRAM [ARGS]",
+            exec_command);
+    add_search_flags(exec);
+    exec.add_option("--max-stall", arguments_.max_stall,
+                    "How long a thread may be held up; 0 for never (default: 100ms)")
+        ->type_name("DURATION");
+    add_with(exec);
+    add_format(exec, {"text", "json"});
+
     CLI::App& replay = add("replay", "Run a trace again", replay_command);
     replay.add_option("TRACE", arguments_.paths, "Trace files")->required();
     replay.add_flag("--near", arguments_.near,
@@ -52,7 +62,7 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? all_held : bad_input;
     }
-    if (!arguments_.program.empty() && chosen_ != replay_command)
+    if (!arguments_.program.empty() && chosen_ != replay_command && chosen_ != exec_command)
       throw InputError("this command takes no program after --");
     if (chosen_ != nullptr) return chosen_(arguments_);
     std::fputs(app_.help().c_str(), stderr);
@@ -82,6 +92,9 @@ class CommandLine {
          "auto (the default), random, pct, pos, surw or exhaustive");
     flag("--max-steps", "N", flags.max_steps, "Steps allowed in one run (default: 1000000)");
     flag("--out", "DIR", flags.out, "Where traces go (default: heddle-out)");
+    flag("--suppressions", "FILE", flags.suppressions, "Data races to leave unreported");
+    command.add_flag("--no-races", flags.no_races,
+                     "Report no data races, but still interleave them");
     flag("--regressions", "DIR", flags.regressions,
          "A folder of kept traces, which are tried first");
     flag("--preemption-bound", "N", flags.preemption_bound,

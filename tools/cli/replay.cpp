@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/load.hpp"
 #include "cli/program.hpp"
+#include "exec/protocol.hpp"
 #include "interpreter/run_scenario.hpp"
 
 namespace heddle::detail {
@@ -12,9 +13,13 @@ Report replay_in_program(const Trace& trace, const std::string& path, const Argu
   std::vector<std::string> command = arguments.program;
   if (command.empty()) command = {trace.origin.program};
   if (command.size() == 1) std::ranges::copy(trace.origin.arguments, std::back_inserter(command));
-  return report_of_program(command,
-                           {{"HEDDLE_REPLAY", path}, {"HEDDLE_NEAR", arguments.near ? "1" : ""}},
-                           "ran no check called \"" + trace.origin.name + '"');
+  std::map<std::string, std::string> variables{{"HEDDLE_REPLAY", path},
+                                               {"HEDDLE_NEAR", arguments.near ? "1" : ""}};
+  if (trace.origin.kind == "exec") {
+    require_instrumented(command[0]);
+    variables[exec_variable] = arguments.command;
+  }
+  return report_of_program(command, variables, "ran no check called \"" + trace.origin.name + '"');
 }
 
 }  // namespace

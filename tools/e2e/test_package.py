@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import unittest
 
 from support import BUILD, CLEAN, ROOT, Case
 
@@ -43,3 +44,15 @@ class Package(Case):
             self.assertEqual(done.stdout.count("REQUIRE(balance.load()"), 1)
             for part in ("deposits / add up", "seed 5,", "amount := 100", "with 1 preemption", "HEDDLE_REPLAY="):
                 self.assertIn(part, done.stdout)
+
+    @unittest.skipUnless((BUILD / "lib" / "heddle").exists(), "this build has no runtime for plain threads")
+    def test_plain_threads_run_inside_a_check(self):
+        built = self.build_example("threads")
+        self.call(built / "mailbox_test", "~[broken]")
+        output = self.call(built / "mailbox_test", "[broken]", exits=1).stdout
+        self.assertRegex(output, r"data_race(.|\n)*mailbox_test.cpp:\d+")
+        command = output.split("replay:")[1].splitlines()[0]
+        self.assertIn("data_race", self.call("bash", "-c", command + " '[broken]'", exits=1).stdout)
+
+        self.call("prefix/bin/heddle-c++", "-std=c++20", ROOT / "tools/e2e/programs/faulty.cpp", "-o", "faulty")
+        self.call("prefix/bin/heddle", "exec", "--", "./faulty", "relaxed_flag", exits=1)

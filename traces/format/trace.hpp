@@ -54,6 +54,11 @@ struct Culprit {
   Whereabouts at;
 };
 
+struct CallStack {
+  TaskId task = 0;
+  std::vector<std::string> frames;  ///< Innermost first.
+};
+
 struct Trace {
   Origin origin;
   std::string written_by{release};
@@ -67,6 +72,8 @@ struct Trace {
   std::string message;
   Whereabouts failed_at;
   std::vector<Culprit> culprits;
+  std::vector<CallStack> stacks;
+  std::string output;  ///< What the program printed in this run.
 
   std::vector<TaskLabel> tasks;
   std::vector<Choice> choices;

@@ -89,6 +89,10 @@ void read_header(const Json& header, Trace& trace) {
   trace.rules.stack_size = number(rules, "stack_size", std::uint64_t{1} << 32);
   trace.rules.spurious_wakeups = field(rules, "spurious_wakeups", Json::value_t::boolean);
   trace.rules.muted = list<std::string>(rules, "muted");
+  trace.rules.max_stall = static_cast<Nanos>(number(rules, "max_stall", never));
+  trace.rules.races = field(rules, "races", Json::value_t::boolean);
+  trace.rules.suppressions = list<std::string>(rules, "suppressions");
+  trace.rules.racy_places = list<std::uint64_t>(rules, "racy_places");
 
   if (origin.kind == "scenario") {
     const Json& scenario = field(header, "scenario", Json::value_t::object);
@@ -141,6 +145,10 @@ void read_record(const Json& line, Trace& trace) {
     trace.failed_at = place(line);
   } else if (line.contains("culprit")) {
     trace.culprits.push_back({task_of(line, trace), text(line, "culprit"), place(line)});
+  } else if (line.contains("backtrace")) {
+    trace.stacks.push_back({task_of(line, trace), list<std::string>(line, "backtrace")});
+  } else if (line.contains("output")) {
+    trace.output = text(line, "output");
   } else {
     throw Damage{"this line is no part of a trace"};
   }

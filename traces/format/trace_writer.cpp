@@ -35,7 +35,11 @@ Json header_of(const Trace& trace) {
                 {"start", trace.rules.start},
                 {"stack_size", trace.rules.stack_size},
                 {"spurious_wakeups", trace.rules.spurious_wakeups},
-                {"muted", trace.rules.muted}}}};
+                {"muted", trace.rules.muted},
+                {"max_stall", trace.rules.max_stall},
+                {"races", trace.rules.races},
+                {"suppressions", trace.rules.suppressions},
+                {"racy_places", trace.rules.racy_places}}}};
   if (origin.kind == "scenario") {
     Json with = Json::array();
     for (const auto& [key, value] : origin.with) with.push_back(Json::array({key, value}));
@@ -91,6 +95,9 @@ std::string serialize(const Trace& trace) {
     add(fmt::format(R"({{"culprit":{},"task":{}{}}})", json_string(culprit.doing), culprit.task,
                     place_fields(culprit.at)));
   }
+  for (const CallStack& stack : trace.stacks)
+    add(dump({{"backtrace", stack.frames}, {"task", stack.task}}));
+  if (!trace.output.empty()) add(dump({{"output", trace.output}}));
   for (const Choice& choice : trace.choices) add(choice_line(choice));
   for (const TraceEvent& event : trace.events) {
     add(fmt::format(R"({{"event":"{}","step":{},"time":{},"task":{},"text":{}{}}})",

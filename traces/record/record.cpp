@@ -8,6 +8,47 @@
 
 namespace heddle::detail {
 
+namespace {
+
+/// Leaves out heddle's own frames, and of the standard library's all but the call that the user
+/// made.
+std::vector<std::string> readable_frames(Symbolizer& symbolizer, const Backtrace& backtrace) {
+  constexpr std::size_t longest_name = 100;
+  std::vector<std::string> frames;
+  std::string call;
+  for (const std::uintptr_t address : backtrace) {
+    for (const SourceFrame& frame : symbolizer.frames_at(address)) {
+      std::string text = frame.function.size() > longest_name
+                             ? frame.function.substr(0, longest_name) + "..."
+                             : frame.function;
+      if (frame.line != 0) text += " at " + frame.place();
+      if (frame.is_standard()) call = text;
+      if (frame.is_standard() || frame.is_heddles() ||
+          (frame.line == 0 && frame.function.find("::") == std::string::npos))
+        continue;
+      if (frames.empty() && !call.empty()) frames.push_back(call);
+      frames.push_back(std::move(text));
+    }
+  }
+  return frames;
+}
+
+/// A deadlock beside a free permit of this semaphore is no fault of its user's.
+std::string library_bug(Symbolizer& symbolizer, const Unfinished& task,
+                        const Backtrace& backtrace) {
+  if (task.doing.find("is no longer 0") == std::string::npos) return "";
+  for (const std::uintptr_t address : backtrace) {
+    for (const SourceFrame& frame : symbolizer.frames_at(address)) {
+      if (!frame.file.ends_with("bits/semaphore_base.h")) continue;
+      return "\nThis is a bug in libstdc++, whose std::counting_semaphore can sleep while a permit "
+             "is free; sem_t does not.";
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
 Recording record(Runner& runner, std::span<const Choice> choices,
                  std::span<const TaskLabel> tasks) {
   const auto steps = std::ranges::count(choices, ChoiceKind::step, &Choice::kind);
@@ -37,10 +78,17 @@ Recording record(Runner& runner, std::span<const Choice> choices,
   trace.message = outcome.message;
   trace.failed_at = locate(outcome.backtrace, outcome.site);
   for (const Unfinished& task : outcome.culprits) {
+    if (trace.message == outcome.message)
+      trace.message += library_bug(symbolizer, task, journal.backtrace(task.backtrace));
     trace.culprits.push_back(
         {task.task, task.site != nullptr ? task.doing + ", in " + task.site->word : task.doing,
          locate(task.backtrace, task.site)});
   }
+  for (const Unfinished& task : outcome.stacks) {
+    trace.stacks.push_back(
+        {task.task, readable_frames(symbolizer, journal.backtrace(task.backtrace))});
+  }
+  trace.output = outcome.output;
   trace.tasks = outcome.tasks;
   trace.choices = outcome.choices;
   for (JournalEntry& entry : journal.entries) {

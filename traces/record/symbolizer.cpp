@@ -99,18 +99,24 @@ std::vector<SourceFrame> look_up(Dwfl_Module* module, Dwarf_Addr address) {
 
 }  // namespace
 
-bool SourceFrame::is_users() const {
-  if (file.empty() || line == 0) return false;
-  constexpr auto libraries = std::to_array<std::string_view>(
-      {"/include/heddle/", "/include/c++/", "/usr/include/", "/usr/lib/", "/lib/gcc/"});
-  constexpr auto own_folders = std::to_array<std::string_view>(
-      {HEDDLE_SOURCE_DIR "/sim/", HEDDLE_SOURCE_DIR "/traces/", HEDDLE_SOURCE_DIR "/properties/",
-       HEDDLE_SOURCE_DIR "/scenarios/", HEDDLE_SOURCE_DIR "/tools/cli/"});
+bool SourceFrame::is_heddles() const {
+  if (file.empty()) return function.find("heddle::") != std::string::npos;
   const auto within = [&](std::string_view folder) {
-    return file.find(folder) != std::string::npos;
+    return file.starts_with(HEDDLE_SOURCE_DIR + std::string(folder));
   };
-  return std::ranges::none_of(libraries, within) &&
-         (file.ends_with("_test.cpp") || std::ranges::none_of(own_folders, within));
+  constexpr std::array folders{"/sim/",       "/traces/",    "/properties/",
+                               "/scenarios/", "/tools/cli/", "/tools/exec/"};
+  return file.find("/include/heddle/") != std::string::npos ||
+         (std::ranges::any_of(folders, within) && !file.ends_with("_test.cpp"));
+}
+
+bool SourceFrame::is_standard() const {
+  return file.find("/c++/") != std::string::npos && (file.find("/include/") != std::string::npos);
+}
+
+bool SourceFrame::is_users() const {
+  return line != 0 && !is_heddles() && !is_standard() && !file.starts_with("/usr/include/") &&
+         !file.starts_with("/usr/lib/");
 }
 
 std::string SourceFrame::place() const {

@@ -16,7 +16,9 @@ struct SourceFrame {
   std::string file;  ///< Empty without debug information.
   int line = 0;
 
-  /// False for heddle's own code, the standard library and anything without a source line.
+  [[nodiscard]] bool is_heddles() const;
+  [[nodiscard]] bool is_standard() const;
+  /// False for those two, for any installed library and for anything without a source line.
   [[nodiscard]] bool is_users() const;
   [[nodiscard]] std::string place() const;
 };

@@ -76,6 +76,28 @@ std::string table(const std::vector<Row>& rows) {
   return text;
 }
 
+std::string aftermath(const Trace& trace, bool whole) {
+  constexpr std::size_t most_stacks = 12;
+  constexpr std::size_t most_output = 4000;
+  std::string text;
+  for (std::size_t index = 0; index < trace.stacks.size(); ++index) {
+    if (!whole && index == most_stacks) {
+      text += fmt::format("  heddle show has {} more backtraces\n", trace.stacks.size() - index);
+      break;
+    }
+    const CallStack& stack = trace.stacks[index];
+    text += fmt::format("{}  backtrace of {}\n", index == 0 ? "\n" : "",
+                        printable(trace.tasks[stack.task].name));
+    for (const std::string& frame : stack.frames) text += "    " + printable(frame) + '\n';
+  }
+  std::string_view output = trace.output;
+  if (output.empty()) return text;
+  if (output.ends_with('\n')) output.remove_suffix(1);
+  const bool cut = !whole && output.size() > most_output;
+  return text + fmt::format("\n  {}output of this run\n    {}\n", cut ? "the end of the " : "",
+                            indented(cut ? output.substr(output.size() - most_output) : output, 4));
+}
+
 std::string provenance(const Trace& trace) {
   const std::string found = trace.run == 0
                                 ? fmt::format("seed {}, from a saved failure", trace.seed)
@@ -103,13 +125,19 @@ std::string full_message(const Trace& trace) {
     message +=
         fmt::format("\n{} {}{}", trace.tasks[culprit.task].name, culprit.doing, suffix(culprit.at));
   }
+  for (const Choice& choice : trace.choices) {
+    if (choice.kind != ChoiceKind::stall) continue;
+    message += fmt::format("\nit takes a stall of {} in {}",
+                           duration_text(static_cast<Nanos>(choice.value * 1000)),
+                           trace.tasks[choice.task].name);
+  }
   return message;
 }
 
 std::string render_story(const Trace& trace, bool every_event) {
   return fmt::format("  {}: {}\n  {}\n\n{}", printable(trace.property),
                      indented(full_message(trace), 4), provenance(trace),
-                     table(rows_of(trace, every_event)));
+                     table(rows_of(trace, every_event)) + aftermath(trace, every_event));
 }
 
 }  // namespace heddle::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -22,6 +23,10 @@ struct Options {
   std::uint64_t shrink_runs = 20'000;               ///< The shrinker's budget. 0 turns it off.
   bool spurious_wakeups = true;
   std::uint64_t stack_size = std::uint64_t{1} << 20;  ///< Of each task, in bytes.
+  /// How long a task may be held up before a step, as on a loaded machine.
+  std::chrono::nanoseconds max_stall{0};
+  bool races = true;           ///< Whether instrumented code reports data races.
+  std::string suppressions{};  ///< A file that names races to leave unreported.
 };
 
 enum class Verdict {

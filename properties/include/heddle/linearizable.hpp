@@ -74,13 +74,13 @@ class Linearizable {
   /// Runs `real()`. `on_model(Model&)` does the same to the model, and returns what `real` should.
   /// It may be called later, and more than once, so it captures by value.
   template <class Real, class OnModel>
-  auto call(std::string label, Real real, OnModel on_model) {
+  auto call(const std::string& label, Real real, OnModel on_model) {
     using Result = decltype(detail::value_of(real));
     static_assert(std::equality_comparable<Result>, "results are compared with ==");
     const auto effect = [on_model](std::any& model) {
       return std::any(Result(detail::value_of(on_model, std::any_cast<Model&>(model))));
     };
-    const std::uint64_t call = core_.begin(std::move(label), effect, detail::equal_as<Result>);
+    const std::uint64_t call = core_.begin(label, effect, detail::equal_as<Result>);
     Result result = [&] {
       try {
         return detail::value_of(real);

@@ -14,6 +14,7 @@ class Condition {
   void notify_all();
   /// False on a timeout. Holds `lock` again however it ends.
   bool wait(Lock& lock, Nanos deadline);
+  [[nodiscard]] bool in_use() const { return object_.pending != 0; }
 
  private:
   void hand_over(Kernel& kernel, TaskState& waiter);

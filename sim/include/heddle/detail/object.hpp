@@ -44,6 +44,10 @@ enum class Op : std::uint8_t {
   ack,
   drain,
   close,
+  stall,
+  read,
+  write,
+  exit,
 };
 
 std::uint64_t next_object_key() noexcept;

@@ -1,0 +1,266 @@
+// What -fsanitize=thread calls for atomics and fences, and libatomic's functions for odd sizes.
+//
+// Values are sequentially consistent. Memory orders decide only what happens before what.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "kernel/real_lock.hpp"
+#include "plain/real.hpp"
+#include "plain/runtime.hpp"
+
+using namespace heddle::detail;
+using namespace heddle::detail::plain;
+
+namespace {
+
+__extension__ using Wide = unsigned __int128;
+
+/// Outside a run, for sizes that the processor cannot do in one instruction.
+RealLock wide_lock;
+
+bool acquires(int order) {
+  return (order & 0xff) != __ATOMIC_RELAXED && (order & 0xff) != __ATOMIC_RELEASE;
+}
+bool releases(int order) { return (order & 0xff) >= __ATOMIC_RELEASE; }
+
+/// One operation on an atomic within a run. Making it takes the step.
+class Operation {
+ public:
+  Operation(const Call& call, const volatile void* address, std::size_t size, Op op,
+            std::uintptr_t pc)
+      : self_(*call.self),
+        sync_(call->sync_at(address, "atomic")),
+        address_(const_cast<const void*>(address)),
+        size_(size),
+        pc_(pc) {
+    // Some libraries spin thousands of times before they sleep. A step now and then is enough.
+    constexpr std::uint32_t long_spin = 64;
+    const bool repeats =
+        op == Op::load && self_.polled == address_ && self_.polled_at == self_.task.steps;
+    self_.polls = repeats ? self_.polls + 1 : 0;
+    if (self_.polls < long_spin || self_.polls % long_spin == 0)
+      call->kernel.step(sync_.object, op);
+    self_.polled = address_;
+    self_.polled_at = self_.task.steps;
+    before_ = fingerprint();
+    // Prebuilt code has stored to it, and with that published who knows what.
+    if (sync_.value && *sync_.value != before_) call->acquire_everything(self_);
+  }
+
+  void loaded(int order) {
+    (acquires(order) ? self_.clock : self_.unfenced).join(sync_.clock);
+    conclude(Mode::atomic_read);
+  }
+  void stored(int order) {
+    sync_.clock.clear();
+    conclude(Mode::atomic_write);
+    publish(order);
+  }
+  void updated(int order) {
+    (acquires(order) ? self_.clock : self_.unfenced).join(sync_.clock);
+    conclude(Mode::atomic_write);
+    publish(order);
+  }
+
+ private:
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    std::uint64_t bits = 0;
+    if (size_ > sizeof bits)
+      return std::hash<std::string_view>()({static_cast<const char*>(address_), size_});
+    std::memcpy(&bits, address_, size_);
+    return bits;
+  }
+
+  void publish(int order) {
+    releases(order) ? self_.release(sync_.clock) : sync_.clock.join(self_.fenced);
+  }
+
+  void conclude(Mode mode) {
+    Kernel& kernel = self_.runtime.kernel;
+    const std::uint64_t after = fingerprint();
+    sync_.value = after;
+    if (after == before_ && self_.task.op != Op::load) kernel.idle();
+    // Wider values may be addresses, which differ from run to run.
+    if (kernel.recording() && self_.polls < 2 && size_ <= sizeof(std::int32_t)) [[unlikely]] {
+      const auto shown = [](std::uint64_t bits) { return static_cast<std::int32_t>(bits); };
+      kernel.describe_step(after == before_
+                               ? fmt::format("-> {}", shown(after))
+                               : fmt::format("from {} to {}", shown(before_), shown(after)));
+    }
+    self_.runtime.access(self_, address_, size_, mode, pc_);
+  }
+
+  Thread& self_;
+  Sync& sync_;
+  const void* address_;
+  std::size_t size_;
+  std::uintptr_t pc_;
+  std::uint64_t before_ = 0;
+};
+
+/// Does `work` to `size` bytes as one operation. It returns whether it wrote.
+template <class Work>
+void on_bytes(const volatile void* address, std::size_t size, Op op, int order, int failure_order,
+              std::uintptr_t pc, Work work) {
+  const Call call;
+  if (!call) {
+    const std::lock_guard lock(wide_lock);
+    work();
+    return;
+  }
+  Operation operation(call, address, size, op, pc);
+  if (!work()) return operation.loaded(failure_order);
+  op == Op::store ? operation.stored(order) : operation.updated(order);
+}
+
+/// Replaces the value with `change(value)`, if that gives one, and returns the old value.
+template <class T, class Change>
+T modify(volatile T* address, Op op, int order, int failure_order, std::uintptr_t pc,
+         Change change) {
+  T before{};
+  if constexpr (sizeof(T) <= sizeof(void*)) {
+    if (!Call()) {
+      before = __atomic_load_n(address, __ATOMIC_SEQ_CST);
+      for (std::optional<T> after = change(before);
+           after && !__atomic_compare_exchange_n(address, &before, *after, false, __ATOMIC_SEQ_CST,
+                                                 __ATOMIC_SEQ_CST);
+           after = change(before)) {
+      }
+      return before;
+    }
+  }
+  on_bytes(address, sizeof(T), op, order, failure_order, pc, [&] {
+    before = *address;
+    const std::optional<T> after = change(before);
+    if (after) *address = *after;
+    return after.has_value();
+  });
+  return before;
+}
+
+template <class T>
+bool compare_exchange(volatile T* address, T* expected, T desired, int order, int failure_order,
+                      std::uintptr_t pc) {
+  const T wanted = *expected;
+  const T seen = modify(address, Op::update, order, failure_order, pc, [&](T value) {
+    return value == wanted ? std::optional(desired) : std::nullopt;
+  });
+  if (seen != wanted) *expected = seen;
+  return seen == wanted;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define HEDDLE_UPDATE(bits, T, name, expression)                                              \
+  T __tsan_atomic##bits##_##name(volatile T* address, T operand, int order) {                 \
+    return modify(                                                                            \
+        address, Op::update, order, order, HEDDLE_CALLER,                                     \
+        [&]([[maybe_unused]] T value) { return std::optional(static_cast<T>(expression)); }); \
+  }
+
+#define HEDDLE_ATOMICS(bits, T)                                                                   \
+  T __tsan_atomic##bits##_load(volatile T* address, int order) {                                  \
+    return modify(address, Op::load, order, order, HEDDLE_CALLER,                                 \
+                  [](T) { return std::optional<T>(); });                                          \
+  }                                                                                               \
+  void __tsan_atomic##bits##_store(volatile T* address, T desired, int order) {                   \
+    modify(address, Op::store, order, order, HEDDLE_CALLER,                                       \
+           [&](T) { return std::optional(desired); });                                            \
+  }                                                                                               \
+  HEDDLE_UPDATE(bits, T, exchange, operand)                                                       \
+  HEDDLE_UPDATE(bits, T, fetch_add, value + operand)                                              \
+  HEDDLE_UPDATE(bits, T, fetch_sub, value - operand)                                              \
+  HEDDLE_UPDATE(bits, T, fetch_and, value& operand)                                               \
+  HEDDLE_UPDATE(bits, T, fetch_or, value | operand)                                               \
+  HEDDLE_UPDATE(bits, T, fetch_xor, value ^ operand)                                              \
+  HEDDLE_UPDATE(bits, T, fetch_nand, ~(value & operand))                                          \
+  bool __tsan_atomic##bits##_compare_exchange_strong(volatile T* address, T* expected, T desired, \
+                                                     int order, int failure) {                    \
+    return compare_exchange(address, expected, desired, order, failure, HEDDLE_CALLER);           \
+  }                                                                                               \
+  bool __tsan_atomic##bits##_compare_exchange_weak(volatile T* address, T* expected, T desired,   \
+                                                   int order, int failure) {                      \
+    return compare_exchange(address, expected, desired, order, failure, HEDDLE_CALLER);           \
+  }                                                                                               \
+  T __tsan_atomic##bits##_compare_exchange_val(volatile T* address, T expected, T desired,        \
+                                               int order, int failure) {                          \
+    compare_exchange(address, &expected, desired, order, failure, HEDDLE_CALLER);                 \
+    return expected;                                                                              \
+  }
+
+extern "C" {
+
+HEDDLE_ATOMICS(8, std::uint8_t)
+HEDDLE_ATOMICS(16, std::uint16_t)
+HEDDLE_ATOMICS(32, std::uint32_t)
+HEDDLE_ATOMICS(64, std::uint64_t)
+HEDDLE_ATOMICS(128, Wide)
+
+/// Called by prelude.h before a weak compare-exchange, because Clang has one hook for both kinds.
+int __heddle_fails_spuriously(const volatile void* address, const volatile void* expected,
+                              std::size_t size) {
+  const Call call;
+  if (!call || call->kernel.observing() ||
+      std::memcmp(const_cast<const void*>(address), const_cast<const void*>(expected), size) != 0 ||
+      !call->kernel.choose_spurious()) {
+    return 0;
+  }
+  call->kernel.step(call->sync_at(address, "atomic").object, Op::update);
+  call->kernel.idle();
+  if (call->kernel.recording()) call->kernel.describe_step("failed spuriously");
+  return 1;
+}
+
+void __tsan_atomic_thread_fence(int order) {
+  const Call call;
+  if (!call) return std::atomic_thread_fence(std::memory_order_seq_cst);
+  if (acquires(order)) call.self->acquire(call.self->unfenced);
+  if (releases(order)) call.self->release(call.self->fenced);
+}
+
+void __tsan_atomic_signal_fence(int /*order*/) {}
+
+// The compiler knows these names as builtins, so they are given by label.
+void load_bytes(std::size_t size, void* address, void* result, int order) asm("__atomic_load");
+void store_bytes(std::size_t size, void* address, void* desired, int order) asm("__atomic_store");
+void exchange_bytes(std::size_t size, void* address, void* desired, void* result,
+                    int order) asm("__atomic_exchange");
+bool compare_exchange_bytes(std::size_t size, void* address, void* expected, void* desired,
+                            int order, int failure) asm("__atomic_compare_exchange");
+
+void load_bytes(std::size_t size, void* address, void* result, int order) {
+  on_bytes(address, size, Op::load, order, order, HEDDLE_CALLER,
+           [&] { return std::memcpy(result, address, size) == nullptr; });
+}
+
+void store_bytes(std::size_t size, void* address, void* desired, int order) {
+  on_bytes(address, size, Op::store, order, order, HEDDLE_CALLER,
+           [&] { return std::memcpy(address, desired, size) != nullptr; });
+}
+
+void exchange_bytes(std::size_t size, void* address, void* desired, void* result, int order) {
+  on_bytes(address, size, Op::update, order, order, HEDDLE_CALLER, [&] {
+    // `desired` and `result` may be the same.
+    for (std::size_t index = 0; index < size; ++index) {
+      static_cast<char*>(result)[index] = std::exchange(static_cast<char*>(address)[index],
+                                                        char{static_cast<char*>(desired)[index]});
+    }
+    return true;
+  });
+}
+
+bool compare_exchange_bytes(std::size_t size, void* address, void* expected, void* desired,
+                            int order, int failure) {
+  bool equal = false;
+  on_bytes(address, size, Op::update, order, failure, HEDDLE_CALLER, [&] {
+    equal = std::memcmp(address, expected, size) == 0;
+    std::memcpy(equal ? address : expected, equal ? desired : address, size);
+    return equal;
+  });
+  return equal;
+}
+
+}  // extern "C"
+// NOLINTEND(bugprone-macro-parentheses)

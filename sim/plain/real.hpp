@@ -1,0 +1,41 @@
+// Reaching the C library's own version of a function that this runtime replaces.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+extern "C" {
+void* __libc_malloc(std::size_t);
+void* __libc_calloc(std::size_t, std::size_t);
+void* __libc_realloc(void*, std::size_t);
+void* __libc_memalign(std::size_t, std::size_t);
+void __libc_free(void*);
+}
+
+namespace heddle::detail::plain {
+
+inline void* find_real(std::atomic<void*>& known, const char* name) {
+  void* function = known.load(std::memory_order_relaxed);
+  if (function != nullptr) return function;
+  // Without a version, older glibc gives the condition variables of 2002.
+  function = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+  if (function == nullptr) function = dlsym(RTLD_NEXT, name);
+  known.store(function, std::memory_order_relaxed);
+  return function;
+}
+
+}  // namespace heddle::detail::plain
+
+// The static is constant-initialised, since a guarded one would call back into this runtime.
+#define HEDDLE_REAL_NAMED(function, name)                   \
+  (reinterpret_cast<decltype(&(function))>([] {             \
+    static constinit std::atomic<void*> known{nullptr};     \
+    return ::heddle::detail::plain::find_real(known, name); \
+  }()))
+#define HEDDLE_REAL(function) HEDDLE_REAL_NAMED(function, #function)
+
+/// Where the function that this stands in was called from.
+#define HEDDLE_CALLER reinterpret_cast<std::uintptr_t>(__builtin_return_address(0))

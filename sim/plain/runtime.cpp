@@ -1,0 +1,175 @@
+#include "plain/runtime.hpp"
+
+#include <fmt/core.h>
+
+#include "plain/real.hpp"
+
+namespace heddle::detail::plain {
+namespace {
+
+/// Memory that no forked run shares, for a run that outgrows its scratch space.
+class RealHeap final : public std::pmr::memory_resource {
+  void* do_allocate(std::size_t size, std::size_t alignment) override {
+    if (void* block = __libc_memalign(alignment, size)) return block;
+    throw std::bad_alloc();
+  }
+  void do_deallocate(void* block, std::size_t /*size*/, std::size_t /*alignment*/) override {
+    __libc_free(block);
+  }
+  [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override {
+    return this == &other;
+  }
+};
+
+constinit RealHeap real_heap;
+
+Thread& thread_behind(const TaskState& task) { return *static_cast<Thread*>(task.thread); }
+
+}  // namespace
+
+constinit thread_local Thread* this_thread = nullptr;
+
+void Runtime::begin_run() {
+  memory_.emplace(host.scratch.data(), host.scratch.size(), &real_heap);
+  run_ = std::pmr::polymorphic_allocator<>(&*memory_).new_object<Run>(*memory_);
+  host.blocks.give_back_all();
+}
+
+void Runtime::end_run() { host.arena.end_run(); }
+
+void Runtime::on_spawn(TaskState& task, const TaskState* parent) {
+  // What the C library allocates for a real thread must outlive the run.
+  Thread* const spawner = std::exchange(this_thread, nullptr);
+  TlsBlock* block = host.blocks.take();
+  this_thread = spawner;
+  if (block == nullptr) give_up("pthread_create, for more threads at once than this system allows");
+
+  block->reset();
+  if (block->index < run_->by_block.size()) {
+    for (const TlsBlock::Segment& segment :
+         std::span(block->segments).first(block->segment_count)) {
+      const auto begin = reinterpret_cast<std::uintptr_t>(segment.memory.data());
+      forget(begin, begin + segment.memory.size());
+    }
+    const auto error = reinterpret_cast<std::uintptr_t>(&block->own_copy_of(errno));
+    forget(error, error + sizeof(int));
+  } else {
+    run_->by_block.push_back(nullptr);
+  }
+  const Stack stack = task.fiber.stack;
+  if (const auto used = run_->used_stacks.find(stack.data()); used != run_->used_stacks.end()) {
+    forget(used->second, reinterpret_cast<std::uintptr_t>(stack.data() + stack.size()));
+  }
+
+  auto* thread = std::pmr::polymorphic_allocator<>(&run_->memory)
+                     .new_object<Thread>(*this, task, *block, run_->memory);
+  thread->keeps_calls = kernel.journal() != nullptr && kernel.journal()->traced();
+  if (parent != nullptr) thread_behind(*parent).release(thread->clock);
+  thread->clock.tick(task.id);
+  run_->threads.push_back(thread);
+  run_->by_block[block->index] = thread;
+  task.thread = thread;
+  task.fiber.tls = block->base;
+  block->own_copy_of(this_thread) = thread;
+  block->own_copy_of(running_kernel) = &kernel;
+}
+
+void Runtime::on_start() {
+  clear_keys();
+  this_thread->busy = false;
+}
+
+void Runtime::run_destructors(Thread& self) {
+  while (!self.destructors.empty()) {
+    const auto [destroy, object] = self.destructors.back();
+    self.destructors.pop_back();
+    destroy(object);
+  }
+}
+
+void Runtime::on_exit() {
+  Thread& self = *this_thread;
+  run_destructors(self);
+  run_key_destructors();
+  self.used.push_back(self.task.self.id);
+  before_step();
+  self.busy = true;
+  const Stack stack = self.task.fiber.stack;
+  constexpr std::uintptr_t red_zone = 4096;
+  const std::uintptr_t here =
+      std::min(self.lowest_frame, reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)));
+  run_->used_stacks[stack.data()] =
+      std::max(here - red_zone, reinterpret_cast<std::uintptr_t>(stack.data()));
+  if (!self.joinable) retire(self);
+}
+
+Thread* Runtime::thread_of(pthread_t id) {
+  for (Thread* thread : run_->by_block) {
+    if (thread != nullptr && reinterpret_cast<pthread_t>(thread->block.base) == id) return thread;
+  }
+  return nullptr;
+}
+
+void Runtime::retire(Thread& thread) {
+  run_->by_block[thread.block.index] = nullptr;
+  host.blocks.give_back(thread.block);
+}
+
+VectorClock& Runtime::clock_of(std::uint32_t object) {
+  return run_->object_clocks.try_emplace(object, run_->memory).first->second;
+}
+
+// heddle's own primitives are inlined into instrumented code, which touches their insides after
+// the step. So each use acquires at once, and releases only when the task's stretch is over.
+void Runtime::on_use(const Object& object, Op op) {
+  Thread* self = this_thread;
+  if (self == nullptr || self->busy) return;
+  if (op == Op::settle) acquire_everything(*self);
+  if (object.id == clock_id) return;
+  self->acquire(clock_of(object.id));
+  self->used.push_back(object.id);
+}
+
+void Runtime::before_step() {
+  Thread& self = *this_thread;
+  for (const std::uint32_t object : self.used) self.release(clock_of(object));
+  self.used.clear();
+}
+
+void Runtime::on_observe(bool begins) {
+  Thread& self = *this_thread;
+  if (begins) self.busy_before_observing = self.busy;
+  self.busy = !begins && self.busy_before_observing;
+}
+
+void Runtime::acquire_everything(Thread& self) {
+  for (Thread* other : run_->threads) {
+    if (other != &self) other->release(self.clock);
+  }
+}
+
+Sync& Runtime::sync_at(const volatile void* address, const char* kind) {
+  const auto number = reinterpret_cast<std::uintptr_t>(address);
+  Sync** link = &run_->shadow.word_at(number).syncs;
+  while (*link != nullptr && (*link)->address != number) link = &(*link)->next;
+  if (*link == nullptr)
+    *link = std::pmr::polymorphic_allocator<>(&run_->memory)
+                .new_object<Sync>(number, kind, run_->memory);
+  return **link;
+}
+
+std::string Runtime::remark_on(const TaskState& task) {
+  const std::uint32_t* futex = thread_behind(task).futex;
+  return futex != nullptr && *futex != 0 && *futex < 0x8000'0000 ? ", whose value is no longer 0"
+                                                                 : "";
+}
+
+void Runtime::give_up(std::string_view call) {
+  kernel.end_quietly(
+      Ending::uncontrolled,
+      fmt::format("{} called {}, which heddle cannot control. Replace it with a stub for the test.",
+                  kernel.task().name, call));
+  std::abort();
+}
+
+}  // namespace heddle::detail::plain

@@ -1,0 +1,118 @@
+#include "plain/tls_blocks.hpp"
+
+#include <link.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <string_view>
+
+#include "plain/real.hpp"
+
+namespace heddle::detail::plain {
+namespace {
+
+struct Handshake {
+  TlsBlock& block;
+  std::atomic<bool> done{false};
+};
+
+template <class Visit>
+void each_tls_segment(Visit visit) {
+  dl_iterate_phdr(
+      [](dl_phdr_info* module, std::size_t, void* data) {
+        for (const auto& header : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+          if (header.p_type == PT_TLS) (*static_cast<Visit*>(data))(*module, header);
+        }
+        return 0;
+      },
+      &visit);
+}
+
+void* keep_block(void* argument) {
+  auto& handshake = *static_cast<Handshake*>(argument);
+  TlsBlock& block = handshake.block;
+  block.base = __builtin_thread_pointer();
+  each_tls_segment([&](const dl_phdr_info& module, const ElfW(Phdr) & header) {
+    const bool is_libc = std::string_view(module.dlpi_name).ends_with("/libc.so.6");
+    if (module.dlpi_tls_data == nullptr || is_libc || block.segment_count == block.segments.size())
+      return;
+    block.segments[block.segment_count++] = {
+        {static_cast<std::byte*>(module.dlpi_tls_data), header.p_memsz},
+        {reinterpret_cast<const std::byte*>(module.dlpi_addr + header.p_vaddr), header.p_filesz}};
+  });
+  handshake.done = true;
+  // From here on its variables are a task's, so it must touch none, not even errno.
+  for (long call = SYS_pause;; call = SYS_pause)
+    asm volatile("syscall" : "+a"(call) : : "rcx", "r11");
+}
+
+std::size_t stack_size() {
+  std::size_t size = std::size_t{128} << 10;
+  each_tls_segment([&](const dl_phdr_info&, const ElfW(Phdr) & header) {
+    size += header.p_memsz + header.p_align;
+  });
+  return (size + 0xffff) & ~std::size_t{0xffff};
+}
+
+}  // namespace
+
+void TlsBlock::reset() const {
+  for (const auto& [memory, image] : std::span(segments).first(segment_count)) {
+    std::memcpy(memory.data(), image.data(), image.size());
+    std::memset(memory.data() + image.size(), 0, memory.size() - image.size());
+  }
+}
+
+bool TlsBlocks::grow() {
+  // glibc puts a thread's block at the top of the stack that it is given.
+  const std::size_t size = stack_size();
+  if (count_ == most_blocks || mprotect(next_stack_, size, PROT_READ | PROT_WRITE) != 0)
+    return false;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, next_stack_, size);
+  sigset_t all;
+  sigfillset(&all);
+  pthread_attr_setsigmask_np(&attributes, &all);
+  void* place = __libc_malloc(sizeof(TlsBlock));
+  Handshake handshake{*new (place) TlsBlock};
+  pthread_t thread{};
+  const int error = HEDDLE_REAL(pthread_create)(&thread, &attributes, keep_block, &handshake);
+  pthread_attr_destroy(&attributes);
+  if (error != 0) return false;
+  while (!handshake.done) HEDDLE_REAL(sched_yield)();
+  next_stack_ += size;
+  handshake.block.index = count_;
+  blocks_[count_++] = &handshake.block;
+  return true;
+}
+
+void TlsBlocks::reserve(std::size_t count) {
+  while (count_ < count && grow()) {
+  }
+}
+
+TlsBlock* TlsBlocks::take() {
+  while (first_free_ < count_ && blocks_[first_free_]->in_use) ++first_free_;
+  if (first_free_ == count_ && !grow()) return nullptr;
+  blocks_[first_free_]->in_use = true;
+  return blocks_[first_free_];
+}
+
+void TlsBlocks::give_back(TlsBlock& block) {
+  block.in_use = false;
+  first_free_ = std::min(first_free_, block.index);
+}
+
+void TlsBlocks::give_back_all() {
+  for (std::size_t index = 0; index < count_; ++index) blocks_[index]->in_use = false;
+  first_free_ = 0;
+}
+
+}  // namespace heddle::detail::plain

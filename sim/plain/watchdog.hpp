@@ -1,0 +1,33 @@
+#pragma once
+
+#include <csignal>
+#include <cstdint>
+#include <ctime>
+
+#include "kernel/kernel.hpp"
+
+namespace heddle::detail::plain {
+
+/// Ends a run that takes no more steps: as a hang if it burns the processor, and without a verdict
+/// if it is stuck in a system call.
+class Watchdog {
+ public:
+  explicit Watchdog(Kernel& kernel);
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog();
+
+ private:
+  static void on_tick(int signal, siginfo_t* info, void* context);
+  void inspect(const ucontext_t& context);
+
+  Kernel& kernel_;
+  timer_t timer_{};
+  bool running_ = false;
+  std::uint64_t run_ = 0;
+  std::uint64_t step_ = 0;
+  Nanos since_ = 0;  ///< Processor time at which that step was first seen.
+  int ticks_blocked_ = 0;
+};
+
+}  // namespace heddle::detail::plain

@@ -1,5 +1,0 @@
-include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
-if(NOT TARGET Catch2::Catch2)
-  find_package(Catch2 QUIET)
-endif()
-include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)

@@ -1,0 +1,147 @@
+"""heddle exec, on plain programs. With FULL_MATRIX=1 it tries every compiler and level, at length."""
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from support import BUILD, CLEAN, ROOT, Case
+
+PROGRAMS = ROOT / "tools" / "e2e" / "programs"
+FULL = bool(os.environ.get("FULL_MATRIX"))
+CLANG = shutil.which("clang++-16") or shutil.which("clang++")
+MATRIX = [(compiler, level) for compiler in ("g++", CLANG) if compiler for level in ("-O2", "-O0")]
+# The first and the last differ in both ways.
+BUILDS = MATRIX if FULL else [MATRIX[0], MATRIX[-1]]
+BUILT = tempfile.TemporaryDirectory()
+unittest.addModuleCleanup(BUILT.cleanup)
+
+
+def build(source, compiler="g++", *flags):
+    program = Path(BUILT.name) / "".join([Path(compiler).name, *flags]) / Path(source).stem
+    if not program.exists():
+        program.parent.mkdir(exist_ok=True)
+        subprocess.run([BUILD / "bin" / "heddle-c++", "-std=c++20", *flags, PROGRAMS / source, "-o", program],
+                       env=CLEAN | {"HEDDLE_CXX": compiler}, check=True)
+    return program
+
+
+def cases_of(source):
+    return re.findall(r'\{"(\w+)",', (PROGRAMS / source).read_text())
+
+
+class Exec(Case):
+    def explore(self, program, *arguments, flags=(), exits=1):
+        out = tempfile.mkdtemp(dir=self.folder)
+        return self.results("exec", "--seed", 1, "--out", out, *flags, "--", program, *arguments, exits=exits)[0]
+
+    def failure(self, program, *arguments, flags=()):
+        return self.explore(program, *arguments, flags=flags)["failures"][0]
+
+
+class RealBugs(Exec):
+    def test_each_is_found_and_replays_and_its_fix_passes(self):
+        for source in sorted((PROGRAMS / "bugs").glob("*.cpp")):
+            expected = re.search(r"// expect: (\w+)", source.read_text())[1]
+            traces = []
+            for options in BUILDS:
+                with self.subTest(source.stem, build=options):
+                    program = build(source, *options)
+                    found = self.failure(program)
+                    self.assertEqual(found["property"], expected)
+                    traces.append(found["trace"])
+                    replays = self.results("replay", *[found["trace"]] * (100 if FULL else 2), exits=1)
+                    self.assertEqual({result["failures"][0]["message"] for result in replays}, {found["message"]})
+                    if options[1] == "-O0":
+                        self.heddle("replay", traces[-2], "--near", "--", program, exits=1)
+                    if FULL or options == BUILDS[0]:
+                        fixed = build(source, *options, "-DFIXED")
+                        self.explore(fixed, flags=["--runs", 10000 if FULL else 500], exits=0)
+
+
+class Features(Exec):
+    def test_sound_code_passes(self):
+        for options in BUILDS:
+            for case in cases_of("sound.cpp"):
+                with self.subTest(case, build=options):
+                    self.explore(build("sound.cpp", *options), case, flags=["--runs", 300], exits=0)
+
+    def test_each_kind_of_fault_is_named(self):
+        lines = (PROGRAMS / "faulty.cpp").read_text().splitlines()
+        write, read = (next(number for number, line in enumerate(lines, 1) if mark in line)
+                       for mark in ("// The write.", "// The read."))
+        for options in BUILDS:
+            for case, name, pattern in [
+                ("lost_update", "data_race", "writes 4 bytes"),
+                ("relaxed_flag", "data_race", f"writes .* at faulty.cpp:{write}\n.* reads .* at faulty.cpp:{read}"),
+                ("copies", "data_race", "faulty.cpp"),
+                ("no_retry", "assert", "compare_exchange_weak"),
+                ("no_predicate", "assert", "wait_for"),
+                ("tight_timeout", "assert", "a stall of 20ms in thread1"),
+                ("use_after_free", "use_after_free", "main frees 4 bytes at faulty.cpp"),
+                ("dead_condition", "misuse", "destroyed a condition variable that is still in use"),
+                ("dead_mutex", "use_after_free", "frees a mutex that is still in use"),
+                ("library_semaphore", "deadlock", r"a bug in libstdc\+\+"),
+                ("status", "exit_status", "status 3"),
+                ("signal", "crash", "SIGFPE"),
+                ("uncaught", "crash", "terminate.*boom"),
+            ]:
+                with self.subTest(case, build=options):
+                    found = self.failure(build("faulty.cpp", *options), case)
+                    self.assertEqual(found["property"], name)
+                    self.assertRegex(found["message"], pattern)
+
+    def test_an_endless_loop_is_a_hang(self):
+        self.assertEqual(self.failure(build("faulty.cpp", *BUILDS[0]), "endless")["property"], "hang")
+
+    def test_a_call_outside_control_gives_no_verdict(self):
+        for case, call in [("read", "read"), ("buffered_read", "read"), ("epoll", "epoll_wait"), ("fork", "fork")]:
+            self.assertIn("called " + call, self.explore(build("faulty.cpp", *BUILDS[0]), case, exits=3)["reason"])
+
+    def test_unreported_races_are_still_interleaved(self):
+        for options in BUILDS:
+            program = build("faulty.cpp", *options)
+            text = self.heddle("exec", "--no-races", "--", program, "lost_update", exits=1).stdout
+            self.assertIn("assert(shared_total == 2) failed", text)
+            self.assertEqual(re.findall(r"total \d", text), ["total 1"])
+            self.assertIn("backtrace of main", text)
+            self.call("bash", "-c", text.split("replay:")[1], exits=1)
+
+    def test_suppressions_match_any_frame(self):
+        program = build("faulty.cpp", *BUILDS[0])
+        self.write("quiet", "# Known.\r\nrace:relaxed*flag\r\n")
+        self.explore(program, "relaxed_flag", flags=["--suppressions", "quiet", "--runs", 50], exits=0)
+        self.write("quiet", "relaxed_flag\n")
+        self.assertIn("quiet:1", self.heddle("exec", "--suppressions", "quiet", "--", program, "x", exits=2).stderr)
+
+    def test_stalls_can_be_turned_off(self):
+        self.explore(build("faulty.cpp", *BUILDS[0]), "tight_timeout", flags=["--max-stall", 0], exits=0)
+
+    def test_a_program_runs_once_by_itself(self):
+        self.call(build("sound.cpp", *BUILDS[0]), "posix")
+        self.assertIn("not built with heddle-cc", self.heddle("exec", "--", "true", exits=2).stderr)
+
+    def test_the_wrappers_build_a_c_project_with_a_shared_library(self):
+        self.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(c C)\n"
+                   "add_library(tally SHARED tally.c)\nadd_executable(app app.c)\ntarget_link_libraries(app tally)\n")
+        self.write("tally.c", "int total;\nvoid* add(void* unused) { ++total; return unused; }\n")
+        self.write("app.c", "#include <pthread.h>\nvoid* add(void*);\n"
+                   "int main(void) { pthread_t t; pthread_create(&t, 0, add, 0); add(0); return pthread_join(t, 0); }")
+        self.call("cmake", ".", env={"CC": str(BUILD / "bin" / "heddle-cc")})
+        self.call("cmake", "--build", ".")
+        self.assertIn("tally.c:2", self.failure("./app")["message"])
+
+
+class Libraries(Exec):
+    def test_right_use_passes_and_misuse_is_caught(self):
+        for source in ("queues.cpp", "pools.cpp"):
+            for options in MATRIX if FULL else [("g++", "-O0")]:
+                program = build(source, *options, "-lfmt")
+                for case in cases_of(source):
+                    with self.subTest(case, build=options):
+                        if case == "asio_timer":
+                            self.assertIn("epoll_wait", self.explore(program, case, exits=3)["reason"])
+                        else:
+                            self.explore(program, case, flags=["--runs", 300], exits=int(case.startswith("misused")))
