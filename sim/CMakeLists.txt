@@ -22,7 +22,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_6
     plain/libc/once.cpp plain/libc/threads.cpp plain/libc/time.cpp plain/libc/uncontrolled.cpp)
   target_link_libraries(heddle_plain PRIVATE heddle_sim_internals)
   # Without builtins, so that the compiler does not turn calloc's body into a call to calloc.
-  target_compile_options(heddle_plain PRIVATE -fno-semantic-interposition -U_FORTIFY_SOURCE
+  target_compile_options(heddle_plain PRIVATE -fPIE -U_FORTIFY_SOURCE
                          -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free)
 endif()
 

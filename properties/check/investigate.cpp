@@ -64,6 +64,7 @@ std::optional<Outcome> retry_saved_failures(const Subject& subject, const Option
   constexpr std::uint64_t runs_for_each = 200;
   // A damaged file in the output folder is only a lost hint, but a kept one is a lost test.
   std::vector<std::string> lost_hints;
+  const Rules unlearnt = subject.runner.rules();
   for (const bool kept : {true, false}) {
     const std::string& folder = kept ? options.regressions : options.out;
     if (folder.empty()) continue;
@@ -74,6 +75,8 @@ std::optional<Outcome> retry_saved_failures(const Subject& subject, const Option
         return std::move(near.failure);
     }
   }
+  // What the hints taught the runner must not change the search that follows.
+  subject.runner.rules() = unlearnt;
   return std::nullopt;
 }
 

@@ -107,8 +107,8 @@ const std::vector<ParameterSpec>& common_arguments() {
 
 const std::vector<std::string>& common_properties() {
   static const std::vector<std::string> all{"expect",    "exception", "deadlock",  "step_limit",
-                                            "task_leak", "misuse",    "data_race", "assert",
-                                            "crash",     "hang"};
+                                            "task_leak", "misuse",    "data_race", "use_after_free",
+                                            "assert",    "crash",     "hang"};
   return all;
 }
 

@@ -4,7 +4,6 @@
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 
-#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 
@@ -34,7 +33,9 @@ namespace {
 }  // namespace
 
 Switcher::Switcher()
-    : exceptions_(reinterpret_cast<Exceptions*>(abi::__cxa_get_globals())), errno_(&errno) {}
+    : exceptions_(reinterpret_cast<Exceptions*>(abi::__cxa_get_globals())),
+      errno_(&errno),
+      has_wrfsbase_((getauxval(AT_HWCAP2) & 2) != 0) {}
 
 void Switcher::prepare(Fiber& fiber, std::size_t reserved, void (*entry)(Transfer)) {
   const std::size_t size = fiber.stack.size() - reserved;
@@ -47,7 +48,7 @@ void Switcher::begin(Transfer from) {
   *errno_ = 0;
 }
 
-[[gnu::no_sanitize_address]] void Switcher::leave(Fiber& from, Fiber& to) {
+[[gnu::no_sanitize_address]] void Switcher::leave(Fiber& from, Fiber& to) const {
   if (sanitized()) {
     // The frames left behind would stay poisoned for the stack's next user.
     __asan_handle_no_return();
@@ -58,20 +59,13 @@ void Switcher::begin(Transfer from) {
   std::abort();
 }
 
-void Switcher::use_tls([[maybe_unused]] void* block) {
+void Switcher::use_tls_slowly([[maybe_unused]] void* block) {
 #ifdef __x86_64__
-  constexpr unsigned long has_wrfsbase = 2;
-  static constinit std::atomic<unsigned long> abilities{0};
-  if (abilities.load(std::memory_order_relaxed) == 0) abilities = getauxval(AT_HWCAP2) | 1;
-  if ((abilities.load(std::memory_order_relaxed) & has_wrfsbase) != 0) {
-    asm volatile("wrfsbase %0" : : "r"(block) : "memory");
-  } else {
-    long result = SYS_arch_prctl;
-    asm volatile("syscall"
-                 : "+a"(result)
-                 : "D"(0x1002 /* ARCH_SET_FS */), "S"(block)
-                 : "rcx", "r11", "memory");
-  }
+  long result = SYS_arch_prctl;
+  asm volatile("syscall"
+               : "+a"(result)
+               : "D"(0x1002 /* ARCH_SET_FS */), "S"(block)
+               : "rcx", "r11", "memory");
 #endif
 }
 

@@ -45,7 +45,7 @@ class Switcher {
   }
 
   /// Jumps, never to come back.
-  [[noreturn]] static void leave(Fiber& from, Fiber& to);
+  [[noreturn]] void leave(Fiber& from, Fiber& to) const;
 
   /// For a fiber whose frames will never be unwound: ends its active exception handlers and tells
   /// LeakSanitizer that what those frames own is lost on purpose. Call it on that fiber.
@@ -58,7 +58,13 @@ class Switcher {
     unsigned uncaught;
   };
 
-  static void use_tls(void* block);
+  static void use_tls_slowly(void* block);
+  void use_tls(void* block) const {
+    if (!has_wrfsbase_) return use_tls_slowly(block);
+#ifdef __x86_64__
+    asm volatile("wrfsbase %0" : : "r"(block) : "memory");
+#endif
+  }
   static void finish_sanitized_switch(Fiber& from, void* fake_stack);
   static void arrive(Transfer transfer, void* fake_stack) {
     auto& from = *static_cast<Fiber*>(transfer.data);
@@ -68,6 +74,7 @@ class Switcher {
 
   Exceptions* exceptions_;
   int* errno_;
+  bool has_wrfsbase_;
 };
 
 }  // namespace heddle::detail

@@ -110,7 +110,7 @@ class Kernel {
   void touch(Object& object, bool writes) {
     // Always, or the ids of later objects would depend on the strategy.
     enter(object);
-    if (careful_) [[unlikely]]
+    if (careful_ || (extension_ && !current_->in_plain_call)) [[unlikely]]
       follow_touch(object, writes);
   }
   /// Says that the current step looks at, or changes, anything at all.

@@ -178,12 +178,12 @@ void Kernel::finish(TaskState& self) {
   // Nothing takes a stack before the jump, so this one can go back while still in use.
   stacks_.give_back(self.fiber.stack);
   current_ = next;
-  Switcher::leave(self.fiber, next != nullptr ? next->fiber : host_);
+  switcher_.leave(self.fiber, next != nullptr ? next->fiber : host_);
 }
 
 bool Kernel::may_be_cancelled(const TaskState& task) {
   // A throw while another exception unwinds would terminate the process.
-  return task.shields == 0 && task.cancellation != Cancellation::delivered &&
+  return task.shields == 0 && !task.in_plain_call && task.cancellation != Cancellation::delivered &&
          std::uncaught_exceptions() == 0;
 }
 

@@ -9,7 +9,7 @@ namespace heddle::detail {
 
 void Kernel::update_careful() {
   careful_ = ending_ || observing_ || journal_ != nullptr || tracker_ != nullptr ||
-             held_ != nullptr || extension_ || rules_.max_stall != 0;
+             held_ != nullptr || rules_.max_stall != 0;
   for (const WatchEntry& watch : watches_) careful_ |= watch.when == When::every_step;
 }
 
@@ -24,7 +24,6 @@ std::optional<Wake> Kernel::careful_step(Object& object, Op op, Gate& gate, Nano
   }
   if (rules_.max_stall != 0) offer_stall(self);
   if (!watches_.empty()) run_watches(When::every_step);
-  if (extension_) extension_->before_step();
   if (!ending_) {
     if (op == Op::yield) touch(clock_, true);
     if (journal_ != nullptr) self.backtrace = journal_->capture(outcome_.steps);
@@ -143,7 +142,8 @@ void Kernel::count_situation(std::string_view name, bool reached) {
 void Kernel::follow_touch(const Object& object, bool writes) {
   if (ending_) return;
   if (tracker_ != nullptr) tracker_->on_touch(object.id, writes);
-  if (extension_ && &object != &clock_ && &object != ambient_) extension_->on_use(object, Op::peek);
+  if (extension_ && !current_->in_plain_call && &object != &clock_ && &object != ambient_)
+    extension_->on_use(object, Op::peek);
 }
 
 void Kernel::follow_step(const TaskState& task) {

@@ -26,7 +26,7 @@ struct Rules {
   // For instrumented code.
   bool races = true;  ///< Whether data races are reported.
   std::vector<std::string> suppressions{};
-  /// Accesses in the code that have been seen to race, and so are steps. Sorted.
+  /// Places in the code that have been seen to race, and so are steps. Sorted.
   std::vector<std::uint64_t> racy_places{};
 };
 

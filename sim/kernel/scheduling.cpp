@@ -136,6 +136,8 @@ TaskState* Kernel::pick_after_end() { return pick(nullptr); }
   if (careful_) [[unlikely]] {
     if (const auto wake = careful_step(object, op, gate, deadline)) return *wake;
   }
+  if (self.has_used_objects) [[unlikely]]
+    extension_->before_step();
   const bool spinning = account_for_last_step(self);
   announce(self, object, op, gate, deadline);
   if (deadline != never && !self.interrupted) timers_.add(self);
@@ -165,7 +167,7 @@ TaskState* Kernel::pick_after_end() { return pick(nullptr); }
 }
 
 Wake Kernel::conclude_step(TaskState& self) {
-  if (careful_ && extension_) [[unlikely]]
+  if (extension_ && !self.in_plain_call) [[unlikely]]
     extension_->on_use(*self.object, self.op);
   --self.object->pending;
   self.object = nullptr;
@@ -266,11 +268,10 @@ void Kernel::notify(TaskState& waiter, Object& object, Op op, Gate& gate) {
   if (waiter.timer_slot != 0) timers_.remove(waiter);
   announce(waiter, object, op, gate, never);
   waiter.cancellable = waiter.interrupted = false;
-  if (careful_) [[unlikely]] {
-    // A cancellation of the waiter would have done something else had it come first.
-    touch(waiter.self, true);
-    if (tracker_ != nullptr) tracker_->on_enable(waiter);
-  }
+  // A cancellation of the waiter would have done something else had it come first.
+  touch(waiter.self, true);
+  if (tracker_ != nullptr) [[unlikely]]
+    tracker_->on_enable(waiter);
   if (waiter.place == Place::parked) {
     if (gate.open) {
       make_ready(waiter);

@@ -71,7 +71,9 @@ struct TaskFields {
   bool abandoned = false;
   bool detached = false;  ///< It may outlive the body.
   bool stalling = false;
-  void* thread = nullptr;  ///< What the extension keeps for it.
+  bool in_plain_call = false;     ///< Where it is never cancelled, and the extension needs no news.
+  bool has_used_objects = false;  ///< The extension wants to hear of its next step.
+  void* thread = nullptr;         ///< What the extension keeps for it.
   std::uint32_t steps_while_ending = 0;
 
   /// Derived from the parent's key and the order of its children, so no schedule changes it.

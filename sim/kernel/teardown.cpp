@@ -59,7 +59,7 @@ void Kernel::crash(std::string_view property, std::string message) {
   --live_;
   crashed_stacks_.push_back(self.fiber.stack);
   current_ = nullptr;
-  Switcher::leave(self.fiber, host_);
+  switcher_.leave(self.fiber, host_);
 }
 
 void Kernel::end_run(Ending ending) {
@@ -110,7 +110,7 @@ void Kernel::abandon(TaskState& self) {
   // Other tasks may still use what is on this stack, so it stays whole until they are gone.
   switcher_.jump(self.fiber, host_);
   stacks_.give_back(self.fiber.stack);
-  Switcher::leave(self.fiber, host_);
+  switcher_.leave(self.fiber, host_);
 }
 
 void Kernel::resume(TaskState& task) {

@@ -12,7 +12,8 @@
 #ifdef __cplusplus
 extern "C"
 #endif
-int __heddle_fails_spuriously(const volatile void*, const volatile void*, __SIZE_TYPE__);
+    int
+    __heddle_fails_spuriously(const volatile void*, const volatile void*, __SIZE_TYPE__);
 
 /* Lets the search decide whether a weak compare-exchange fails for no reason. */
 #define __HEDDLE_COMPARE_EXCHANGE(builtin, address, expected, desired, weak, success, failure) \

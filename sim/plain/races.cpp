@@ -8,17 +8,13 @@ namespace heddle::detail::plain {
 namespace {
 
 std::string describe(const Access& access) {
-  const int size = std::popcount(access.bytes + 0U);
-  return fmt::format("{}{} {} byte{}", access.atomic != 0 ? "atomically " : "",
-                     access.writes != 0 ? "writes" : "reads", size, size == 1 ? "" : "s");
+  const int size = std::popcount(access.tag & Access::byte_bits);
+  return fmt::format("{}{} {} byte{}", (access.tag & Access::atomic_bit) != 0 ? "atomically " : "",
+                     (access.tag & Access::write_bit) != 0 ? "writes" : "reads", size,
+                     size == 1 ? "" : "s");
 }
 
 bool writes(Mode mode) { return (static_cast<unsigned>(mode) & 1) != 0; }
-
-Access access_by(const Thread& self, unsigned bytes, Mode mode, std::uintptr_t pc) {
-  return {pc,           self.clock[self.task.id], self.task.id & 0x3fffff,
-          bytes & 0xff, writes(mode) ? 1U : 0U,   static_cast<unsigned>(mode) >> 1 & 1};
-}
 
 }  // namespace
 
@@ -26,30 +22,28 @@ void Runtime::access(Thread& self, const volatile void* address, std::size_t siz
                      std::uintptr_t pc) {
   if (kernel.observing()) return;
   auto begin = reinterpret_cast<std::uintptr_t>(address);
-  if (host.arena.is_freed(const_cast<const void*>(address))) [[unlikely]] {
-    on_use_after_free(self, begin, writes(mode) ? "writes to it" : "uses it", pc);
-  }
+  check_not_freed(self, const_cast<const void*>(address), writes(mode), pc);
   self.lowest_frame =
       std::min(self.lowest_frame, reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)));
   for (const std::uintptr_t end = begin + size; begin < end;) {
     const std::uintptr_t word = begin / Shadow::word_size * Shadow::word_size;
     const std::uintptr_t last = std::min(end, word + Shadow::word_size);
-    const Access current =
-        access_by(self, (1U << (last - word)) - (1U << (begin - word)), mode, pc);
+    const std::uint32_t tag =
+        Access::tag_of(self.id, mode, (1U << (last - word)) - (1U << (begin - word)));
     Word& shadow = run_->shadow.word_at(word);
     if (mode == Mode::write && shadow.syncs != nullptr) [[unlikely]] {
       for (Sync* sync = shadow.syncs; sync != nullptr; sync = sync->next) sync->value.reset();
     }
-    if (const Access rival = shadow.add(current, self.clock); rival.bytes != 0) [[unlikely]]
-      on_race(self, word, current, rival, nullptr);
+    if (Access rival; shadow.add(tag, self.time, pc, self.clock, rival)) [[unlikely]]
+      on_race(self, word, {tag, self.time, pc}, rival, nullptr);
     if (self.keeps_calls) [[unlikely]]
       run_->backtraces[{word, pc, self.task.id}] = backtrace_of(self, pc);
     begin = last;
   }
 }
 
-void Runtime::plain_access(Thread& self, const volatile void* address, std::size_t size, Mode mode,
-                           std::uintptr_t pc) {
+[[gnu::flatten]] void Runtime::plain_access(Thread& self, const volatile void* address,
+                                            std::size_t size, Mode mode, std::uintptr_t pc) {
   if (const auto& places = kernel.rules().racy_places;
       !places.empty() && std::ranges::binary_search(places, place_of(pc))) [[unlikely]] {
     const auto word =
@@ -67,21 +61,19 @@ void Runtime::on_free(Thread& self, void* block, std::size_t size, std::uintptr_
   const bool checked = is_instrumented(pc) && !kernel.observing();
   run_->shadow.each_word(begin, begin + size, [&](std::uintptr_t address, Word& word) {
     for (const Sync* sync = word.syncs; sync != nullptr; sync = sync->next) {
-      if (sync->users == 0 && sync->owner == nullptr) continue;
-      if (sync->users == 0 && sync->owner == &self) continue;
+      if (sync->users == 0 && (sync->owner == nullptr || sync->owner == &self)) continue;
       kernel.fail("use_after_free", fmt::format("{} frees a {} that is still in use",
                                                 self.task.name, sync->object.kind));
     }
-    const Access freeing = access_by(self, 0xff, Mode::write, pc);
-    if (const Access rival = checked ? word.add(freeing, self.clock) : Access{}; rival.bytes != 0) {
+    const Access freeing{Access::tag_of(self.id, Mode::write, Access::byte_bits), self.time, pc};
+    if (Access rival; checked && word.add(freeing.tag, freeing.time, pc, self.clock, rival))
       on_race(self, address, freeing, rival, "frees the memory");
-    }
     word = {};
   });
   if (self.keeps_calls) run_->freed.push_back({begin, size, self.task.id, backtrace_of(self, pc)});
 }
 
-std::uint32_t Runtime::backtrace_of(const Thread& self, std::uintptr_t pc) {
+[[gnu::noinline]] std::uint32_t Runtime::backtrace_of(const Thread& self, std::uintptr_t pc) {
   if (!self.keeps_calls) return 0;
   constexpr std::size_t deepest = 32;
   Backtrace frames{pc};
@@ -91,7 +83,7 @@ std::uint32_t Runtime::backtrace_of(const Thread& self, std::uintptr_t pc) {
   return kernel.journal()->number_of(std::move(frames));
 }
 
-bool Runtime::excused(const Access& later, const Access& earlier) {
+[[gnu::noinline]] bool Runtime::excused(const Access& later, const Access& earlier) {
   if (classify_(later.pc) == FrameKind::suppressed ||
       classify_(earlier.pc) == FrameKind::suppressed)
     return true;
@@ -116,27 +108,31 @@ bool Runtime::excused(const Access& later, const Access& earlier) {
   return walk.excused;
 }
 
-void Runtime::on_race(Thread& self, std::uintptr_t word, const Access& later, const Access& earlier,
-                      const char* deed) {
+[[gnu::noinline]] void Runtime::on_race(Thread& self, std::uintptr_t word, const Access& later,
+                                        const Access& earlier, const char* deed) {
   if (kernel.rules().races && !excused(later, earlier)) {
-    const auto known = run_->backtraces.find({word, earlier.pc, TaskId{earlier.task}});
+    const auto known = run_->backtraces.find({word, earlier.pc, earlier.task()});
     kernel.fail(
         "data_race",
         "two threads use the same memory, one of them changes it, and nothing orders them",
-        {{earlier.task, describe(earlier), known != run_->backtraces.end() ? known->second : 0},
+        {{earlier.task(), describe(earlier), known != run_->backtraces.end() ? known->second : 0},
          {self.task.id, deed != nullptr ? deed : describe(later), backtrace_of(self, later.pc)}});
   }
   // The race goes unreported, so let the search find what follows from it.
-  std::vector<std::uint64_t>& learnt = kernel.outcome().new_racy_places;
   for (const Access& side : {earlier, later}) {
-    const std::uint64_t place = place_of(side.pc);
-    if (side.atomic != 0 || std::ranges::binary_search(kernel.rules().racy_places, place)) continue;
-    if (std::ranges::count(learnt, place) == 0) learnt.push_back(place);
+    if ((side.tag & Access::atomic_bit) == 0) learn(place_of(side.pc));
   }
 }
 
-void Runtime::on_use_after_free(Thread& self, std::uintptr_t address, const char* deed,
-                                std::uintptr_t pc) {
+void Runtime::learn(std::uint64_t place) {
+  std::vector<std::uint64_t>& learnt = kernel.outcome().new_racy_places;
+  if (!std::ranges::binary_search(kernel.rules().racy_places, place) &&
+      std::ranges::count(learnt, place) == 0)
+    learnt.push_back(place);
+}
+
+[[gnu::noinline]] void Runtime::on_use_after_free(Thread& self, std::uintptr_t address,
+                                                  const char* deed, std::uintptr_t pc) {
   std::vector<Unfinished> culprits;
   for (const Freed& freed : run_->freed) {
     if (address - freed.begin <= freed.size)

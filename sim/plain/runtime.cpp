@@ -65,7 +65,10 @@ void Runtime::on_spawn(TaskState& task, const TaskState* parent) {
                      .new_object<Thread>(*this, task, *block, run_->memory);
   thread->keeps_calls = kernel.journal() != nullptr && kernel.journal()->traced();
   if (parent != nullptr) thread_behind(*parent).release(thread->clock);
-  thread->clock.tick(task.id);
+  thread->id = task.id;
+  thread->time = thread->clock.tick(task.id);
+  if (!thread->keeps_calls && kernel.rules().racy_places.size() == (unlocking_is_a_step() ? 1 : 0))
+    thread->shortcut = &run_->shadow;
   run_->threads.push_back(thread);
   run_->by_block[block->index] = thread;
   task.thread = thread;
@@ -83,8 +86,15 @@ void Runtime::run_destructors(Thread& self) {
   while (!self.destructors.empty()) {
     const auto [destroy, object] = self.destructors.back();
     self.destructors.pop_back();
-    destroy(object);
+    call_at_exit(destroy, object);
   }
+}
+
+void Runtime::call_at_exit(void (*function)(void*), void* argument) {
+  Thread& self = *this_thread;
+  if (!is_instrumented(reinterpret_cast<std::uintptr_t>(function)))
+    self.release(self.runtime.run_->published_at_exit);
+  function(argument);
 }
 
 void Runtime::on_exit() {
@@ -128,12 +138,14 @@ void Runtime::on_use(const Object& object, Op op) {
   if (object.id == clock_id) return;
   self->acquire(clock_of(object.id));
   self->used.push_back(object.id);
+  self->task.has_used_objects = true;
 }
 
 void Runtime::before_step() {
   Thread& self = *this_thread;
   for (const std::uint32_t object : self.used) self.release(clock_of(object));
   self.used.clear();
+  self.task.has_used_objects = false;
 }
 
 void Runtime::on_observe(bool begins) {
@@ -148,14 +160,11 @@ void Runtime::acquire_everything(Thread& self) {
   }
 }
 
-Sync& Runtime::sync_at(const volatile void* address, const char* kind) {
-  const auto number = reinterpret_cast<std::uintptr_t>(address);
-  Sync** link = &run_->shadow.word_at(number).syncs;
-  while (*link != nullptr && (*link)->address != number) link = &(*link)->next;
-  if (*link == nullptr)
-    *link = std::pmr::polymorphic_allocator<>(&run_->memory)
-                .new_object<Sync>(number, kind, run_->memory);
-  return **link;
+Sync& Runtime::add_sync(Word& word, std::uintptr_t address, const char* kind) {
+  Sync* sync = std::pmr::polymorphic_allocator<>(&run_->memory)
+                   .new_object<Sync>(address, kind, run_->memory);
+  sync->next = std::exchange(word.syncs, sync);
+  return *sync;
 }
 
 std::string Runtime::remark_on(const TaskState& task) {

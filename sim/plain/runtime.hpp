@@ -60,7 +60,7 @@ struct Thread {
   void acquire(const VectorClock& from) { clock.join(from); }
   void release(VectorClock& to) {
     to.join(clock);
-    clock.tick(task.id);
+    time = clock.tick(task.id);
   }
 
   Runtime& runtime;
@@ -70,6 +70,10 @@ struct Thread {
   bool busy = true;
   bool busy_before_observing = false;
   bool keeps_calls = false;
+  /// The shadow, unless every access must go the long way.
+  const Shadow* shortcut = nullptr;
+  TaskId id = 0;
+  std::uint32_t time = 0;  ///< Its own entry in `clock`.
   bool joinable = false;
   void* result = nullptr;
 
@@ -93,8 +97,6 @@ struct Thread {
 
 enum class FrameKind : std::uint8_t { ordinary, suppressed, destructor };
 
-enum class Mode : std::uint8_t { read = 0, write = 1, atomic_read = 2, atomic_write = 3 };
-
 class Runtime final : public Extension {
  public:
   using Classifier = std::function<FrameKind(std::uintptr_t return_address)>;
@@ -104,7 +106,14 @@ class Runtime final : public Extension {
 
   // runtime.cpp
 
-  Sync& sync_at(const volatile void* address, const char* kind);
+  Sync& sync_at(const volatile void* address, const char* kind) {
+    const auto number = reinterpret_cast<std::uintptr_t>(address);
+    Word& word = run_->shadow.word_at(number);
+    for (Sync* sync = word.syncs; sync != nullptr; sync = sync->next) {
+      if (sync->address == number) return *sync;
+    }
+    return add_sync(word, number, kind);
+  }
   /// The primitive behind `sync`, made from `arguments` on first use.
   template <class Primitive, class... Args>
   Primitive& primitive_of(Sync& sync, const char* kind, Args... arguments) {
@@ -127,6 +136,9 @@ class Runtime final : public Extension {
   void retire(Thread& thread);
   /// Runs the calling thread's thread-local destructors, as the program's own code.
   static void run_destructors(Thread& self);
+  static void call_at_exit(void (*function)(void*), void* argument);
+  /// What prebuilt code may have published, unseen, as threads ended.
+  const VectorClock& published_at_exit() { return run_->published_at_exit; }
   /// For synchronisation that happened where it could not be seen.
   void acquire_everything(Thread& self);
   VectorClock& exceptions_clock() { return run_->exceptions; }
@@ -139,6 +151,18 @@ class Runtime final : public Extension {
   /// The same, and a step first if accesses from `pc` are known to race.
   void plain_access(Thread& self, const volatile void* address, std::size_t size, Mode mode,
                     std::uintptr_t pc);
+  void check_not_freed(Thread& self, const void* address, bool writes, std::uintptr_t pc) {
+    if (host.arena.is_freed(address)) [[unlikely]]
+      on_use_after_free(self, reinterpret_cast<std::uintptr_t>(address),
+                        writes ? "writes to it" : "uses it", pc);
+  }
+  /// Only a lock that can fail can tell whether another thread is just about to unlock. So
+  /// unlocking becomes a step, like a racing access, once the program has been seen to try one.
+  [[nodiscard]] bool unlocking_is_a_step() const {
+    const auto& places = kernel.rules().racy_places;
+    return !places.empty() && places.front() == every_unlock;
+  }
+  void on_try_lock() { learn(every_unlock); }
   void on_free(Thread& self, void* block, std::size_t size, std::uintptr_t pc);
   void forget(std::uintptr_t begin, std::uintptr_t end) { run_->shadow.forget(begin, end); }
 
@@ -163,6 +187,7 @@ class Runtime final : public Extension {
     std::pmr::map<std::byte*, std::uintptr_t> used_stacks{&memory};
     std::pmr::map<std::uint32_t, VectorClock> object_clocks{&memory};
     VectorClock exceptions{memory};
+    VectorClock published_at_exit{memory};
     // Only for the run that is written down.
     std::pmr::map<std::tuple<std::uintptr_t, std::uintptr_t, TaskId>, std::uint32_t> backtraces{
         &memory};
@@ -178,12 +203,15 @@ class Runtime final : public Extension {
   void on_use(const Object& object, Op op) override;
   void on_observe(bool begins) override;
   std::string remark_on(const TaskState& task) override;
+  Sync& add_sync(Word& word, std::uintptr_t address, const char* kind);
   VectorClock& clock_of(std::uint32_t object);
 
   void on_race(Thread& self, std::uintptr_t word, const Access& later, const Access& earlier,
                const char* deed);
   [[noreturn]] void on_use_after_free(Thread& self, std::uintptr_t address, const char* deed,
                                       std::uintptr_t pc);
+  static constexpr std::uint64_t every_unlock = 0;
+  void learn(std::uint64_t place);
   bool excused(const Access& later, const Access& earlier);
   std::uint32_t backtrace_of(const Thread& self, std::uintptr_t pc);
 
@@ -203,21 +231,23 @@ class Call {
       return;
     }
     self->busy = true;
-    // Plain code knows nothing of cancellation.
-    ++self->task.shields;
+    was_in_plain_call_ = std::exchange(self->task.in_plain_call, true);
   }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call() {
     if (self == nullptr) return;
     self->busy = false;
-    --self->task.shields;
+    self->task.in_plain_call = was_in_plain_call_;
   }
 
   explicit operator bool() const { return self != nullptr; }
   Runtime* operator->() const { return &self->runtime; }
 
   Thread* self;
+
+ private:
+  bool was_in_plain_call_ = false;
 };
 
 /// Sets up the calling OS thread's `Host`.

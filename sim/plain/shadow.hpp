@@ -1,8 +1,12 @@
 // What is remembered of each word of the program's memory.
 #pragma once
 
+#include <emmintrin.h>
+
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <memory_resource>
 #include <unordered_map>
 
@@ -12,51 +16,94 @@ namespace heddle::detail::plain {
 
 struct Sync;
 
+enum class Mode : std::uint8_t { read = 0, write = 1, atomic_read = 2, atomic_write = 3 };
+
 struct Access {
-  std::uintptr_t pc;
-  std::uint32_t time;
-  std::uint32_t task : 22;
-  std::uint32_t bytes : 8;  ///< One bit for each byte of the word; 0 in an empty slot.
-  std::uint32_t writes : 1;
-  std::uint32_t atomic : 1;
+  // The tag holds the task, the mode and one bit for each byte of the word. 0 is an empty slot.
+  static constexpr std::uint32_t byte_bits = 0xff;
+  static constexpr std::uint32_t write_bit = 1U << 8;
+  static constexpr std::uint32_t atomic_bit = 1U << 9;
+  /// Another task has made a conflicting access since.
+  static constexpr std::uint32_t disturbed_bit = 1U << 10;
+  static constexpr int task_shift = 11;
+
+  static constexpr std::uint32_t tag_of(TaskId task, Mode mode, std::uint32_t bytes) {
+    return task << task_shift | static_cast<std::uint32_t>(mode) << 8 | bytes;
+  }
+  [[nodiscard]] TaskId task() const { return tag >> task_shift; }
+
+  std::uint32_t tag = 0;
+  std::uint32_t time = 0;
+  std::uintptr_t pc = 0;
 };
 
-struct Word {
-  /// Records `access`, made at `now`, and returns an earlier one that it races with, or an empty
-  /// one. With more to remember than there are slots, a race can be missed but never made up.
-  Access add(const Access& access, const VectorClock& now) {
-    Access rival{};
-    Access* slot = nullptr;
-    for (Access& earlier : accesses) {
-      const bool ordered = earlier.task == access.task || earlier.time <= now[earlier.task];
-      if (!ordered && (earlier.bytes & access.bytes) != 0 &&
-          (earlier.writes | access.writes) != 0 && (earlier.atomic & access.atomic) == 0) {
-        rival = earlier;
-      }
-      // Whatever would race with such an access races with the new one too.
-      if (ordered && (earlier.bytes & ~access.bytes) == 0 && earlier.writes <= access.writes &&
-          earlier.atomic >= access.atomic) {
-        earlier.bytes = 0;
-      }
-      if (earlier.bytes == 0) slot = &earlier;
-    }
-    if (slot == nullptr) slot = &victim();
-    *slot = access;
-    return rival;
+/// With more to remember than it has slots, it can miss a race but never make one up.
+class Word {
+ public:
+  /// Most accesses repeat one that nothing has disturbed, and so cannot race. False for any other.
+  bool repeat(std::uint32_t tag, std::uint32_t time, std::uintptr_t pc) {
+    const __m128i equal =
+        _mm_cmpeq_epi32(_mm_load_si128(reinterpret_cast<const __m128i*>(tags_.data())),
+                        _mm_set1_epi32(static_cast<int>(tag)));
+    const auto slots = static_cast<unsigned>(_mm_movemask_ps(_mm_castsi128_ps(equal)));
+    if (slots == 0) return false;
+    const auto slot = static_cast<std::size_t>(std::countr_zero(slots));
+    times_[slot] = time;
+    pcs_[slot] = pc;
+    return true;
   }
 
-  std::array<Access, 4> accesses{};
-  Sync* syncs = nullptr;  ///< Those whose address lies in this word.
-  std::uint32_t evictions = 0;
+  /// Records an access, made at `now`. True if it races with an earlier one, which `rival` gets.
+  bool add(std::uint32_t tag, std::uint32_t time, std::uintptr_t pc, const VectorClock& now,
+           Access& rival) {
+    using Lanes [[gnu::vector_size(16)]] = std::uint32_t;
+    Lanes tags;
+    Lanes times;
+    std::memcpy(&tags, tags_.data(), sizeof tags);
+    std::memcpy(&times, times_.data(), sizeof times);
+    const Lanes tasks = tags >> Access::task_shift;
+    const auto own = tasks == tag >> Access::task_shift;
+    const auto ordered = times <= Lanes{now[tasks[0]], now[tasks[1]], now[tasks[2]], now[tasks[3]]};
+    const auto conflicts = ((tags & tag & Access::byte_bits) != 0) &
+                           (((tags | tag) & Access::write_bit) != 0) &
+                           ((tags & tag & Access::atomic_bit) == 0) & ~own;
+    const auto mask = [](auto lanes) {
+      return static_cast<unsigned>(_mm_movemask_ps(std::bit_cast<__m128>(lanes)));
+    };
+    const unsigned racing = mask(conflicts & ~ordered);
+    if (racing != 0) [[unlikely]] {
+      const auto slot = static_cast<std::size_t>(std::countr_zero(racing));
+      rival = {tags_[slot], times_[slot], pcs_[slot]};
+    }
+
+    // Whatever would race with a covered access races with the new one too. Other tasks' reads
+    // stay while there is room, so that those tasks can repeat them.
+    const auto covered = ordered & ((tags & ~tag & (Access::byte_bits | Access::write_bit)) == 0) &
+                         ((~tags & tag & Access::atomic_bit) == 0);
+    const auto dropped = covered & (conflicts | own);
+    tags = (tags | (std::bit_cast<Lanes>(conflicts) & Access::disturbed_bit)) &
+           ~std::bit_cast<Lanes>(dropped);
+    unsigned vacant = mask(tags == 0);
+    if (vacant == 0) vacant = mask(covered);
+    // A write is worth more than a read, since it races with more.
+    if (vacant == 0) vacant = mask((tags & Access::write_bit) == 0);
+    const auto slot = static_cast<std::uint32_t>(vacant != 0 ? std::countr_zero(vacant)
+                                                             : static_cast<int>(time % 4));
+    const auto chosen = std::bit_cast<Lanes>(Lanes{0, 1, 2, 3} == slot);
+    tags = (tags & ~chosen) | (tag & chosen);
+    std::memcpy(tags_.data(), &tags, sizeof tags);
+    times_[slot] = time;
+    pcs_[slot] = pc;
+    return racing != 0;
+  }
 
  private:
-  /// A write is worth more than a read, since it races with more.
-  Access& victim() {
-    for (std::size_t tries = 1;
-         tries < accesses.size() && accesses[++evictions % accesses.size()].writes != 0; ++tries) {
-    }
-    return accesses[evictions % accesses.size()];
-  }
+  alignas(16) std::array<std::uint32_t, 4> tags_{};
+  std::array<std::uint32_t, 4> times_{};
+  std::array<std::uintptr_t, 4> pcs_{};
+
+ public:
+  Sync* syncs = nullptr;  ///< Those whose address lies in this word.
 };
 
 class Shadow {
@@ -65,14 +112,15 @@ class Shadow {
 
   explicit Shadow(std::pmr::memory_resource& memory) : memory_(&memory), pages_(&memory) {}
 
+  /// Null unless the word has been used lately.
+  [[nodiscard]] Word* recent_word_at(std::uintptr_t address) const {
+    const Recent& recent = recent_[recent_slot(address)];
+    return recent.number == address / word_size ? recent.word : nullptr;
+  }
+
   Word& word_at(std::uintptr_t address) {
-    Recent& recent = recent_[address / page_size % recent_.size()];
-    if (recent.number != address / page_size) [[unlikely]]
-      recent = {address / page_size, &pages_[address / page_size]};
-    Word*& word = (*recent.page)[address % page_size / word_size];
-    if (word == nullptr) [[unlikely]]
-      word = memory_.new_object<Word>();
-    return *word;
+    Word* word = recent_word_at(address);
+    return word != nullptr ? *word : look_up(address);
   }
 
   /// Calls `visit(address, word)` for each word in the range that has been used.
@@ -98,13 +146,25 @@ class Shadow {
   static constexpr std::uintptr_t page_size = 512;
   using Page = std::array<Word*, page_size / word_size>;
   struct Recent {
-    std::uintptr_t number = UINTPTR_MAX;
-    Page* page = nullptr;
+    std::uintptr_t number = 0;
+    Word* word = nullptr;
   };
+
+  // Stacks lie a round number of bytes apart, so higher bits are mixed in.
+  static std::size_t recent_slot(std::uintptr_t address) {
+    return (address / word_size + (address >> 16) * 5) % 512;
+  }
+
+  [[gnu::noinline]] Word& look_up(std::uintptr_t address) {
+    Word*& word = pages_[address / page_size][address % page_size / word_size];
+    if (word == nullptr) word = memory_.new_object<Word>();
+    recent_[recent_slot(address)] = {address / word_size, word};
+    return *word;
+  }
 
   std::pmr::polymorphic_allocator<> memory_;
   std::pmr::unordered_map<std::uintptr_t, Page> pages_;
-  std::array<Recent, 64> recent_{};
+  std::array<Recent, 512> recent_{};
 };
 
 }  // namespace heddle::detail::plain

@@ -15,9 +15,9 @@ class VectorClock {
   explicit VectorClock(std::pmr::memory_resource& memory) : times_(&memory) {}
 
   std::uint32_t operator[](TaskId task) const { return task < times_.size() ? times_[task] : 0; }
-  void tick(TaskId task) {
+  std::uint32_t tick(TaskId task) {
     if (task >= times_.size()) times_.resize(task + 1);
-    ++times_[task];
+    return ++times_[task];
   }
   void join(const VectorClock& other) {
     if (other.times_.size() > times_.size()) times_.resize(other.times_.size());

@@ -65,6 +65,16 @@ void Lock::unlock() {
   kernel.set_gate(free_, true);
 }
 
+void Lock::unlock_without_step() {
+  Kernel& kernel = *running_kernel;
+  if (kernel.recording()) [[unlikely]]
+    kernel.note("unlock " + Kernel::name_of(object_));
+  kernel.touch(object_, true);
+  depth_ = 0;
+  free_.holder = nullptr;
+  kernel.set_gate(free_, true);
+}
+
 bool Condition::wait(Lock& lock, Nanos deadline) {
   Kernel& kernel = Kernel::current("ConditionVariable");
   TaskState& self = kernel.task();

@@ -13,8 +13,8 @@ class Commands(Case):
         # CI runs this with GCC in Release and with Clang in Debug.
         def digest(path, seed):
             return self.results("run", path, "--seed", seed, "--runs", 200)[0]["digest"]
-        self.assertEqual(digest(MANY, 7), "d0d5384bbcd17e93")
-        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "820d2b9a0b4e76bb")
+        self.assertEqual(digest(MANY, 7), "cfe139f3510a529b")
+        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "367b60dd8cc5e514")
         self.assertNotEqual(digest(MANY, 7), digest(MANY, 8))
 
     def test_the_printed_command_replays_the_failure(self):

@@ -21,6 +21,10 @@ class Lock {
   bool try_lock_for(Timeout span) { return try_lock_until(Deadline(span)); }
   void unlock();
 
+ protected:
+  /// As part of the current step. The caller holds the lock, once.
+  void unlock_without_step();
+
  private:
   friend class Condition;
   bool acquire(Op op, Nanos deadline);

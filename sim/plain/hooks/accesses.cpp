@@ -8,8 +8,25 @@ using namespace heddle::detail::plain;
 
 namespace {
 
-void on_access(const volatile void* address, std::size_t size, Mode mode, std::uintptr_t pc) {
+[[gnu::noinline]] void on_access(const volatile void* address, std::size_t size, Mode mode,
+                                 std::uintptr_t pc) {
   if (const Call call; call && size != 0) call->plain_access(*call.self, address, size, mode, pc);
+}
+
+template <std::size_t size, Mode mode>
+[[gnu::always_inline]] inline void on_small_access(void* address, std::uintptr_t pc) {
+  const Thread* self = this_thread;
+  if (self == nullptr) return;
+  const auto at = reinterpret_cast<std::uintptr_t>(address);
+  if (self->shortcut != nullptr && at % Shadow::word_size + size <= Shadow::word_size) [[likely]] {
+    Word* word = self->shortcut->recent_word_at(at);
+    const std::uint32_t tag =
+        Access::tag_of(self->id, mode, ((1U << size) - 1) << at % Shadow::word_size);
+    if (word != nullptr && (mode == Mode::read || word->syncs == nullptr) &&
+        word->repeat(tag, self->time, pc))
+      return;
+  }
+  on_access(address, size, mode, pc);
 }
 
 void on_copy(void* to, const void* from, std::size_t size, std::uintptr_t pc) {
@@ -19,8 +36,10 @@ void on_copy(void* to, const void* from, std::size_t size, std::uintptr_t pc) {
 
 }  // namespace
 
-#define HEDDLE_ACCESS(name, size, mode) \
-  void __tsan_##name##size(void* address) { on_access(address, size, Mode::mode, HEDDLE_CALLER); }
+#define HEDDLE_ACCESS(name, size, mode)                        \
+  void __tsan_##name##size(void* address) {                    \
+    on_small_access<size, Mode::mode>(address, HEDDLE_CALLER); \
+  }
 #define HEDDLE_ACCESSES(size)               \
   HEDDLE_ACCESS(read, size, read)           \
   HEDDLE_ACCESS(write, size, write)         \

@@ -46,6 +46,7 @@ class Operation {
     before_ = fingerprint();
     // Prebuilt code has stored to it, and with that published who knows what.
     if (sync_.value && *sync_.value != before_) call->acquire_everything(self_);
+    if (!sync_.value) sync_.clock.join(call->published_at_exit());
   }
 
   void loaded(int order) {

@@ -17,9 +17,14 @@ constexpr const char* condition_kind = "condition variable";
 
 int type_of(const pthread_mutex_t* mutex) { return mutex->__data.__kind & 3; }
 
-// Recursion is counted here, since one address may hold mutexes of several types in turn.
-Lock& lock_behind(const Use& use) {
-  return use.self.runtime.primitive_of<Lock>(use.sync, mutex_kind, false, nullptr);
+struct PlainLock : Lock {
+  // Recursion is counted outside, since one address may hold mutexes of several types in turn.
+  PlainLock() : Lock(false, nullptr) {}
+  using Lock::unlock_without_step;
+};
+
+PlainLock& lock_behind(const Use& use) {
+  return use.self.runtime.primitive_of<PlainLock>(use.sync, mutex_kind);
 }
 
 int acquire(const Use& use, int type, Nanos deadline) {
@@ -33,6 +38,7 @@ int acquire(const Use& use, int type, Nanos deadline) {
   }
   if (use.sync.owner == &use.self && type == PTHREAD_MUTEX_ERRORCHECK && deadline != -never)
     return EDEADLK;
+  if (deadline != never) use.self.runtime.on_try_lock();
   if (deadline == -never ? !lock_behind(use).try_lock()
                          : !lock_behind(use).try_lock_until(deadline_at(deadline))) {
     return deadline == -never ? EBUSY : ETIMEDOUT;
@@ -47,7 +53,11 @@ int release(const Use& use, int type) {
   if (use.self.runtime.kernel.observing()) return 0;
   if (use.sync.owner != &use.self && type == PTHREAD_MUTEX_ERRORCHECK) return EPERM;
   if (use.sync.owner == &use.self && --use.sync.count != 0) return 0;
-  lock_behind(use).unlock();
+  if (use.sync.owner != &use.self || use.self.runtime.unlocking_is_a_step()) {
+    lock_behind(use).unlock();
+  } else {
+    lock_behind(use).unlock_without_step();
+  }
   use.sync.owner = nullptr;
   use.self.release(use.sync.clock);
   return 0;
@@ -86,7 +96,7 @@ int notify(const Call& call, pthread_cond_t* condition, bool all, std::uintptr_t
 
 extern "C" {
 
-int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
+[[gnu::flatten]] int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
   const Call call;
   return call ? lock_mutex(call, mutex, never, HEDDLE_CALLER)
               : HEDDLE_REAL(pthread_mutex_lock)(mutex);
@@ -109,7 +119,7 @@ int pthread_mutex_timedlock(pthread_mutex_t* mutex, const timespec* time) noexce
   return pthread_mutex_clocklock(mutex, CLOCK_REALTIME, time);
 }
 
-int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
+[[gnu::flatten]] int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
   const Call call;
   return call ? release(Use(call, mutex, mutex_kind, HEDDLE_CALLER), type_of(mutex))
               : HEDDLE_REAL(pthread_mutex_unlock)(mutex);
@@ -159,7 +169,7 @@ void funlockfile(std::FILE* stream) noexcept {
   release(Use(call, stream, "stream", HEDDLE_CALLER), PTHREAD_MUTEX_RECURSIVE);
 }
 
-int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
+[[gnu::flatten]] int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
   const Call call;
   return call ? wait(call, condition, mutex, never, HEDDLE_CALLER)
               : HEDDLE_REAL(pthread_cond_wait)(condition, mutex);
@@ -180,7 +190,7 @@ int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
                                 time);
 }
 
-int pthread_cond_signal(pthread_cond_t* condition) noexcept {
+[[gnu::flatten]] int pthread_cond_signal(pthread_cond_t* condition) noexcept {
   const Call call;
   return call ? notify(call, condition, false, HEDDLE_CALLER)
               : HEDDLE_REAL(pthread_cond_signal)(condition);

@@ -23,13 +23,14 @@ void no_destructor(void* /*value*/) {}
 std::array<std::atomic<Destructor>, PTHREAD_KEYS_MAX> key_destructors;
 std::atomic<pthread_key_t> key_limit{0};
 
-// An exception that leaves a thread ends in std::terminate, as it really does.
 void run_routine(void* (*routine)(void*), void* argument) noexcept {
   try {
     void* result = routine(argument);
     this_thread->result = result;
   } catch (const ThreadExit&) {
     // It has left its result.
+  } catch (...) {
+    std::terminate();
   }
 }
 
@@ -60,7 +61,7 @@ void plain::run_key_destructors() {
       void* value = destroy != nullptr ? pthread_getspecific(key) : nullptr;
       if (value == nullptr) continue;
       pthread_setspecific(key, nullptr);
-      destroy(value);
+      Runtime::call_at_exit(destroy, value);
     }
   }
 }

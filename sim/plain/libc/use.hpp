@@ -39,8 +39,12 @@ class Use {
 
   void check() {
     const auto* address = reinterpret_cast<const void*>(sync.address);
-    self.runtime.access(self, address, 1, Mode::atomic_read, pc_);
+    self.runtime.check_not_freed(self, address, false, pc_);
     if (std::memcmp(address, &destroyed, sizeof destroyed) != 0) return;
+    report_destroyed();
+  }
+
+  [[gnu::noinline]] void report_destroyed() const {
     self.runtime.kernel.fail("misuse", fmt::format("{} used a {} that has been destroyed",
                                                    self.task.name, sync.object.kind));
   }
