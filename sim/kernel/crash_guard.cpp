@@ -49,12 +49,15 @@ CrashGuard::CrashGuard() {
 
   const std::lock_guard lock(installing);
   if (guards++ != 0) return;
+  for (const int signal : fatal_signals) catch_also(signal);
+}
+
+void CrashGuard::catch_also(int signal) {
   struct sigaction action {};
   action.sa_sigaction = on_signal;
   // The handler never returns, so the signal must not stay blocked.
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (const int signal : fatal_signals)
-    sigaction(signal, &action, &earlier_actions[static_cast<std::size_t>(signal)]);
+  sigaction(signal, &action, &earlier_actions[static_cast<std::size_t>(signal)]);
 }
 
 CrashGuard::~CrashGuard() {

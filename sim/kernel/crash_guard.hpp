@@ -14,6 +14,9 @@ class CrashGuard {
   CrashGuard& operator=(const CrashGuard&) = delete;
   ~CrashGuard();
 
+  /// The same for another signal, for the rest of the process.
+  static void catch_also(int signal);
+
  private:
   void* stack_ = nullptr;  ///< For the handler, since a task's own may be full.
   stack_t earlier_stack_{};

@@ -97,6 +97,8 @@ class Kernel {
   void settle();
   /// Says that the current step changed nothing.
   void idle() { effect_ = Effect::idle; }
+  /// Says that it changed something after all.
+  void progress() { effect_ = Effect::progress; }
 
   /// Opens or shuts a gate. Whoever passes it must set it again, which lets the next ones in.
   void set_gate(Gate& gate, bool open) {

@@ -120,6 +120,15 @@ Thread* Runtime::thread_of(pthread_t id) {
   return nullptr;
 }
 
+void Runtime::outlive_other_threads(Thread& self) {
+  // More may be started meanwhile.
+  for (std::size_t index = 0; index < run_->threads.size(); ++index) {
+    TaskState& other = run_->threads[index]->task;
+    if (&other != &self.task) kernel.step(other.self, Op::join, other.ended);
+  }
+  acquire_everything(self);
+}
+
 void Runtime::retire(Thread& thread) {
   run_->by_block[thread.block.index] = nullptr;
   host.blocks.give_back(thread.block);

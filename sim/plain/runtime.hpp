@@ -36,7 +36,8 @@ struct Sync {
   void* primitive = nullptr;  ///< One of heddle's own, for a lock, a condition or a semaphore.
   const char* primitive_kind = nullptr;
   const struct Thread* owner = nullptr;
-  std::uint32_t users = 0;  ///< Threads that are inside a call on it.
+  const Sync* partner = nullptr;  ///< The mutex that a condition was last waited on with.
+  std::uint32_t users = 0;        ///< Threads that are inside a call on it.
   std::uint32_t count = 0;
   std::uint32_t arrived = 0;
   std::optional<std::uint64_t> value;  ///< Of an atomic, as instrumented code last left it.
@@ -134,6 +135,7 @@ class Runtime final : public Extension {
   /// The joinable or running thread with this id, if there is one.
   Thread* thread_of(pthread_t id);
   void retire(Thread& thread);
+  void outlive_other_threads(Thread& self);
   /// Runs the calling thread's thread-local destructors, as the program's own code.
   static void run_destructors(Thread& self);
   static void call_at_exit(void (*function)(void*), void* argument);

@@ -91,8 +91,10 @@ class Word {
                                                              : static_cast<int>(time % 4));
     const auto chosen = std::bit_cast<Lanes>(Lanes{0, 1, 2, 3} == slot);
     tags = (tags & ~chosen) | (tag & chosen);
+    times = (times & ~chosen) | (time & chosen);
+    // Whole, since a load of all four would otherwise wait for the store to one.
     std::memcpy(tags_.data(), &tags, sizeof tags);
-    times_[slot] = time;
+    std::memcpy(times_.data(), &times, sizeof times);
     pcs_[slot] = pc;
     return racing != 0;
   }

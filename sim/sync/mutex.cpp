@@ -120,16 +120,32 @@ inline void Condition::hand_over(Kernel& kernel, TaskState& waiter) {
   kernel.notify(waiter, lock.object_, Op::lock, lock.free_);
 }
 
+inline void Condition::wake(Kernel& kernel, bool all) {
+  while (TaskState* waiter = kernel.take_waiter(waiters_, !all)) {
+    hand_over(kernel, *waiter);
+    if (!all) return;
+  }
+}
+
 void Condition::notify_one() {
   Kernel& kernel = Kernel::current("ConditionVariable");
   kernel.step(object_, Op::notify);
-  if (TaskState* waiter = kernel.take_waiter(waiters_, true)) hand_over(kernel, *waiter);
+  wake(kernel, false);
 }
 
 void Condition::notify_all() {
   Kernel& kernel = Kernel::current("ConditionVariable");
   kernel.step(object_, Op::notify);
-  while (TaskState* waiter = kernel.take_waiter(waiters_, false)) hand_over(kernel, *waiter);
+  wake(kernel, true);
+}
+
+void Condition::notify_without_step(bool all) {
+  Kernel& kernel = *running_kernel;
+  kernel.touch(object_, true);
+  kernel.progress();
+  if (kernel.recording()) [[unlikely]]
+    kernel.note("notify " + Kernel::name_of(object_));
+  wake(kernel, all);
 }
 
 }  // namespace heddle::detail

@@ -23,7 +23,7 @@ def build(source, compiler="g++", *flags):
     program = Path(BUILT.name) / "".join([Path(compiler).name, *flags]) / Path(source).stem
     if not program.exists():
         program.parent.mkdir(exist_ok=True)
-        subprocess.run([BUILD / "bin" / "heddle-c++", "-std=c++20", *flags, PROGRAMS / source, "-o", program],
+        subprocess.run([BUILD / "bin" / "heddle-c++", "-std=c++20", PROGRAMS / source, *flags, "-o", program],
                        env=CLEAN | {"HEDDLE_CXX": compiler}, check=True)
     return program
 
@@ -84,6 +84,8 @@ class Features(Exec):
                 ("dead_condition", "misuse", "destroyed a condition variable that is still in use"),
                 ("dead_mutex", "use_after_free", "frees a mutex that is still in use"),
                 ("library_semaphore", "deadlock", r"a bug in libstdc\+\+"),
+                ("about_to_unlock", "assert", "try_to_lock"),
+                ("terminated", "crash", "SIGTERM"),
                 ("status", "exit_status", "status 3"),
                 ("signal", "crash", "SIGFPE"),
                 ("uncaught", "crash", "terminate.*boom"),
@@ -145,3 +147,7 @@ class Libraries(Exec):
                             self.assertIn("epoll_wait", self.explore(program, case, exits=3)["reason"])
                         else:
                             self.explore(program, case, flags=["--runs", 300], exits=int(case.startswith("misused")))
+
+    def test_a_prebuilt_library_gives_no_false_race(self):
+        program = build("pools.cpp", "g++", "-DSPDLOG_COMPILED_LIB", "-DSPDLOG_SHARED_LIB", "-lspdlog", "-lfmt")
+        self.explore(program, "spdlog", flags=["--runs", 300], exits=0)

@@ -60,6 +60,9 @@ ForkRunner::ForkRunner(Body program, Rules rules)
       private_stack_(map_stack(false)) {
   if (output_ < 0 || nowhere_ < 0) refuse("cannot open a file for the program's output");
   dup2(nowhere_, STDIN_FILENO);
+  for (const int signal :
+       {SIGHUP, SIGINT, SIGQUIT, SIGTRAP, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGSYS})
+    CrashGuard::catch_also(signal);
   // A buffer of its own, so that where the output goes has no effect on the program's heap.
   static std::array<char, BUFSIZ> buffer;
   std::setvbuf(stdout, buffer.data(), _IOLBF, buffer.size());

@@ -25,6 +25,7 @@ class ForkRunner final : public Runner {
  private:
   [[noreturn]] void run_in_child(Strategy& strategy, Journal* journal);
 
+  CrashGuard crash_guard_;  ///< Held here, so that runs inherit its handlers.
   Body program_;
   Rules rules_;
   Outcome outcome_;

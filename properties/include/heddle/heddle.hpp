@@ -18,3 +18,4 @@
 #include <heddle/task.hpp>
 #include <heddle/task_local.hpp>
 #include <heddle/temporal.hpp>
+#include <mutex>

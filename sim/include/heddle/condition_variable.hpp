@@ -12,11 +12,14 @@ class Condition {
 
   void notify_one();
   void notify_all();
+  /// As part of the current step.
+  void notify_without_step(bool all);
   /// False on a timeout. Holds `lock` again however it ends.
   bool wait(Lock& lock, Nanos deadline);
   [[nodiscard]] bool in_use() const { return object_.pending != 0; }
 
  private:
+  void wake(Kernel& kernel, bool all);
   void hand_over(Kernel& kernel, TaskState& waiter);
 
   TaskList waiters_{};

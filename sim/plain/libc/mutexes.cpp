@@ -76,6 +76,7 @@ int wait(const Call& call, pthread_cond_t* condition, pthread_mutex_t* mutex, Na
   // A condition may be destroyed once its waiters are notified, so a wait is not a use throughout.
   Condition& waiters = condition_behind(Use(call, condition, condition_kind, pc));
   const Use lock(call, mutex, mutex_kind, pc);
+  call->sync_at(condition, condition_kind).partner = &lock.sync;
   const std::uint32_t depth = lock.sync.count;
   lock.self.release(lock.sync.clock);
   lock.sync.owner = nullptr;
@@ -88,7 +89,13 @@ int wait(const Call& call, pthread_cond_t* condition, pthread_mutex_t* mutex, Na
 
 int notify(const Call& call, pthread_cond_t* condition, bool all, std::uintptr_t pc) {
   const Use use(call, condition, condition_kind, pc);
-  all ? condition_behind(use).notify_all() : condition_behind(use).notify_one();
+  Condition& waiters = condition_behind(use);
+  // Nobody can begin or end a wait while the caller holds the mutex, so nobody can come between.
+  if (use.sync.partner != nullptr && use.sync.partner->owner == &use.self) {
+    waiters.notify_without_step(all);
+  } else {
+    all ? waiters.notify_all() : waiters.notify_one();
+  }
   return 0;
 }
 

@@ -7,6 +7,7 @@
 
 #include "plain/real.hpp"
 #include "plain/runtime.hpp"
+#include "plain/shared_heap.hpp"
 
 using namespace heddle::detail;
 using namespace heddle::detail::plain;
@@ -119,10 +120,14 @@ int pthread_detach(pthread_t id) noexcept {
 }
 
 void pthread_exit(void* result) {
-  if (const Call call; !call) {
-    HEDDLE_REAL(pthread_exit)(result);
-  } else if (call.self->task.id == 0) {
-    call->give_up("pthread_exit on the main thread");
+  if (!Call()) HEDDLE_REAL(pthread_exit)(result);
+  if (this_thread->id == 0) {
+    if (const Call call; in_forked_run()) {
+      call->outlive_other_threads(*call.self);
+    } else {
+      call->give_up("pthread_exit in the body of a check");
+    }
+    std::exit(0);
   }
   this_thread->result = result;
   throw ThreadExit{};

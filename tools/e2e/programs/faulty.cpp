@@ -106,6 +106,17 @@ void library_semaphore() {
   together(hold, hold);
 }
 
+void about_to_unlock() {
+  std::mutex mutex;
+  std::atomic<bool> finished{false};
+  together(
+      [&] {
+        const std::lock_guard lock(mutex);
+        finished = true;
+      },
+      [&] { assert(!finished || std::unique_lock(mutex, std::try_to_lock).owns_lock()); });
+}
+
 int empty_pipe() {
   std::array<int, 2> ends{};
   assert(pipe(ends.data()) == 0);
@@ -125,6 +136,8 @@ Cases cases() {
           {"dead_condition", dead_condition},
           {"dead_mutex", dead_mutex},
           {"library_semaphore", library_semaphore},
+          {"about_to_unlock", about_to_unlock},
+          {"terminated", [] { raise(SIGTERM); }},
           {"status", [] { std::exit(3); }},
           {"signal", [] { together([] { raise(SIGFPE); }); }},
           {"uncaught", [] { together([] { throw std::runtime_error("boom"); }); }},

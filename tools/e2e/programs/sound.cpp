@@ -206,13 +206,46 @@ void leftovers() {
   });
 }
 
+void retried_once() {
+  std::once_flag flag;
+  int tries = 0;
+  const auto work = [&] {
+    try {
+      std::call_once(flag, [&] {
+        if (++tries == 1) throw std::runtime_error("not yet");
+      });
+    } catch (const std::runtime_error&) {
+      // Another caller gets its turn.
+    }
+  };
+  together(work, work, work);
+  assert(tries == 2);
+}
+
+void main_leaves_first() {
+  static bool done = false;
+  std::thread([] {
+    std::this_thread::sleep_for(1s);
+    done = true;
+  }).detach();
+  std::atexit([] { assert(done); });
+  pthread_exit(nullptr);
+}
+
 }  // namespace
 
 Cases cases() {
-  return {{"mutexes", mutexes},    {"posix", posix},
-          {"hours", hours},        {"futures", futures},
-          {"latches", latches},    {"statics", statics},
-          {"reuse", reuse},        {"shared_pointers", shared_pointers},
-          {"fences", fences},      {"wide_atomics", wide_atomics},
-          {"leftovers", leftovers}};
+  return {{"mutexes", mutexes},
+          {"posix", posix},
+          {"hours", hours},
+          {"futures", futures},
+          {"latches", latches},
+          {"statics", statics},
+          {"reuse", reuse},
+          {"shared_pointers", shared_pointers},
+          {"fences", fences},
+          {"wide_atomics", wide_atomics},
+          {"leftovers", leftovers},
+          {"retried_once", retried_once},
+          {"main_leaves_first", main_leaves_first}};
 }
