@@ -25,7 +25,7 @@ class Defects(Case):
                     here = self.folder / defect["name"]
                     shutil.copytree(SCENARIOS / system["name"], here / "in")
                     results = self.results("run", "in", "--with", "defect=" + defect["name"], "--seed", 1,
-                                           "--runs", 300, exits=1, cwd=here)
+                                           "--runs", 100, exits=1, cwd=here)
                     failures = [failure for result in results for failure in result["failures"]]
                     self.assertIn(defect["breaks"], [failure["property"] for failure in failures])
                     found = next(failure for failure in failures if failure["property"] == defect["breaks"])

@@ -46,12 +46,8 @@ extern "C" {
 
 int pthread_once(pthread_once_t* once, void (*initialise)()) {
   constexpr pthread_once_t done = 2;  // As glibc has it.
-  if (const Call call; !call) {
-    return HEDDLE_REAL(pthread_once)(once, initialise);
-  } else if (!enter_once(call, once,
-                         [&] { return *once == done; })) {  // NOLINT(readability-else-after-return)
-    return 0;
-  }
+  if (!Call()) return HEDDLE_REAL(pthread_once)(once, initialise);
+  if (!enter_once(Call(), once, [&] { return *once == done; })) return 0;
   try {
     initialise();
   } catch (...) {
