@@ -52,6 +52,8 @@ int exec_command(const Arguments& arguments) {
   std::map<std::string, std::string> variables{
       {exec_variable, arguments.command},
       {max_stall_variable, std::to_string(read_max_stall(arguments.max_stall))},
+      // Or every forked run would bind the libraries' functions again.
+      {"LD_BIND_NOW", "1"},
       {"HEDDLE_REPLAY", ""},
       {"HEDDLE_SEED", std::to_string(options.seed.value_or(random_seed()))},
       {"HEDDLE_RUNS", std::to_string(options.runs)},

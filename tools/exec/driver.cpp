@@ -1,6 +1,7 @@
 // Linked into every program that heddle-cc builds. Under `heddle exec` it takes over before the
 // program's first initialiser, and never returns; otherwise it does nothing.
 #include <fmt/core.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -52,6 +53,17 @@ void run_program(int count, char** words) {
   std::exit(program_main(count, words, environ));
 }
 
+auto real_exit() { return HEDDLE_REAL(exit); }
+
+/// What is looked up on first use would otherwise be looked up again in every forked run.
+void warm_up() {
+  prepare_for_plain_threads();
+  BodyRunner runner([] {}, {});
+  replay_choices(runner, {}, {});
+  real_exit();
+  syscall(SYS_getpid);
+}
+
 Report explore(int count, char** words) {
   Options options{.stack_size = std::uint64_t{8} << 20};
   // A forked run costs as much as a hundred in process.
@@ -70,7 +82,7 @@ Report explore(int count, char** words) {
                     trace ? trace->rules : rules_of(options));
   const Subject subject{runner, origin, environment(exec_variable) + " replay "};
   const bool near = !environment("HEDDLE_NEAR").empty();
-  prepare_for_plain_threads();
+  warm_up();
   try {
     if (trace) return replay(subject, *trace, path, near);
     auto [report, errors] = investigate(subject, options);
@@ -109,7 +121,7 @@ void exit(int status) noexcept {
     if (const plain::Call call; call) call->kernel.step(call->kernel.clock(), Op::exit);
     plain::Runtime::run_destructors(*plain::this_thread);
   }
-  HEDDLE_REAL(exit)(status);
+  real_exit()(status);
   std::abort();
 }
 
