@@ -18,7 +18,8 @@ std::string find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) return name;
   std::istringstream folders(environment("PATH"));
   for (std::string folder; std::getline(folders, folder, ':');) {
-    if (std::string path = folder + '/' + name; access(path.c_str(), X_OK) == 0) return path;
+    if (std::string path = std::filesystem::path(folder) / name; access(path.c_str(), X_OK) == 0)
+      return path;
   }
   throw InputError(
       name + ": there is no such program on the PATH; for one in this folder, write ./" + name);

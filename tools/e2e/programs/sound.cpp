@@ -124,6 +124,7 @@ void statics() {
       static int count = 0;
       const std::lock_guard lock(mutex);
       ++count;
+      assert(count <= 3);
     }
     int uses = 0;
   };
