@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "plain/real.hpp"
+#include "plain/shared_heap.hpp"
 
 namespace heddle::detail::plain {
 namespace {
@@ -23,6 +24,17 @@ class RealHeap final : public std::pmr::memory_resource {
 
 constinit RealHeap real_heap;
 
+/// libstdc++ counts the threads in `atomic::wait`, and all that is built on it, in a static table.
+/// Those of a failed run never leave, and would make later runs take other steps.
+void forget_library_waiters() {
+#if defined(_GLIBCXX_RELEASE) && _GLIBCXX_RELEASE < 16
+  constexpr std::uintptr_t slots = 16;
+  for (std::uintptr_t slot = 0; slot < slots; ++slot) {
+    std::__detail::__waiter_pool_base::_S_for(reinterpret_cast<const void*>(slot << 2))._M_wait = 0;
+  }
+#endif
+}
+
 Thread& thread_behind(const TaskState& task) { return *static_cast<Thread*>(task.thread); }
 
 }  // namespace
@@ -35,7 +47,10 @@ void Runtime::begin_run() {
   host.blocks.give_back_all();
 }
 
-void Runtime::end_run() { host.arena.end_run(); }
+void Runtime::end_run() {
+  host.arena.end_run();
+  if (kernel.outcome().cut_short && !in_forked_run()) forget_library_waiters();
+}
 
 void Runtime::on_spawn(TaskState& task, const TaskState* parent) {
   // What the C library allocates for a real thread must outlive the run.

@@ -19,7 +19,10 @@ function(heddle_instrument target)
     "SHELL:-include '${support}/prelude.h'" $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "EXECUTABLE")
-    target_link_options(${target} PRIVATE ${link_flags} ${support}/instrument.o)
+    # The libraries come early, or a template that they export would be taken from heddle's
+    # archives, and bring with it a second copy of what the object already defines.
+    target_link_options(${target} PRIVATE ${link_flags} ${support}/instrument.o -lstdc++
+                        $<TARGET_LINKER_FILE:fmt::fmt>)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${support}/instrument.o)
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES heddle::heddle ${CMAKE_DL_LIBS})
     if(TARGET heddle_sealed)

@@ -48,7 +48,8 @@ class Package(Case):
     @unittest.skipUnless((BUILD / "lib" / "heddle").exists(), "this build has no runtime for plain threads")
     def test_plain_threads_run_inside_a_check(self):
         built = self.build_example("threads")
-        self.call(built / "mailbox_test", "~[broken]")
+        self.call(built / "mailbox_test", "~[broken]~[stuck]")
+        self.assertIn("deadlock: ", self.call(built / "mailbox_test", "[stuck]", exits=1).stdout)
         output = self.call(built / "mailbox_test", "[broken]", exits=1).stdout
         self.assertRegex(output, r"data_race(.|\n)*mailbox_test.cpp:\d+")
         command = output.split("replay:")[1].splitlines()[0]

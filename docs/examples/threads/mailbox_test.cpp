@@ -1,6 +1,7 @@
 #include <barrier>
 #include <condition_variable>
 #include <heddle/catch2.hpp>
+#include <latch>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -13,7 +14,7 @@ class Mailbox {
   void post(int letter) {
     const std::lock_guard lock(mutex_);
     letters_.push_back(letter);
-    arrived_.notify_one();
+    arrived_.notify_all();
   }
   std::vector<int> collect(std::size_t count) {
     std::unique_lock lock(mutex_);
@@ -65,5 +66,15 @@ TEST_CASE("empty can be asked at any time", "[broken]") {
     Mailbox mailbox;
     const std::jthread sender([&] { mailbox.post(1); });
     heddle::sometimes(mailbox.empty(), "asked first");
+  });
+}
+
+TEST_CASE("two senders open a latch of three", "[stuck]") {
+  HEDDLE_CHECK([] {
+    std::latch opened(1);
+    std::latch sent(3);
+    opened.count_down();
+    const std::jthread other([&] { sent.arrive_and_wait(); });
+    sent.arrive_and_wait();
   });
 }

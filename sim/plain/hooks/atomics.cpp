@@ -82,8 +82,9 @@ class Operation {
     const std::uint64_t after = fingerprint();
     sync_.value = after;
     if (after == before_ && self_.task.op != Op::load) kernel.idle();
-    // Wider values may be addresses, which differ from run to run.
-    if (kernel.recording() && self_.polls < 2 && size_ <= sizeof(std::int32_t)) [[unlikely]] {
+    // Not for the determinism guard: libraries keep counters in statics, from run to run.
+    if (self_.keeps_calls && kernel.recording() && self_.polls < 2 && size_ <= sizeof(std::int32_t))
+        [[unlikely]] {
       const auto shown = [](std::uint64_t bits) { return static_cast<std::int32_t>(bits); };
       kernel.describe_step(after == before_
                                ? fmt::format("-> {}", shown(after))
