@@ -35,4 +35,7 @@ if(HEDDLE_TESTS)
   heddle_test(sim LINK heddle_sim_internals SOURCES
     kernel/failure_test.cpp kernel/time_test.cpp sync/sync_test.cpp sync/task_test.cpp
     search/exhaustive_test.cpp search/strategy_test.cpp)
+  if(TARGET heddle_plain)
+    target_sources(sim_test PRIVATE plain/shadow_test.cpp)
+  endif()
 endif()

@@ -26,6 +26,8 @@ class Extension {
   virtual void on_use(const Object& object, Op op) = 0;
   /// A watch or an observable begins or ends.
   virtual void on_observe(bool begins) = 0;
+  /// `Kernel::holding` has changed.
+  virtual void on_hold() = 0;
   /// What more there is to say about a blocked task; "" if nothing.
   virtual std::string remark_on(const TaskState& task) = 0;
 };

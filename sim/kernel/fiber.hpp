@@ -39,7 +39,7 @@ class Switcher {
       use_tls(to.tls);
     if (sanitized())
       __sanitizer_start_switch_fiber(&from.fake_stack, to.stack.data(), to.stack.size());
-    arrive(boost::context::detail::jump_fcontext(to.context, &from), from.fake_stack);
+    arrive(jump_without_call(to.context, &from), from.fake_stack);
     *exceptions_ = exceptions;
     *errno_ = error;
   }
@@ -58,6 +58,24 @@ class Switcher {
     unsigned uncaught;
   };
 
+  /// `jump_fcontext` leaves by a jump. Were it entered by a call, the processor's stack of return
+  /// addresses would be one off, and it would mispredict every return that follows a switch.
+  static Transfer jump_without_call(boost::context::detail::fcontext_t to, void* data) {
+#if defined(__x86_64__) && !defined(__APX_F__) && !defined(__AVX512F__)
+    Transfer from{};
+    // The 128 bytes are the red zone.
+    asm volatile("sub $128, %%rsp; lea 1f(%%rip), %%rcx; push %%rcx; jmp *%%rax; 1: add $128, %%rsp"
+                 : "=a"(from.fctx), "=d"(from.data), "+D"(to), "+S"(data)
+                 : "a"(&boost::context::detail::jump_fcontext)
+                 : "rcx", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5",
+                   "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14",
+                   "xmm15", "st", "st(1)", "st(2)", "st(3)", "st(4)", "st(5)", "st(6)", "st(7)",
+                   "cc", "memory");
+    return from;
+#else
+    return boost::context::detail::jump_fcontext(to, data);
+#endif
+  }
   static void use_tls_slowly(void* block);
   void use_tls(void* block) const {
     if (!has_wrfsbase_) return use_tls_slowly(block);

@@ -125,10 +125,12 @@ void Kernel::hold(RealLock& lock) {
   held_ = &lock;
   lock.lock();
   careful_ = true;
+  if (extension_) extension_->on_hold();
 }
 
 void Kernel::release_held() {
   if (held_ != nullptr) std::exchange(held_, nullptr)->unlock();
+  if (extension_) extension_->on_hold();
   update_careful();
 }
 

@@ -23,8 +23,7 @@ void Runtime::access(Thread& self, const volatile void* address, std::size_t siz
   if (kernel.observing()) return;
   auto begin = reinterpret_cast<std::uintptr_t>(address);
   check_not_freed(self, const_cast<const void*>(address), writes(mode), pc);
-  self.lowest_frame =
-      std::min(self.lowest_frame, reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)));
+  self.note_frame();
   for (const std::uintptr_t end = begin + size; begin < end;) {
     const std::uintptr_t word = begin / Shadow::word_size * Shadow::word_size;
     const std::uintptr_t last = std::min(end, word + Shadow::word_size);

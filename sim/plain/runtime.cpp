@@ -82,8 +82,7 @@ void Runtime::on_spawn(TaskState& task, const TaskState* parent) {
   if (parent != nullptr) thread_behind(*parent).release(thread->clock);
   thread->id = task.id;
   thread->time = thread->clock.tick(task.id);
-  if (!thread->keeps_calls && kernel.rules().racy_places.size() == (unlocking_is_a_step() ? 1 : 0))
-    thread->shortcut = &run_->shadow;
+  thread->shortcut = shortcut_for(*thread);
   run_->threads.push_back(thread);
   run_->by_block[block->index] = thread;
   task.thread = thread;
@@ -121,10 +120,9 @@ void Runtime::on_exit() {
   self.busy = true;
   const Stack stack = self.task.fiber.stack;
   constexpr std::uintptr_t red_zone = 4096;
-  const std::uintptr_t here =
-      std::min(self.lowest_frame, reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)));
+  self.note_frame();
   run_->used_stacks[stack.data()] =
-      std::max(here - red_zone, reinterpret_cast<std::uintptr_t>(stack.data()));
+      std::max(self.lowest_frame - red_zone, reinterpret_cast<std::uintptr_t>(stack.data()));
   if (!self.joinable) retire(self);
 }
 
@@ -176,6 +174,17 @@ void Runtime::on_observe(bool begins) {
   Thread& self = *this_thread;
   if (begins) self.busy_before_observing = self.busy;
   self.busy = !begins && self.busy_before_observing;
+  self.shortcut = shortcut_for(self);
+}
+
+void Runtime::on_hold() {
+  if (this_thread != nullptr) this_thread->shortcut = shortcut_for(*this_thread);
+}
+
+const Shadow* Runtime::shortcut_for(const Thread& thread) const {
+  const bool no_racy_place = kernel.rules().racy_places.size() == (unlocking_is_a_step() ? 1 : 0);
+  const bool watched = !kernel.observing() && !kernel.holding();
+  return no_racy_place && watched && !thread.keeps_calls ? &run_->shadow : nullptr;
 }
 
 void Runtime::acquire_everything(Thread& self) {

@@ -64,6 +64,12 @@ struct Thread {
     time = clock.tick(task.id);
   }
 
+  /// The stack is in use down to the caller.
+  [[gnu::always_inline]] void note_frame() {
+    lowest_frame =
+        std::min(lowest_frame, reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)));
+  }
+
   Runtime& runtime;
   TaskState& task;
   TlsBlock& block;
@@ -204,6 +210,8 @@ class Runtime final : public Extension {
   void before_step() override;
   void on_use(const Object& object, Op op) override;
   void on_observe(bool begins) override;
+  void on_hold() override;
+  [[nodiscard]] const Shadow* shortcut_for(const Thread& thread) const;
   std::string remark_on(const TaskState& task) override;
   Sync& add_sync(Word& word, std::uintptr_t address, const char* kind);
   VectorClock& clock_of(std::uint32_t object);

@@ -40,14 +40,40 @@ struct Access {
 /// With more to remember than it has slots, it can miss a race but never make one up.
 class Word {
  public:
-  /// Most accesses repeat one that nothing has disturbed, and so cannot race. False for any other.
+  /// Most words hold one or two variables whose accesses are all ordered, so that the last write
+  /// and the last read of each say all there is to know. False for an access that does not fit that
+  /// picture. `half` is the one in which the access begins.
+  bool add_in_order(std::size_t half, std::uint32_t tag, std::uint32_t time, std::uintptr_t pc,
+                    const VectorClock& now) {
+    const std::size_t write = 2 * half;
+    const std::size_t read = write + 1;
+    const bool writes = (tag & Access::write_bit) != 0;
+    const std::size_t slot = writes ? write : read;
+    if (tags_[slot] != tag || (writes && tags_[read] != 0)) {
+      const auto ordered = [&](std::size_t earlier) {
+        return times_[earlier] <= now[tags_[earlier] >> Access::task_shift];
+      };
+      if (variables_[half] != (tag & (Access::byte_bits | Access::atomic_bit)) || !ordered(write) ||
+          !ordered(read))
+        return false;
+      tags_[slot] = tag;
+      if (writes) {
+        tags_[read] = times_[read] = 0;
+      } else {
+        tags_[write] |= Access::disturbed_bit;
+      }
+    }
+    times_[slot] = time;
+    pcs_[slot] = pc;
+    return true;
+  }
+
+  /// Elsewhere, most accesses repeat one that nothing has disturbed, and so cannot race. False
+  /// for any other.
   bool repeat(std::uint32_t tag, std::uint32_t time, std::uintptr_t pc) {
-    const __m128i equal =
-        _mm_cmpeq_epi32(_mm_load_si128(reinterpret_cast<const __m128i*>(tags_.data())),
-                        _mm_set1_epi32(static_cast<int>(tag)));
-    const auto slots = static_cast<unsigned>(_mm_movemask_ps(_mm_castsi128_ps(equal)));
-    if (slots == 0) return false;
-    const auto slot = static_cast<std::size_t>(std::countr_zero(slots));
+    const Lanes equal = load_lanes(tags_.data()) == all(tag);
+    if (mask(equal) == 0) return false;
+    const auto slot = static_cast<std::size_t>(std::countr_zero(mask(equal)));
     times_[slot] = time;
     pcs_[slot] = pc;
     return true;
@@ -56,53 +82,86 @@ class Word {
   /// Records an access, made at `now`. True if it races with an earlier one, which `rival` gets.
   bool add(std::uint32_t tag, std::uint32_t time, std::uintptr_t pc, const VectorClock& now,
            Access& rival) {
-    using Lanes [[gnu::vector_size(16)]] = std::uint32_t;
-    Lanes tags;
-    Lanes times;
-    std::memcpy(&tags, tags_.data(), sizeof tags);
-    std::memcpy(&times, times_.data(), sizeof times);
-    const Lanes tasks = tags >> Access::task_shift;
-    const auto own = tasks == tag >> Access::task_shift;
-    const auto ordered = times <= Lanes{now[tasks[0]], now[tasks[1]], now[tasks[2]], now[tasks[3]]};
-    const auto conflicts = ((tags & tag & Access::byte_bits) != 0) &
-                           (((tags | tag) & Access::write_bit) != 0) &
-                           ((tags & tag & Access::atomic_bit) == 0) & ~own;
-    const auto mask = [](auto lanes) {
-      return static_cast<unsigned>(_mm_movemask_ps(std::bit_cast<__m128>(lanes)));
-    };
-    const unsigned racing = mask(conflicts & ~ordered);
+    const std::uint32_t bytes = tag & Access::byte_bits;
+    const std::size_t half = (bytes & 0x0f) == 0 ? 1 : 0;
+    if (variables_[0] == Access::byte_bits && (bytes == 0x0f || bytes == 0xf0)) split();
+    if (variables_[half] == 0 && (variables_[1 - half] & bytes) == 0 &&
+        (tag & Access::atomic_bit) == 0)
+      variables_[half] = bytes;
+    if (variables_[half] != irregular && add_in_order(half, tag, time, pc, now)) return false;
+    variables_ = {irregular, irregular};
+    const Comparison seen = compare(tag, now);
+    const unsigned racing = mask(seen.conflicts & seen.unordered);
     if (racing != 0) [[unlikely]] {
       const auto slot = static_cast<std::size_t>(std::countr_zero(racing));
       rival = {tags_[slot], times_[slot], pcs_[slot]};
     }
-
-    // Whatever would race with a covered access races with the new one too. Other tasks' reads
-    // stay while there is room, so that those tasks can repeat them.
-    const auto covered = ordered & ((tags & ~tag & (Access::byte_bits | Access::write_bit)) == 0) &
-                         ((~tags & tag & Access::atomic_bit) == 0);
-    const auto dropped = covered & (conflicts | own);
-    tags = (tags | (std::bit_cast<Lanes>(conflicts) & Access::disturbed_bit)) &
-           ~std::bit_cast<Lanes>(dropped);
-    unsigned vacant = mask(tags == 0);
-    if (vacant == 0) vacant = mask(covered);
-    // A write is worth more than a read, since it races with more.
-    if (vacant == 0) vacant = mask((tags & Access::write_bit) == 0);
-    const auto slot = static_cast<std::uint32_t>(vacant != 0 ? std::countr_zero(vacant)
-                                                             : static_cast<int>(time % 4));
-    const auto chosen = std::bit_cast<Lanes>(Lanes{0, 1, 2, 3} == slot);
-    tags = (tags & ~chosen) | (tag & chosen);
-    times = (times & ~chosen) | (time & chosen);
-    // Whole, since a load of all four would otherwise wait for the store to one.
-    std::memcpy(tags_.data(), &tags, sizeof tags);
-    std::memcpy(times_.data(), &times, sizeof times);
-    pcs_[slot] = pc;
+    store(seen, tag, time, pc);
     return racing != 0;
   }
 
  private:
+  /// How each slot stands to a new access: all ones for yes.
+  struct Comparison {
+    Lanes own, unordered, conflicts;
+  };
+
+  static constexpr std::uint32_t irregular = UINT32_MAX;
+
+  /// Two variables are often cleared or copied as one.
+  void split() {
+    variables_ = {0x0f, 0xf0};
+    for (std::size_t slot = 0; slot < 2; ++slot) {
+      tags_[slot + 2] = tags_[slot] & ~variables_[0];
+      tags_[slot] &= ~variables_[1];
+      times_[slot + 2] = times_[slot];
+      pcs_[slot + 2] = pcs_[slot];
+    }
+  }
+
+  static unsigned mask(Lanes lanes) {
+    return static_cast<unsigned>(_mm_movemask_ps(std::bit_cast<__m128>(lanes)));
+  }
+  static Lanes all(std::uint32_t bits) { return Lanes{} + static_cast<std::int32_t>(bits); }
+
+  [[nodiscard]] Comparison compare(std::uint32_t tag, const VectorClock& now) const {
+    constexpr int shift = Access::task_shift;
+    const Lanes tags = load_lanes(tags_.data());
+    const Lanes own = (tags ^ all(tag)) >> shift == 0;
+    const Lanes known =
+        now.at({tags_[0] >> shift, tags_[1] >> shift, tags_[2] >> shift, tags_[3] >> shift});
+    const Lanes harmless = ((tags & all(tag & Access::byte_bits)) == 0) |
+                           (((tags | all(tag)) & all(Access::write_bit)) == 0) |
+                           ((tags & all(tag & Access::atomic_bit)) != 0);
+    return {own, load_lanes(times_.data()) > known, ~(harmless | own)};
+  }
+
+  void store(const Comparison& seen, std::uint32_t tag, std::uint32_t time, std::uintptr_t pc) {
+    Lanes tags = load_lanes(tags_.data());
+    // Whatever would race with a covered access races with the new one too. Other tasks' reads
+    // stay while there is room, so that those tasks can repeat them.
+    const Lanes covered = ~seen.unordered &
+                          ((tags & all(~tag & (Access::byte_bits | Access::write_bit))) == 0) &
+                          ((~tags & all(tag & Access::atomic_bit)) == 0);
+    tags = (tags | (seen.conflicts & all(Access::disturbed_bit))) &
+           ~(covered & (seen.conflicts | seen.own));
+    // The first slot that is empty, else covered, else a read, since a write races with more.
+    const unsigned candidates = mask(tags == 0) | mask(covered) << 4 |
+                                mask((tags & all(Access::write_bit)) == 0) << 8 |
+                                1U << (12 + time % 4);
+    const auto slot = static_cast<std::uint32_t>(std::countr_zero(candidates)) % 4;
+    const Lanes chosen = Lanes{0, 1, 2, 3} == all(slot);
+    tags = (tags & ~chosen) | (all(tag) & chosen);
+    // Whole, since a load of all four would otherwise wait for the store to one.
+    std::memcpy(tags_.data(), &tags, sizeof tags);
+    times_[slot] = time;
+    pcs_[slot] = pc;
+  }
+
   alignas(16) std::array<std::uint32_t, 4> tags_{};
   std::array<std::uint32_t, 4> times_{};
   std::array<std::uintptr_t, 4> pcs_{};
+  std::array<std::uint32_t, 2> variables_{};  ///< The bytes of the one in each half.
 
  public:
   Sync* syncs = nullptr;  ///< Those whose address lies in this word.

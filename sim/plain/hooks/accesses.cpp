@@ -13,18 +13,28 @@ namespace {
   if (const Call call; call && size != 0) call->plain_access(*call.self, address, size, mode, pc);
 }
 
+/// For a word that holds many variables, or that tasks read at the same time.
+[[gnu::noinline]] void on_shared_word(void* address, std::size_t size, Word& word,
+                                      std::uint32_t tag, std::uintptr_t pc, std::uint32_t time) {
+  if (!word.repeat(tag, time, pc))
+    on_access(address, size, (tag & Access::write_bit) != 0 ? Mode::write : Mode::read, pc);
+}
+
 template <std::size_t size, Mode mode>
 [[gnu::always_inline]] inline void on_small_access(void* address, std::uintptr_t pc) {
   const Thread* self = this_thread;
-  if (self == nullptr) return;
+  if (self == nullptr || self->busy) return;
   const auto at = reinterpret_cast<std::uintptr_t>(address);
-  if (self->shortcut != nullptr && at % Shadow::word_size + size <= Shadow::word_size) [[likely]] {
+  if (self->shortcut != nullptr && size <= Shadow::word_size && at % size == 0) [[likely]] {
     Word* word = self->shortcut->recent_word_at(at);
-    const std::uint32_t tag =
-        Access::tag_of(self->id, mode, ((1U << size) - 1) << at % Shadow::word_size);
-    if (word != nullptr && (mode == Mode::read || word->syncs == nullptr) &&
-        word->repeat(tag, self->time, pc))
+    const std::uint32_t bytes = size >= 8 ? 0xff : ((1U << size) - 1) << at % Shadow::word_size;
+    if (word != nullptr && (mode == Mode::read || word->syncs == nullptr)) [[likely]] {
+      const std::uint32_t tag = Access::tag_of(self->id, mode, bytes);
+      if (!word->add_in_order(size == 8 ? 0 : at / 4 % 2, tag, self->time, pc, self->clock))
+          [[unlikely]]
+        on_shared_word(address, size, *word, tag, pc, self->time);
       return;
+    }
   }
   on_access(address, size, mode, pc);
 }
