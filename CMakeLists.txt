@@ -12,6 +12,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(HEDDLE_TESTS ${BUILD_TESTING})
 endif()
 option(HEDDLE_WERROR "Treat compiler warnings as errors" OFF)
+option(HEDDLE_FUZZ "Build the libFuzzer target; needs Clang and AddressSanitizer" OFF)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
   message(FATAL_ERROR "heddle needs GCC 12 or Clang 16, or later. On Debian 12: CXX=clang++-16")

@@ -1,11 +1,15 @@
 heddle_layer(scenarios ABOVE properties SOURCES
-  values/coerce.cpp values/spelling.cpp values/suggest.cpp values/value.cpp
-  reader/diagnostics.cpp reader/scenario_files.cpp reader/yaml.cpp
+  values/coerce.cpp values/spelling.cpp values/suggest.cpp values/table_number.cpp
+  values/value.cpp
+  reader/csv.cpp reader/diagnostics.cpp reader/scenario_files.cpp reader/yaml.cpp
   language/compile_scenario.cpp language/compile_steps.cpp language/compile_values.cpp
-  language/registry.cpp
+  language/cases.cpp language/names.cpp language/registry.cpp language/scenario_file.cpp
+  authoring/schema.cpp authoring/starter.cpp
   interpreter/act.cpp interpreter/evaluate.cpp interpreter/match.cpp
   interpreter/run_scenario.cpp interpreter/stage.cpp)
-target_link_libraries(heddle_scenarios PRIVATE heddle_yaml)
+target_link_libraries(heddle_scenarios PRIVATE heddle_csv heddle_yaml
+                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+set_source_files_properties(authoring/schema.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # What users link: every public header, and no other.
 add_library(heddle_heddle INTERFACE)
@@ -21,5 +25,5 @@ install(DIRECTORY meters queue DESTINATION ${CMAKE_INSTALL_DATADIR}/heddle/scena
 
 if(HEDDLE_TESTS)
   heddle_test(scenarios LINK heddle_scenarios_internals SOURCES
-    values/spelling_test.cpp interpreter/language_test.cpp)
+    values/spelling_test.cpp language/scenario_file_test.cpp interpreter/language_test.cpp)
 endif()

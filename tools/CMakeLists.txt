@@ -1,6 +1,6 @@
 add_library(heddle_main STATIC
-  cli/exec.cpp cli/flags.cpp cli/list.cpp cli/main.cpp cli/program.cpp cli/replay.cpp cli/results.cpp
-  cli/run.cpp cli/show.cpp)
+  cli/authoring.cpp cli/exec.cpp cli/flags.cpp cli/list.cpp cli/main.cpp cli/program.cpp cli/replay.cpp cli/results.cpp
+  cli/run.cpp cli/selection.cpp cli/show.cpp)
 target_include_directories(heddle_main PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_main INTERFACE heddle_heddle PRIVATE
   $<BUILD_INTERFACE:heddle_scenarios_internals> $<BUILD_INTERFACE:CLI11::CLI11>
@@ -18,9 +18,9 @@ if(TARGET heddle_plain)
 endif()
 
 add_executable(heddle-bench EXCLUDE_FROM_ALL 
-  benchmarks/main.cpp benchmarks/search.cpp benchmarks/speed.cpp)
+  benchmarks/interpreter.cpp benchmarks/main.cpp benchmarks/search.cpp benchmarks/speed.cpp)
 target_include_directories(heddle-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(heddle-bench PRIVATE heddle::heddle)
+target_link_libraries(heddle-bench PRIVATE heddle::heddle heddle_scenarios_internals)
 
 add_executable(bench-plain EXCLUDE_FROM_ALL benchmarks/plain.cpp)
 target_include_directories(bench-plain PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -38,9 +38,29 @@ if(TARGET heddle_sealed)
   target_compile_definitions(heddle-bench PRIVATE HEDDLE_BIN="${bin}/")
 endif()
 
+add_executable(heddle-fuzz EXCLUDE_FROM_ALL fuzz/readers.cpp)
+target_link_libraries(heddle-fuzz PRIVATE heddle_model heddle_scenarios_internals)
+if(HEDDLE_FUZZ)
+  set_target_properties(heddle-fuzz PROPERTIES EXCLUDE_FROM_ALL OFF)
+  target_link_options(heddle-fuzz PRIVATE -fsanitize=fuzzer)
+  # Only the readers, since coverage slows code down.
+  file(GLOB readers ../scenarios/language/*.cpp ../scenarios/reader/*.cpp ../scenarios/values/*.cpp
+       ../traces/format/*.cpp)
+  set_property(SOURCE ${readers} DIRECTORY ../scenarios ../traces
+               APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+endif()
+
 if(HEDDLE_TESTS)
+  if(HEDDLE_FUZZ)
+    add_test(NAME "fuzz: readers" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/run ${PROJECT_BINARY_DIR}
+                                          -seed=1 -runs=5000)
+  endif()
+  # The one that the system's packages install their modules for.
+  if(EXISTS /usr/bin/python3 AND NOT Python3_EXECUTABLE)
+    set(Python3_EXECUTABLE /usr/bin/python3)
+  endif()
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  set(suites commands defects package)
+  set(suites authoring commands defects package)
   if(TARGET heddle_sealed)
     list(APPEND suites exec.Features exec.Libraries exec.RealBugs)
   endif()

@@ -5,7 +5,7 @@
 
 #include <heddle/detail/assertion.hpp>
 
-#include "format/files.hpp"
+#include "record/record.hpp"
 
 namespace heddle::detail {
 
@@ -47,8 +47,8 @@ std::string text_of_users_exception(bool cancellation_expected) {
 }
 
 bool has_flag(const char* flag) {
-  return read_file("/proc/self/cmdline", UINT32_MAX).find(std::string(1, '\0') + flag) !=
-         std::string::npos;
+  return std::ranges::any_of(own_arguments(),
+                             [&](const std::string& word) { return word.starts_with(flag); });
 }
 
 }  // namespace heddle::detail

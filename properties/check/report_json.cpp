@@ -7,6 +7,7 @@
 
 #include "check/settings.hpp"
 #include "format/input_error.hpp"
+#include "format/json_dump.hpp"
 
 namespace heddle {
 
@@ -65,9 +66,7 @@ Report report_of(const Json& result) {
   return report;
 }
 
-std::string dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
+std::string dump(const Json& json) { return dump_json(json, 2) + '\n'; }
 
 [[noreturn]] void send(const Json& answer) {
   if (std::FILE* channel = fdopen(std::stoi(environment(report_channel_variable)), "w")) {

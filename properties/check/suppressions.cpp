@@ -8,6 +8,7 @@
 
 #include "format/files.hpp"
 #include "format/input_error.hpp"
+#include "render/words.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -29,27 +30,19 @@ bool occurs(std::string_view pattern, std::string_view text) {
   return true;
 }
 
-std::string strip(const std::string& text) {
-  const std::size_t first = text.find_first_not_of(" \t\r");
-  return first == std::string::npos
-             ? ""
-             : text.substr(first, text.find_last_not_of(" \t\r") + 1 - first);
-}
-
 }  // namespace
 
 std::vector<std::string> read_suppressions(const std::string& path) {
   std::vector<std::string> patterns;
   if (path.empty()) return patterns;
-  std::string content = read_file(path, std::uint64_t{1} << 20);
-  if (content.starts_with("\xef\xbb\xbf")) content.erase(0, 3);
-  std::istringstream lines(content);
+  std::istringstream lines(read_text_file(path, std::uint64_t{1} << 20));
   std::size_t number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
-    line = strip(line);
+    line = std::string(trimmed(line));
     if (line.empty() || line.starts_with('#')) continue;
-    patterns.push_back(line.starts_with("race:") ? strip(line.substr(5)) : "");
+    patterns.emplace_back(line.starts_with("race:") ? trimmed(std::string_view(line).substr(5))
+                                                    : "");
     if (patterns.back().empty())
       throw InputError(
           fmt::format("{}:{}: expected race:PATTERN, but found \"{}\"", path, number, line));

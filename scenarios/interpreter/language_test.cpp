@@ -3,7 +3,7 @@
 #include <testing/catch.hpp>
 
 #include "interpreter/run_scenario.hpp"
-#include "language/compiler.hpp"
+#include "language/scenario_file.hpp"
 
 namespace heddle::detail {
 namespace {

@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "language/compiler.hpp"
-#include "search/search.hpp"
 #include "values/coerce.hpp"
 #include "values/suggest.hpp"
 
@@ -65,11 +64,7 @@ Scenario Compiler::compile(const Node& root, const Origin& origin) {
     return {};
   }
   if (!require_map(root, "\"system\", \"actors\" and other keys")) return {};
-  const Fields fields(
-      root,
-      {"name", "description", "tags", "version", "system", "start", "with", "properties", "actors",
-       "expect", "expect_failure", "runs", "strategy", "max_steps"},
-      "key", diagnostics_);
+  const Fields fields(root, names_of(top_level_keys()), "key", diagnostics_);
   read_header(fields);
   read_system(root, fields["system"]);
   if (scenario_.system == nullptr) return {};
@@ -101,7 +96,7 @@ void Compiler::read_header(const Fields& fields) {
   }
   if (fields["tags"] != nullptr) {
     for (const Node* word : words_of(*fields["tags"])) {
-      if (const auto tag = constant(*word, text_type)) scenario_.tags.push_back(tag->text());
+      if (const auto tag = setting(*word, text_type)) scenario_.tags.push_back(tag->text());
     }
   }
   if (const auto start = read("start", type_of<Clock::time_point>())) {
@@ -115,8 +110,7 @@ void Compiler::read_header(const Fields& fields) {
   if (const auto steps = read("max_steps", positive_type)) {
     scenario_.rules.max_steps = static_cast<std::uint64_t>(steps->integer());
   }
-  const Type strategy_type{.kind = Value::Kind::text,
-                           .choices = {strategy_names.begin(), strategy_names.end()}};
+  const Type& strategy_type = find_named(top_level_keys(), "strategy")->type;
   if (const auto strategy = read("strategy", strategy_type)) scenario_.strategy = strategy->text();
 }
 
@@ -154,9 +148,8 @@ void Compiler::read_settings(const Node* with, const Overrides& overrides) {
 
 void Compiler::apply_setting(const std::string& name, const Node& value) {
   const SystemSpec& system = *scenario_.system;
-  if (const SettingSpec* setting = find_named(system.settings, name)) {
-    if (const auto given = constant(value, setting->type))
-      setting->set(scenario_.settings.get(), *given);
+  if (const SettingSpec* spec = find_named(system.settings, name)) {
+    if (const auto given = setting(value, spec->type)) spec->set(scenario_.settings.get(), *given);
     return;
   }
   const auto defect = constant(value, type_of<std::optional<std::string>>());
@@ -222,14 +215,16 @@ void Compiler::read_actors(const Node& root, const Node* actors) {
 }
 
 Actor Compiler::read_actor(const Node::Entry& entry) {
-  Actor actor{.name = entry.key.text, .instances = {entry.key.text}};
+  Node name = entry.key;
+  resolve_dollars(name);
+  Actor actor{.name = name.text, .instances = {name.text}};
   if (actor.name.empty()) diagnostics_.error(entry.key.at, "an actor needs a name");
   in_actor_ = true;
   if (entry.value.is_map()) {
     const Fields fields(entry.value, {"steps", "count", "finally", "group", "background"},
                         "key of an actor", diagnostics_);
     const auto read = [&](std::string_view key, const Type& type) {
-      return fields[key] != nullptr ? constant(*fields[key], type) : std::nullopt;
+      return fields[key] != nullptr ? setting(*fields[key], type) : std::nullopt;
     };
     actor.body = {required_steps(fields, entry.value), read_steps(fields["finally"])};
     if (const auto group = read("group", text_type)) actor.group = group->text();
@@ -249,14 +244,27 @@ Actor Compiler::read_actor(const Node::Entry& entry) {
   return actor;
 }
 
+void Compiler::report_unknown_name(const Use& use) {
+  std::vector<std::string> known;
+  if (row_ != nullptr) {
+    for (const Node::Entry& cell : row_->cells) known.push_back('$' + cell.key.text);
+  }
+  for (const std::string& name : saved_) known.push_back('$' + name);
+  const std::string hint = suggestion('$' + use.name, known);
+  if (row_ != nullptr && row_->at.source == use.at.source) {
+    diagnostics_.error(
+        use.at, fmt::format("unknown name ${}: the case on line {} has no such key{}", use.name,
+                            row_->at.line, hint));
+    return;
+  }
+  diagnostics_.error(
+      use.at, fmt::format("unknown name ${}, which {} (write $$ for a dollar){}", use.name,
+                          row_ != nullptr ? "is no column of the table" : "no step saves", hint));
+}
+
 void Compiler::check_uses() {
   for (const Use& use : variables_) {
-    if (saved_.contains(use.name)) continue;
-    std::vector<std::string> known{"$i", "$actor"};
-    for (const std::string& name : saved_) known.push_back('$' + name);
-    diagnostics_.error(
-        use.at, fmt::format("unknown name ${}, which no step saves (write $$ for a dollar){}",
-                            use.name, suggestion('$' + use.name, known)));
+    if (!saved_.contains(use.name) && !diagnostics_.is_full()) report_unknown_name(use);
   }
   for (const Use& use : awaited_) {
     if (signals_computed_ || signalled_.contains(use.name)) continue;
@@ -278,15 +286,6 @@ void Compiler::check_uses() {
   };
   check(cancelled_, families);
   check(observed_, instances);
-}
-
-std::optional<Scenario> compile_scenario(const Origin& origin, Diagnostics& diagnostics) {
-  const Source source{origin.file, origin.text};
-  const std::optional<Node> root = read_yaml(source, diagnostics);
-  if (!root) return std::nullopt;
-  Scenario scenario = Compiler(diagnostics).compile(*root, origin);
-  if (diagnostics.failed()) return std::nullopt;
-  return scenario;
 }
 
 }  // namespace heddle::detail

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "language/compiler.hpp"
+#include "language/names.hpp"
 #include "values/coerce.hpp"
 #include "values/suggest.hpp"
 
@@ -10,8 +11,6 @@ namespace {
 const Type text_type = type_of<std::string>();
 const Type duration_type = type_of<Clock::duration>();
 const Type times_type{.kind = Value::Kind::integer, .least = 0};
-
-bool is_constant(const Expression& value) { return value.kind == Expression::Kind::constant; }
 
 }  // namespace
 
@@ -148,8 +147,12 @@ Step::Action Compiler::read_invocation(const OperationSpec& operation, const Nod
           fields["save"] != nullptr ? constant(*fields["save"], text_type) : std::nullopt) {
     invoke.save = name->text();
     saved_.insert(invoke.save);
-    if (invoke.save.empty() || invoke.save.starts_with('$') || folded(invoke.save) == "i" ||
-        folded(invoke.save) == "actor") {
+    if (row_ != nullptr && std::ranges::any_of(row_->cells, [&](const Node::Entry& cell) {
+          return folded(cell.key.text) == folded(invoke.save);
+        })) {
+      diagnostics_.error(fields["save"]->at, "a column of \"cases\" has this name already");
+    }
+    if (invoke.save.empty() || invoke.save.starts_with('$') || is_reserved_name(invoke.save)) {
       diagnostics_.error(fields["save"]->at,
                          "a saved name has no $ here, and is neither \"i\" nor \"actor\"");
     }

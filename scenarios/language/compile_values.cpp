@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include <cctype>
-
 #include "language/compiler.hpp"
+#include "language/names.hpp"
 #include "values/coerce.hpp"
+#include "values/table_number.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -15,12 +15,6 @@ const Type real_type = type_of<double>();
 
 const Type& element_of(const Type& type) {
   return type.element.empty() ? any_type : type.element.front();
-}
-
-bool is_constant(const Expression& value) { return value.kind == Expression::Kind::constant; }
-
-bool is_name_letter(char letter) {
-  return letter < 0 || std::isalnum(letter) != 0 || letter == '_';
 }
 
 bool is_ordered(const Type& type) {
@@ -46,7 +40,43 @@ bool Compiler::is_drawn_or_literal(const Node& node) {
   return word == "between" || word == "one_of" || word == "literal";
 }
 
+std::optional<Node> Compiler::plain_number(const Node& node, const Type& type) {
+  if (node.separator == '\0' || type.kind == Kind::text || type.kind == Kind::time)
+    return std::nullopt;
+  try {
+    return Node{.at = node.at, .text = with_plain_number(node.text, node.separator)};
+  } catch (const BadValue& error) {
+    diagnostics_.error(node.at, error.what());
+    return Node{.at = node.at, .text = "1"};
+  }
+}
+
+void Compiler::resolve_dollars(Node& node) {
+  if (sole_key(node) == "literal") {
+    node = Node(node.entries[0].value);
+    return;
+  }
+  for (Node& item : node.items) resolve_dollars(item);
+  for (Node::Entry& entry : node.entries) {
+    resolve_dollars(entry.key);
+    resolve_dollars(entry.value);
+  }
+  std::string text;
+  for (const Piece& piece : pieces_of(node.text)) {
+    if (piece.kind == Piece::Kind::name) report_unknown_name({std::string(piece.name), node.at});
+    text += piece.kind == Piece::Kind::dollar ? "$" : piece.written;
+  }
+  node.text = std::move(text);
+}
+
+std::optional<Value> Compiler::setting(Node node, const Type& type) {
+  const std::size_t errors = diagnostics_.errors();
+  if (sole_key(node) != "literal") resolve_dollars(node);
+  return diagnostics_.errors() == errors ? constant(node, type) : std::nullopt;
+}
+
 std::optional<Value> Compiler::constant(const Node& node, const Type& type) {
+  if (const auto number = plain_number(node, type)) return constant(*number, type);
   if (const std::string word = sole_key(node); word == "between" || word == "one_of") {
     diagnostics_.error(node.at, "this value cannot be drawn; only those in steps can");
     return std::nullopt;
@@ -66,25 +96,15 @@ Expression Compiler::read_text(const Node& node) {
   const auto flush = [&] {
     if (!plain.empty()) text.parts.push_back({.constant = std::exchange(plain, {})});
   };
-  for (std::string_view rest = node.text; !rest.empty();) {
-    const bool braced = rest.starts_with("${");
-    if (!braced && (rest.size() < 2 || rest[0] != '$' || !is_name_letter(rest[1]))) {
-      plain += rest[0];
-      rest.remove_prefix(rest.starts_with("$$") ? 2 : 1);
+  for (const Piece& piece : pieces_of(node.text)) {
+    if (piece.kind == Piece::Kind::unclosed)
+      diagnostics_.error(node.at, "\"${\" has no closing \"}\"");
+    if (piece.kind != Piece::Kind::name) {
+      plain += piece.kind == Piece::Kind::dollar ? "$" : piece.written;
       continue;
     }
-    rest.remove_prefix(braced ? 2 : 1);
-    const std::size_t length =
-        braced ? rest.find('}')
-               : static_cast<std::size_t>(std::ranges::find_if_not(rest, is_name_letter) -
-                                          rest.begin());
-    if (length == std::string_view::npos) {
-      diagnostics_.error(node.at, "\"${\" has no closing \"}\"");
-      break;
-    }
-    std::string name(rest.substr(0, length));
-    rest.remove_prefix(length + (braced ? 1 : 0));
-    if (folded(name) == "i" || folded(name) == "actor") {
+    std::string name(piece.name);
+    if (is_reserved_name(name)) {
       name = folded(name);
       if (name == "i" && repeats_ == 0)
         diagnostics_.error(node.at, "$i means nothing outside a repeat");
@@ -113,6 +133,14 @@ Expression Compiler::read_between(const Node& ends, const Type& type) {
         fmt::format("\"between\" is for numbers and durations, but this is {}", type_text(type)));
     return {};
   }
+  if (ends.items[0].separator != '\0' || ends.items[1].separator != '\0') {
+    Node plain = ends;
+    for (Node& end : plain.items) {
+      end = plain_number(end, type).value_or(end);
+      end.separator = '\0';
+    }
+    return read_between(plain, type);
+  }
   Expression range{.kind = Expression::Kind::between, .type = &type};
   // In [0, 5ms] the bare number is a duration too.
   const Type& low_type = type_of_end(ends.items[0], type);
@@ -136,6 +164,7 @@ Expression Compiler::read_between(const Node& ends, const Type& type) {
 }
 
 Expression Compiler::expression(const Node& node, const Type& type) {
+  if (const auto number = plain_number(node, type)) return expression(*number, type);
   const std::string word = sole_key(node);
   if (word == "between") return read_between(node.entries[0].value, type);
   Expression value;

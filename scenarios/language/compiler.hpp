@@ -8,13 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "language/cases.hpp"
 #include "language/scenario.hpp"
 #include "reader/node.hpp"
 
 namespace heddle::detail {
-
-/// Compiles the scenario that `origin` holds, with its overrides. Gives nothing if it has errors.
-std::optional<Scenario> compile_scenario(const Origin& origin, Diagnostics& diagnostics);
 
 /// The values of a map whose keys are words of the language, by the words' plain forms.
 class Fields {
@@ -32,7 +30,8 @@ class Fields {
 
 class Compiler {
  public:
-  explicit Compiler(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+  /// `row` is the case that has been filled in, if there is one.
+  Compiler(Diagnostics& diagnostics, const Case* row) : diagnostics_(diagnostics), row_(row) {}
   Scenario compile(const Node& root, const Origin& origin);
 
  private:
@@ -50,6 +49,7 @@ class Compiler {
   void read_actors(const Node& root, const Node* actors);
   Actor read_actor(const Node::Entry& entry);
   void check_uses();
+  void report_unknown_name(const Use& use);
 
   // compile_steps.cpp
   Steps read_steps(const Node* list);
@@ -64,6 +64,11 @@ class Compiler {
   // compile_values.cpp
   /// Reports an error, and gives nothing, unless `node` is a plain value of this type.
   std::optional<Value> constant(const Node& node, const Type& type);
+  /// The same, for text that is no prose, where a `$name` is a mistake.
+  std::optional<Value> setting(Node node, const Type& type);
+  void resolve_dollars(Node& node);
+  /// If `node` is a table's number, the same in plain notation, unless `type` is text.
+  std::optional<Node> plain_number(const Node& node, const Type& type);
   /// `type` must outlive the scenario.
   Expression expression(const Node& node, const Type& type);
   Expression read_text(const Node& node);
@@ -78,6 +83,7 @@ class Compiler {
   static Site site_of(const Node& word);
 
   Diagnostics& diagnostics_;
+  const Case* row_;
   Scenario scenario_;
   const DefectSpec* defect_ = nullptr;
   int repeats_ = 0;  ///< How many enclose the step that is being read.

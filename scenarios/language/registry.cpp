@@ -5,6 +5,7 @@
 #include <set>
 
 #include "format/input_error.hpp"
+#include "search/search.hpp"
 #include "values/suggest.hpp"
 
 namespace heddle::detail {
@@ -61,6 +62,36 @@ const std::list<SystemSpec>& systems() {
   require_distinct("the system", names_of(registered()));
   for (const SystemSpec& system : registered()) validate(system);
   return registered();
+}
+
+const SystemSpec& system_named(const std::string& name) {
+  if (const SystemSpec* system = find_named(systems(), name)) return *system;
+  throw InputError(
+      fmt::format("unknown system \"{}\"{}", name, suggestion(name, names_of(systems()))));
+}
+
+const std::vector<ParameterSpec>& top_level_keys() {
+  const Type count{.kind = Value::Kind::integer, .least = 1};
+  static const std::vector<ParameterSpec> all{
+      {"name", "The scenario's name; by default the file's.", type_of<std::string>()},
+      {"description", "For the reader.", type_of<std::optional<std::string>>()},
+      {"tags", "Words by which to select it.", {}},
+      {"version", "Of the language.", {.kind = Value::Kind::integer, .least = 1, .most = 1}},
+      {"system", "What is tested.", type_of<std::string>()},
+      {"start", "The date and time at which the clock starts.", type_of<Clock::time_point>()},
+      {"with", "The system's settings.", {}},
+      {"properties", "Which of the system's properties to check; by default all.", {}},
+      {"cases", "A list of maps, or a CSV file. Each row is run, with its columns as $name.", {}},
+      {"actors", "Each actor's name, with its steps.", {}},
+      {"expect", "Observables at the end of every run.", {}},
+      {"expect_failure", "A property that must be seen to fail.", {}},
+      {"runs", "How many runs to try.", count},
+      {"strategy",
+       "How to search.",
+       {.kind = Value::Kind::text, .choices = {strategy_names.begin(), strategy_names.end()}}},
+      {"max_steps", "The most steps in one run.", count},
+  };
+  return all;
 }
 
 const std::vector<ParameterSpec>& common_observables() {

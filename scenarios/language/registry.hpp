@@ -9,6 +9,11 @@ namespace heddle::detail {
 /// contradicts itself, another one or the language.
 const std::list<SystemSpec>& systems();
 
+/// Throws `InputError` if there is none.
+const SystemSpec& system_named(const std::string& name);
+
+const std::vector<ParameterSpec>& top_level_keys();
+
 /// `actors`, `signals`, `failures` and `elapsed`, which every system has.
 enum class Common : std::uint8_t { actors, signals, failures, elapsed };
 const std::vector<ParameterSpec>& common_observables();

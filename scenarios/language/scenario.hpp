@@ -26,6 +26,10 @@ struct Expression {
   const Type* type = nullptr;
 };
 
+inline bool is_constant(const Expression& value) {
+  return value.kind == Expression::Kind::constant;
+}
+
 /// An expected value.
 struct Pattern {
   enum class Kind : std::uint8_t {

@@ -9,18 +9,8 @@
 namespace heddle::detail {
 namespace {
 
-constexpr std::size_t most_entries = 100;
 constexpr std::size_t widest_excerpt = 120;
 constexpr std::size_t longest_message = 600;
-
-std::string_view line_of(std::string_view text, std::uint32_t number) {
-  for (; number > 1; --number) {
-    const std::size_t end = text.find('\n');
-    if (end == std::string_view::npos) return {};
-    text.remove_prefix(end + 1);
-  }
-  return text.substr(0, text.find_first_of("\r\n"));
-}
 
 /// The bytes of the first `count` characters.
 std::string_view first_characters(std::string_view text, std::size_t count) {
@@ -30,22 +20,33 @@ std::string_view first_characters(std::string_view text, std::size_t count) {
 }
 
 std::string excerpt(Position at) {
-  std::string_view line = line_of(at.source->text, at.line);
+  std::string_view line = line_at(at);
   if (line.empty()) return "";
   std::size_t column = std::max(at.column, 1U) - 1;
   if (column > widest_excerpt) {
     line.remove_prefix(first_characters(line, column - widest_excerpt / 2).size());
     column = widest_excerpt / 2;
   }
-  return fmt::format("{:>5} | {}\n      | {}^\n", at.line,
-                     printable(first_characters(line, column + widest_excerpt)),
-                     std::string(width_of(printable(first_characters(line, column))), ' '));
+  std::string shown(first_characters(line, column + widest_excerpt));
+  std::ranges::replace(shown, '\t', ' ');
+  return fmt::format("{:>5} | {}\n      | {}^\n", at.line, printable(shown),
+                     std::string(width_of(printable(first_characters(shown, column))), ' '));
 }
 
 }  // namespace
 
+std::string_view line_at(Position at) {
+  std::string_view text = at.source->text;
+  for (; at.line > 1; --at.line) {
+    const std::size_t end = text.find('\n');
+    if (end == std::string_view::npos) return {};
+    text.remove_prefix(end + 1);
+  }
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
 void Diagnostics::add(Position at, bool is_error, std::string message) {
-  failed_ |= is_error;
+  if (is_error && errors_++ == 0) first_error_ = message;
   if (entries_.size() >= most_entries * (is_error ? 2 : 1) / 2) return;
   if (width_of(message) > longest_message) {
     message = std::string(first_characters(message, longest_message)) + "...";

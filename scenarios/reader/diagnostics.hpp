@@ -20,17 +20,27 @@ struct Position {
   std::uint32_t column = 0;
 };
 
+/// The line that `at` is on.
+std::string_view line_at(Position at);
+
 /// Collects all that is wrong with a scenario, so that one attempt shows it all.
 class Diagnostics {
  public:
   void error(Position at, std::string message) { add(at, true, std::move(message)); }
   void warning(Position at, std::string message) { add(at, false, std::move(message)); }
 
-  [[nodiscard]] bool failed() const { return failed_; }
+  [[nodiscard]] bool failed() const { return errors_ != 0; }
+  [[nodiscard]] std::size_t errors() const { return errors_; }
+  /// No more would be shown.
+  [[nodiscard]] bool is_full() const { return entries_.size() == most_entries; }
+  /// Its message alone.
+  [[nodiscard]] const std::string& first_error() const { return first_error_; }
   /// In the order of the file, each with its line and a caret.
   [[nodiscard]] std::string render() const;
 
  private:
+  static constexpr std::size_t most_entries = 100;
+
   struct Entry {
     std::string file;
     std::uint32_t line;
@@ -42,7 +52,8 @@ class Diagnostics {
   void add(Position at, bool is_error, std::string message);
 
   std::vector<Entry> entries_;
-  bool failed_ = false;
+  std::size_t errors_ = 0;
+  std::string first_error_;
 };
 
 }  // namespace heddle::detail

@@ -32,6 +32,8 @@ struct Node {
   [[nodiscard]] Value value() const;
 
   Kind kind = Kind::scalar;
+  /// Of the CSV file whose cell this is, which tells how its numbers are written.
+  char separator = '\0';
   Position at{};
   std::string text{};
   bool quoted = false;

@@ -22,7 +22,8 @@ std::vector<fs::path> find_scenario_files(const fs::path& path) {
     // Editors and version control keep their own files under names that start with a dot.
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (extension == ".yaml" || extension == ".yml" || extension == ".json") {
+    } else if (extension == ".yaml" || extension == ".yml" ||
+               (extension == ".json" && !entry->path().stem().string().ends_with("schema"))) {
       files.push_back(entry->path());
     }
   }
@@ -36,9 +37,7 @@ std::vector<fs::path> find_scenario_files(const fs::path& path) {
 
 std::string read_scenario_file(const fs::path& path) {
   constexpr std::uint64_t largest = std::uint64_t{8} << 20;
-  std::string text = read_file(path, largest);
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  return text;
+  return read_text_file(path, largest);
 }
 
 }  // namespace heddle::detail

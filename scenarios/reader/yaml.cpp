@@ -2,9 +2,11 @@
 #include <yaml.h>
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 
 #include "reader/node.hpp"
+#include "render/words.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -12,6 +14,34 @@ namespace {
 constexpr int deepest_nesting = 64;
 constexpr std::size_t most_nodes = 500'000;
 constexpr std::size_t most_text = std::size_t{32} << 20;
+
+constexpr std::string_view no_break_space = "\u00a0";
+constexpr const char* pasted_space =
+    "this is a no-break space, as in text copied from a page; type a plain space instead";
+
+/// JSON escapes a character above U+FFFF as two halves, which libyaml refuses. This joins them.
+std::string with_whole_escapes(const std::string& text) {
+  if (!trimmed(text).starts_with('{')) return text;
+  const auto half = [&](std::size_t at, unsigned first) {
+    unsigned code = 0;
+    if (at + 6 <= text.size() && text.compare(at, 2, "\\u") == 0)
+      std::from_chars(text.data() + at + 2, text.data() + at + 6, code, 16);
+    return code - first < 0x400 ? std::optional(code - first) : std::nullopt;
+  };
+  std::string whole;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t length = text[at] == '\\' ? 2 : 1;
+    const auto high = length == 2 ? half(at, 0xd800) : std::nullopt;
+    if (const auto low = high ? half(at + 6, 0xdc00) : std::nullopt) {
+      whole += fmt::format("\\U{:08x}", 0x10000 + (*high << 10 | *low));
+      at += 12;
+    } else {
+      whole.append(text, at, length);
+      at += length;
+    }
+  }
+  return whole;
+}
 
 /// Reading cannot go on. The cause is on record.
 struct Stop {};
@@ -26,10 +56,10 @@ struct Weight {
 class YamlReader {
  public:
   YamlReader(const Source& source, Diagnostics& diagnostics)
-      : source_(source), diagnostics_(diagnostics) {
+      : source_(source), diagnostics_(diagnostics), text_(with_whole_escapes(source.text)) {
     yaml_parser_initialize(&parser_);
-    yaml_parser_set_input_string(
-        &parser_, reinterpret_cast<const unsigned char*>(source.text.data()), source.text.size());
+    yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text_.data()),
+                                 text_.size());
   }
   YamlReader(const YamlReader&) = delete;
   YamlReader& operator=(const YamlReader&) = delete;
@@ -74,20 +104,51 @@ class YamlReader {
     throw Stop{};
   }
 
+  /// Stops if the line has a blank that looks like a space and is none to YAML.
+  void check_blanks(Position at) {
+    const std::string_view line = line_at(at);
+    const auto refuse = [&](std::size_t index, const char* why) {
+      at.column = static_cast<std::uint32_t>(width_of(line.substr(0, index)) + 1);
+      stop(at, why);
+    };
+    if (const std::size_t tab = line.find('\t'); tab < line.find_first_not_of(" \t-"))
+      refuse(tab, "this line is indented with a tab, which YAML does not allow; use spaces");
+    if (const std::size_t space = line.find(no_break_space); space != std::string_view::npos)
+      refuse(space, pasted_space);
+  }
+
+  /// What a word processor or a web page leaves in pasted text would pass for part of a name.
+  void check_word(const Node& word) {
+    const std::string_view text = word.text;
+    if (text.starts_with(no_break_space) || text.starts_with("-\u00a0") ||
+        text.find(":\u00a0") != std::string_view::npos) {
+      check_blanks(word.at);
+      stop(word.at, pasted_space);
+    }
+    if ((text.starts_with("\u201c") && text.ends_with("\u201d")) ||
+        (text.starts_with("\u2018") && text.ends_with("\u2019"))) {
+      diagnostics_.error(word.at,
+                         "these are curly quotes, which YAML takes as text; type \" instead");
+    }
+  }
+
   [[noreturn]] void stop_at_syntax_error() {
     const std::string problem = parser_.problem != nullptr ? parser_.problem : "unknown fault";
     if (parser_.error == YAML_READER_ERROR) {
-      const std::string_view before =
-          std::string_view(source_.text).substr(0, parser_.problem_offset);
+      const std::string_view before = std::string_view(text_).substr(0, parser_.problem_offset);
       const auto line = static_cast<std::uint32_t>(std::ranges::count(before, '\n') + 1);
       stop({&source_, line, static_cast<std::uint32_t>(before.size() - before.rfind('\n'))},
-           "this is not UTF-8 text: " + problem);
+           "this cannot be read as text: " + problem);
     }
+    check_blanks(position(parser_.problem_mark));
+    if (parser_.context != nullptr) check_blanks(position(parser_.context_mark));
     std::string message = "this is not valid YAML: " + problem;
     if (parser_.context != nullptr) {
       message += fmt::format(" ({} that begins on line {})", parser_.context,
                              parser_.context_mark.line + 1);
     }
+    if (problem.starts_with("mapping values"))
+      message += "; check the indentation, and put text that holds \": \" in quotes";
     stop(position(parser_.problem_mark), std::move(message));
   }
 
@@ -138,6 +199,10 @@ class YamlReader {
       node.text.assign(reinterpret_cast<const char*>(scalar.value), scalar.length);
       node.quoted = scalar.style != YAML_PLAIN_SCALAR_STYLE || text_of(scalar.tag) == YAML_STR_TAG;
       check_tag(node.at, scalar.tag);
+      if (!node.quoted) {
+        check_word(node);
+        node.text = std::string(trimmed(node.text));
+      }
       spend(node.at, {0, scalar.length, depth});
     } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
       anchor = text_of(event_.data.sequence_start.anchor);
@@ -201,6 +266,7 @@ class YamlReader {
 
   const Source& source_;
   Diagnostics& diagnostics_;
+  std::string text_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   std::map<std::string, Anchor> anchors_;

@@ -22,6 +22,11 @@ std::string lower_case(std::string_view text) {
   for (char& letter : lower) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
   }
+  // Spreadsheets and web pages put these between a number and its unit.
+  for (const std::string_view blank : {"\u00a0", "\u202f"}) {
+    for (std::size_t at = 0; (at = lower.find(blank, at)) != std::string::npos && at < 64;)
+      lower.replace(at, blank.size(), " ");
+  }
   return lower;
 }
 
@@ -176,12 +181,6 @@ std::string folded(std::string_view word) {
   std::ranges::replace_if(
       plain, [](char letter) { return letter == '-' || letter == ' '; }, '_');
   return plain;
-}
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
 std::optional<bool> read_boolean(std::string_view text) {

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "render/words.hpp"
+
 namespace heddle::detail {
 
 /// A value cannot be read as what it should be. The message says why, but not where.
@@ -21,7 +23,6 @@ inline constexpr Nanos longest_duration = 36'500 * one_day;
 
 /// A word of the language in its plain form: lower case, with `_` for `-` and for a space.
 std::string folded(std::string_view word);
-std::string_view trimmed(std::string_view text);
 
 std::optional<bool> read_boolean(std::string_view text);
 std::optional<std::int64_t> read_integer(std::string_view text);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/core/demangle.hpp>
 #include <cstdlib>
 
 #include "kernel/kernel.hpp"
@@ -51,10 +52,7 @@ std::string describe_wait(const TaskState& task,
 std::string current_exception_type() {
   const std::type_info* type = abi::__cxa_current_exception_type();
   if (type == nullptr) return "a foreign exception";
-  char* readable = abi::__cxa_demangle(type->name(), nullptr, nullptr, nullptr);
-  std::string name = readable != nullptr ? readable : type->name();
-  std::free(readable);
-  return name;
+  return boost::core::demangle(type->name());
 }
 
 /// Only the gate's holder can end this wait.

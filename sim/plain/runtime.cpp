@@ -157,7 +157,8 @@ void Runtime::on_use(const Object& object, Op op) {
   Thread* self = this_thread;
   if (self == nullptr || self->busy) return;
   if (op == Op::settle) acquire_everything(*self);
-  if (object.id == clock_id) return;
+  // Two operations of a scenario are no more ordered than two calls from threads would be.
+  if (object.id == clock_id || op == Op::call) return;
   self->acquire(clock_of(object.id));
   self->used.push_back(object.id);
   self->task.has_used_objects = true;

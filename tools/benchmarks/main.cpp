@@ -53,7 +53,8 @@ void compare(const std::string& title, const std::vector<Contender>& contenders)
 }  // namespace heddle::bench
 
 int main(int argc, char** argv) try {
-  const std::map<std::string, void (*)()> sections{{"search", heddle::bench::search},
+  const std::map<std::string, void (*)()> sections{{"interpreter", heddle::bench::interpreter},
+                                                   {"search", heddle::bench::search},
                                                    {"speed", heddle::bench::speed}};
   const std::vector<std::string> wanted(argv + 1, argv + argc);
   for (const std::string& name : wanted) {

@@ -23,6 +23,7 @@ Workload natively(void (*body)());
 Workload checked(void (*body)(), const char* strategy);
 
 // The sections.
+void interpreter();
 void search();
 void speed();
 

@@ -23,6 +23,13 @@ struct SearchFlags {
   bool no_races = false;
 };
 
+/// Which scenarios to take.
+struct Filters {
+  std::vector<std::string> tags;
+  std::vector<std::string> skipped_tags;
+  std::vector<std::string> names;
+};
+
 struct Arguments {
   std::string command;  ///< How this program was called.
   std::vector<std::string> paths;
@@ -33,6 +40,7 @@ struct Arguments {
   bool near = false;
   std::vector<std::string> program;  ///< What follows `--`.
   SearchFlags search;
+  Filters filters;
 };
 
 /// Each gives the exit code, or throws `InputError`.
@@ -41,6 +49,9 @@ int exec_command(const Arguments& arguments);
 int replay_command(const Arguments& arguments);
 int show_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
+int lint_command(const Arguments& arguments);
+int new_command(const Arguments& arguments);
+int schema_command(const Arguments& arguments);
 
 /// Throws `InputError` if running `program` would only run it for real.
 void require_instrumented(const std::string& program);

@@ -5,8 +5,8 @@
 
 #include "check/settings.hpp"
 #include "cli/commands.hpp"
-#include "cli/load.hpp"
 #include "cli/program.hpp"
+#include "cli/results.hpp"
 #include "exec/protocol.hpp"
 #include "format/files.hpp"
 #include "values/spelling.hpp"

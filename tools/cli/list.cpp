@@ -4,7 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/results.hpp"
-#include "format/input_error.hpp"
+#include "format/json_dump.hpp"
 #include "language/registry.hpp"
 #include "render/words.hpp"
 #include "values/coerce.hpp"
@@ -83,14 +83,10 @@ std::string system_text(const Json& system) {
 int list_command(const Arguments& arguments) {
   Json chosen = Json::array();
   for (const std::string& name : arguments.paths.empty() ? names_of(systems()) : arguments.paths) {
-    const SystemSpec* system = find_named(systems(), name);
-    if (system == nullptr)
-      throw InputError(
-          fmt::format("unknown system \"{}\"{}", name, suggestion(name, names_of(systems()))));
-    chosen.push_back(describe(*system));
+    chosen.push_back(describe(system_named(name)));
   }
   if (arguments.format == "json") {
-    print(Json{{"systems", chosen}}.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+    print(dump_json(Json{{"systems", chosen}}, 2) + '\n');
     return all_held;
   }
   for (const Json& system : chosen) print(system_text(system) + '\n');

@@ -21,7 +21,7 @@ class CommandLine {
 
     CLI::App& run =
         add("run", "Explore scenario files, and save each one's first failure", run_command);
-    run.add_option("PATH", arguments_.paths, "Scenario files, or folders of them")->required();
+    add_selection(run);
     add_search_flags(run);
     add_with(run);
     add_format(run, {"text", "json"});
@@ -46,12 +46,22 @@ class CommandLine {
 
     CLI::App& show = add("show", "Print every step of a trace, without running it", show_command);
     show.add_option("TRACE", arguments_.paths, "A trace file")->required()->expected(1);
-    show.add_option("-o,--output", arguments_.output, "Write to this file")->type_name("FILE");
+    add_output(show);
     add_format(show, {"text"});
 
     CLI::App& list = add("list", "Describe the systems that scenarios can use", list_command);
     list.add_option("SYSTEM", arguments_.paths, "Only these systems");
     add_format(list, {"text", "json"});
+
+    CLI::App& lint = add("lint", "Check scenario files without running them", lint_command);
+    add_selection(lint);
+    add_with(lint);
+
+    CLI::App& starter = add("new", "Print a first scenario for a system", new_command);
+    starter.add_option("SYSTEM", arguments_.paths, "As list shows it")->required()->expected(1);
+    add_output(starter);
+
+    add_output(add("schema", "Print the JSON Schema of scenarios, for editors", schema_command));
   }
 
   int execute(int argc, char** argv) {
@@ -101,14 +111,33 @@ class CommandLine {
          "For exhaustive: at most so many preemptions in a run");
   }
 
-  void add_with(CLI::App& command) {
-    // Taken one by one, since CLI11 would split a value such as [a, b] into a list of its own.
+  /// Values are taken one by one, since CLI11 would split one such as [a, b] into a list.
+  static void add_repeatable(CLI::App& command, const char* name, const char* value,
+                             std::vector<std::string>& target, const std::string& help) {
     command
         .add_option_function<std::string>(
-            "--with", [this](const std::string& setting) { arguments_.with.push_back(setting); },
-            "Override a setting, or pick a defect with defect=NAME; may be repeated")
-        ->type_name("KEY=VALUE")
+            name, [&target](const std::string& text) { target.push_back(text); },
+            help + "; may be repeated")
+        ->type_name(value)
         ->trigger_on_parse();
+  }
+
+  void add_with(CLI::App& command) {
+    add_repeatable(command, "--with", "KEY=VALUE", arguments_.with,
+                   "Override a setting, or pick a defect with defect=NAME");
+  }
+
+  void add_selection(CLI::App& command) {
+    command.add_option("PATH", arguments_.paths, "Scenario files, or folders of them")->required();
+    Filters& filters = arguments_.filters;
+    add_repeatable(command, "--tag", "TAG", filters.tags, "Only scenarios with this tag");
+    add_repeatable(command, "--skip-tag", "TAG", filters.skipped_tags, "None with this tag");
+    add_repeatable(command, "--name", "TEXT", filters.names,
+                   "Only scenarios and cases whose name holds this");
+  }
+
+  void add_output(CLI::App& command) {
+    command.add_option("-o,--output", arguments_.output, "Write to this file")->type_name("FILE");
   }
 
   void add_format(CLI::App& command, const std::vector<std::string>& formats) {

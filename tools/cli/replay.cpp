@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
-#include "cli/load.hpp"
 #include "cli/program.hpp"
+#include "cli/selection.hpp"
 #include "exec/protocol.hpp"
 #include "interpreter/run_scenario.hpp"
 

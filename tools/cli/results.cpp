@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "check/report_json.hpp"
-#include "format/input_error.hpp"
+#include "format/files.hpp"
 #include "render/words.hpp"
 
 namespace heddle::detail {
@@ -17,6 +17,10 @@ void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw InputError("cannot write to standard output: " + std::generic_category().message(errno));
   }
+}
+
+void deliver(std::string_view text, const std::string& file) {
+  file.empty() ? print(text) : write_file(file, text);
 }
 
 void complain(std::string_view message) {

@@ -3,7 +3,6 @@ find_package(Catch2 REQUIRED)
 add_library(heddle_test_main STATIC ${PROJECT_SOURCE_DIR}/tools/testing/main.cpp)
 target_include_directories(heddle_test_main PUBLIC ${PROJECT_SOURCE_DIR}/tools/testing/include)
 target_link_libraries(heddle_test_main PUBLIC Catch2::Catch2 heddle_flags)
-target_compile_definitions(heddle_test_main PUBLIC HEDDLE_ROOT="${PROJECT_SOURCE_DIR}")
 # The tests spend far longer compiling than running.
 target_compile_options(heddle_test_main PUBLIC -O0)
 

@@ -1,6 +1,7 @@
 """What the end-to-end tests share."""
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -38,3 +39,18 @@ class Case(unittest.TestCase):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
+
+    def follow(self, page, *folders):
+        """Does as a page of the manual says: saves its titled blocks, and runs its console blocks."""
+        path = os.pathsep.join([*map(str, folders), CLEAN["PATH"]])
+        commands = 0
+        for info, body in re.findall(r"^```(\S.*)\n((?:.*\n)*?)```$", (ROOT / page).read_text(), re.MULTILINE):
+            if "title=" in info:
+                self.write(info.split("title=")[1], body)
+            for session in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:] if info == "console" else []:
+                command, _, shown = session.partition("\n")
+                exits = 2 if ": error: " in shown else 1 if "FAILED" in shown else 0
+                output = self.call("bash", "-c", command + " 2>&1", exits=exits, env={"PATH": path}).stdout
+                self.assertRegex(output, "(?s)" + ".*".join(re.escape(part.strip()) for part in shown.split("…")))
+                commands += 1
+        self.assertGreater(commands, 0)

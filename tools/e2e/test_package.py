@@ -4,6 +4,8 @@ import unittest
 
 from support import BUILD, CLEAN, ROOT, Case
 
+with_plain_threads = unittest.skipUnless((BUILD / "lib" / "heddle").exists(), "this build has no runtime for them")
+
 
 class Package(Case):
     def build_example(self, name):
@@ -45,7 +47,11 @@ class Package(Case):
             for part in ("deposits / add up", "seed 5,", "amount := 100", "with 1 preemption", "HEDDLE_REPLAY="):
                 self.assertIn(part, done.stdout)
 
-    @unittest.skipUnless((BUILD / "lib" / "heddle").exists(), "this build has no runtime for plain threads")
+    @with_plain_threads
+    def test_a_tester_follows_the_guide_over_plain_threads(self):
+        self.follow("docs/testers.md", self.build_example("tickets"))
+
+    @with_plain_threads
     def test_plain_threads_run_inside_a_check(self):
         built = self.build_example("threads")
         self.call(built / "mailbox_test", "~[broken]~[stuck]")

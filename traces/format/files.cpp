@@ -10,6 +10,7 @@
 #include <memory>
 #include <system_error>
 
+#include "format/encoding.hpp"
 #include "format/input_error.hpp"
 
 namespace heddle::detail {
@@ -56,6 +57,10 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t most_byte
   }
   if (std::ferror(file.get()) != 0) refuse(path, "read it", errno);
   return content;
+}
+
+std::string read_text_file(const std::filesystem::path& path, std::uint64_t most_bytes) {
+  return decode_text(read_file(path, most_bytes), path);
 }
 
 void write_file(const std::filesystem::path& path, std::string_view content) {

@@ -10,6 +10,9 @@ namespace heddle::detail {
 /// Throws `InputError` if the file cannot be read or holds more than `most_bytes`.
 std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes);
 
+/// The same, through `decode_text`.
+std::string read_text_file(const std::filesystem::path& path, std::uint64_t most_bytes);
+
 /// Writes all of `content` or leaves what was there, making folders as needed. Throws `InputError`.
 void write_file(const std::filesystem::path& path, std::string_view content);
 

@@ -17,6 +17,15 @@ extern const std::string_view release;
 /// Settings as they were typed after `--with`.
 using Overrides = std::vector<std::pair<std::string, std::string>>;
 
+/// One row of a scenario's `cases`.
+struct TableRow {
+  std::uint64_t number = 0;  ///< From 1; 0 without a table.
+  std::uint32_t line = 0;
+  // Of a CSV file. A row that is written in the scenario is part of its text.
+  char separator = ',';
+  Overrides cells{};
+};
+
 /// What was run, in enough detail to run it again.
 struct Origin {
   std::string kind;  ///< "scenario", "check" or "exec".
@@ -26,6 +35,7 @@ struct Origin {
   std::string file{};
   std::string text{};
   Overrides with{};
+  TableRow row{};
 
   // The other kinds.
   std::string program{};

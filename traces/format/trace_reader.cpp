@@ -73,6 +73,16 @@ Whereabouts place(const Json& line) {
           line.contains("line") ? text(line, "line") : ""};
 }
 
+TableRow read_row(const Json& row) {
+  TableRow read{.number = number(row, "number"),
+                .line = static_cast<std::uint32_t>(number(row, "line", UINT32_MAX)),
+                .cells = list<Overrides::value_type>(row, "cells")};
+  const std::string separator = text(row, "separator");
+  if (separator.size() != 1 || separator[0] == '\0') throw Damage{"the separator is no character"};
+  read.separator = separator[0];
+  return read;
+}
+
 void read_header(const Json& header, Trace& trace) {
   Origin& origin = trace.origin;
   origin.kind = text(header, "kind");
@@ -99,6 +109,8 @@ void read_header(const Json& header, Trace& trace) {
     origin.file = text(scenario, "file");
     origin.text = text(scenario, "text");
     origin.with = list<Overrides::value_type>(scenario, "with");
+    if (scenario.contains("row"))
+      origin.row = read_row(field(scenario, "row", Json::value_t::object));
   } else if (origin.kind == "check" || origin.kind == "exec") {
     const Json& program = field(header, "program", Json::value_t::object);
     origin.program = text(program, "path");
@@ -175,7 +187,6 @@ void check_version(const Json& header, const std::string& file) {
 }  // namespace
 
 Trace parse_trace(std::string_view content, const std::string& file) {
-  if (content.starts_with("\xef\xbb\xbf")) content.remove_prefix(3);
   if (content.empty()) throw InputError(file + ":1: the file is empty, so it is no heddle trace");
   Trace trace;
   boost::crc_32_type checksum;
@@ -221,6 +232,7 @@ Origin load_origin(const std::filesystem::path& path) {
   std::getline(std::ifstream(path), line);
   try {
     const Json header = parse_line(line);
+    if (!header.is_object()) throw Damage{"it may only be in another encoding"};
     check_version(header, path);
     Trace trace;
     read_header(header, trace);
@@ -231,7 +243,7 @@ Origin load_origin(const std::filesystem::path& path) {
 }
 
 Trace load_trace(const std::filesystem::path& path) {
-  return parse_trace(read_file(path, largest_trace), path.string());
+  return parse_trace(read_text_file(path, largest_trace), path.string());
 }
 
 }  // namespace heddle::detail

@@ -1,5 +1,6 @@
 #include "format/trace.hpp"
 
+#include "format/encoding.hpp"
 #include "format/input_error.hpp"
 #include "record/record.hpp"
 #include "render/text.hpp"
@@ -43,7 +44,7 @@ TEST_CASE("a trace reads back as it was written, also with a BOM and CRLF") {
   CHECK(parse_trace(content, "t").seed == UINT64_MAX);
   std::string windows = "\xef\xbb\xbf";
   for (const char letter : content) windows += letter == '\n' ? "\r\n" : std::string(1, letter);
-  CHECK(serialize(parse_trace(windows, "t")) == content);
+  CHECK(serialize(parse_trace(decode_text(windows, "t"), "t")) == content);
 }
 
 TEST_CASE("a trace that is cut off or changed anywhere is refused") {

@@ -4,6 +4,7 @@
 #include <boost/crc.hpp>
 #include <nlohmann/json.hpp>
 
+#include "format/json_dump.hpp"
 #include "format/json_text.hpp"
 #include "format/trace.hpp"
 #include "kernel/operation.hpp"
@@ -16,8 +17,10 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+Json pairs_of(const Overrides& pairs) {
+  Json list = Json::array();
+  for (const auto& [key, value] : pairs) list.push_back(Json::array({key, value}));
+  return list;
 }
 
 Json header_of(const Trace& trace) {
@@ -41,9 +44,14 @@ Json header_of(const Trace& trace) {
                 {"suppressions", trace.rules.suppressions},
                 {"racy_places", trace.rules.racy_places}}}};
   if (origin.kind == "scenario") {
-    Json with = Json::array();
-    for (const auto& [key, value] : origin.with) with.push_back(Json::array({key, value}));
-    header["scenario"] = {{"file", origin.file}, {"text", origin.text}, {"with", with}};
+    header["scenario"] = {
+        {"file", origin.file}, {"text", origin.text}, {"with", pairs_of(origin.with)}};
+    if (const TableRow& row = origin.row; row.number != 0) {
+      header["scenario"]["row"] = {{"number", row.number},
+                                   {"line", row.line},
+                                   {"separator", std::string(1, row.separator)},
+                                   {"cells", pairs_of(row.cells)}};
+    }
   } else {
     header["program"] = {
         {"path", origin.program}, {"build_id", origin.build_id}, {"arguments", origin.arguments}};
@@ -75,7 +83,7 @@ std::string json_string(std::string_view text) {
   const auto plain = [](char letter) {
     return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
   };
-  return std::ranges::all_of(text, plain) ? fmt::format("\"{}\"", text) : dump(text);
+  return std::ranges::all_of(text, plain) ? fmt::format("\"{}\"", text) : dump_json(Json(text));
 }
 
 std::string serialize(const Trace& trace) {
@@ -85,7 +93,7 @@ std::string serialize(const Trace& trace) {
     checksum.process_bytes(line.data(), line.size());
     (content += line) += '\n';
   };
-  add(dump(header_of(trace)));
+  add(dump_json(header_of(trace)));
   for (const TaskLabel& task : trace.tasks) {
     add(fmt::format(R"({{"spawned":{},"key":"{}"}})", json_string(task.name), task.key));
   }
@@ -96,8 +104,8 @@ std::string serialize(const Trace& trace) {
                     place_fields(culprit.at)));
   }
   for (const CallStack& stack : trace.stacks)
-    add(dump({{"backtrace", stack.frames}, {"task", stack.task}}));
-  if (!trace.output.empty()) add(dump({{"output", trace.output}}));
+    add(dump_json(Json{{"backtrace", stack.frames}, {"task", stack.task}}));
+  if (!trace.output.empty()) add(dump_json(Json{{"output", trace.output}}));
   for (const Choice& choice : trace.choices) add(choice_line(choice));
   for (const TraceEvent& event : trace.events) {
     add(fmt::format(R"({{"event":"{}","step":{},"time":{},"task":{},"text":{}{}}})",

@@ -98,16 +98,19 @@ Recording record(Runner& runner, std::span<const Choice> choices,
   return recording;
 }
 
+std::vector<std::string> own_arguments() {
+  const std::string words = read_file("/proc/self/cmdline", UINT32_MAX);
+  std::vector<std::string> arguments;
+  for (std::size_t end = words.find('\0'); end < words.size() - 1; end = words.find('\0', end + 1))
+    arguments.emplace_back(words.c_str() + end + 1);
+  return arguments;
+}
+
 void identify_program(Origin& origin) {
   std::error_code ignored;
   origin.program = std::filesystem::read_symlink("/proc/self/exe", ignored);
   origin.build_id = Symbolizer().build_id();
-  const std::string words = read_file("/proc/self/cmdline", UINT32_MAX);
-  origin.arguments.clear();
-  for (std::size_t end = words.find('\0'); end < words.size() - 1;
-       end = words.find('\0', end + 1)) {
-    origin.arguments.emplace_back(words.c_str() + end + 1);
-  }
+  origin.arguments = own_arguments();
 }
 
 }  // namespace heddle::detail

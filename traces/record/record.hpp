@@ -22,6 +22,9 @@ struct Recording {
 /// Replays `choices` with the journal on, and puts names and source lines to what happens.
 Recording record(Runner& runner, std::span<const Choice> choices, std::span<const TaskLabel> tasks);
 
+/// Those of this process, without the program's name.
+std::vector<std::string> own_arguments();
+
 /// Fills in which program is running, and with which arguments.
 void identify_program(Origin& origin);
 

@@ -1,11 +1,11 @@
 #include "record/symbolizer.hpp"
 
-#include <cxxabi.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fmt/core.h>
 #include <sys/auxv.h>
 #include <unistd.h>
+#include <boost/core/demangle.hpp>
 
 #include <algorithm>
 #include <array>
@@ -26,10 +26,7 @@ constexpr Dwfl_Callbacks callbacks{dwfl_linux_proc_find_elf, no_separate_debugin
 
 std::string demangled(const char* symbol) {
   if (symbol == nullptr) return "?";
-  char* readable = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
-  std::string name = readable != nullptr && symbol[0] == '_' ? readable : symbol;
-  std::free(readable);
-  return name;
+  return symbol[0] == '_' ? boost::core::demangle(symbol) : symbol;
 }
 
 const char* text_of(Dwarf_Die& die, unsigned attribute) {

@@ -23,6 +23,9 @@ std::string indented(std::string_view text, std::size_t spaces);
 /// One word of a shell command, whatever `text` holds.
 std::string shell_word(std::string_view text);
 
+/// Without the blanks at its ends, no-break spaces among them.
+std::string_view trimmed(std::string_view text);
+
 /// The number of characters, as opposed to bytes.
 std::size_t width_of(std::string_view text);
 

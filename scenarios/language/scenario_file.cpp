@@ -1,0 +1,176 @@
+#include "language/scenario_file.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "format/input_error.hpp"
+#include "language/compiler.hpp"
+#include "language/names.hpp"
+#include "values/spelling.hpp"
+
+namespace heddle::detail {
+namespace {
+
+constexpr std::size_t most_values = 2'000'000;  // In all the cases of a file together.
+
+/// Takes `cases` out of the scenario, with the keys that are there only for anchors and editors.
+std::optional<Node> take_cases(Node& root, Diagnostics& diagnostics) {
+  std::optional<Node> cases;
+  std::vector<Node::Entry> kept;
+  for (Node::Entry& entry : root.entries) {
+    const std::string key = folded(entry.key.text);
+    if (key != "cases") {
+      if (!key.starts_with("x_") && key != "$schema") kept.push_back(std::move(entry));
+    } else if (!cases) {
+      cases = std::move(entry.value);
+    } else if (!entry.merged) {
+      diagnostics.error(entry.key.at, "duplicate key \"cases\": letter case makes no difference");
+    }
+  }
+  root.entries = std::move(kept);
+  return cases;
+}
+
+void check_columns(const Case& row, const std::set<std::string>& used, Diagnostics& diagnostics) {
+  std::set<std::string_view> seen;
+  for (const Node::Entry& cell : row.cells) {
+    const std::string& name = cell.key.text;
+    if (!used.contains(folded(name))) continue;
+    if (is_reserved_name(name)) {
+      diagnostics.error(
+          cell.key.at,
+          fmt::format("${} is the language's own; call this column something else", folded(name)));
+    } else if (!seen.insert(name).second) {
+      diagnostics.error(cell.key.at, fmt::format("there are two columns called \"{}\"", name));
+    }
+  }
+}
+
+}  // namespace
+
+ScenarioFile::ScenarioFile(Origin origin, const TableReader& read_table, Diagnostics& diagnostics)
+    : origin_(std::move(origin)), source_{origin_.file, std::exchange(origin_.text, {})} {
+  std::optional<Node> root = read_yaml(source_, diagnostics);
+  if (!root) return;
+  root_ = std::move(*root);
+  if (const std::optional<Node> cases = take_cases(root_, diagnostics)) {
+    if (origin_.row.number != 0) {
+      read_recorded_row(*cases, diagnostics);
+    } else {
+      read_cases(*cases, read_table, diagnostics);
+    }
+    if (cases_.empty()) return;
+  }
+  check_cases(diagnostics);
+  if (diagnostics.failed()) titles_.clear();
+}
+
+void ScenarioFile::read_cases(const Node& cases, const TableReader& read_table,
+                              Diagnostics& diagnostics) {
+  if (cases.is_map() || cases.is_blank())
+    return diagnostics.error(cases.at, "\"cases\" needs a list of maps, or the name of a CSV file");
+  if (cases.is_list()) {
+    cases_ = cases_of(cases, diagnostics);
+  } else {
+    std::string name = cases.text;
+    std::ranges::replace(name, '\\', '/');
+    table_.name = std::filesystem::path(origin_.file).parent_path() / name;
+    try {
+      table_.text = read_table(table_.name);
+    } catch (const InputError& error) {
+      return diagnostics.error(cases.at, error.what());
+    }
+    std::set<std::string> wanted = names_used(root_);
+    wanted.insert("name");
+    const std::optional<Table> table = read_csv(table_, wanted, diagnostics);
+    if (!table) return;
+    cases_ = cases_of(*table);
+  }
+  if (cases_.empty()) diagnostics.error(cases.at, "there is nothing to run: the table has no rows");
+}
+
+void ScenarioFile::read_recorded_row(const Node& cases, Diagnostics& diagnostics) {
+  const TableRow& row = origin_.row;
+  if (cases.is_list()) {
+    if (row.number > cases.items.size())
+      return diagnostics.error(cases.at, fmt::format("there is no case {}", row.number));
+    const Node& item = cases.items[row.number - 1];
+    cases_.push_back({item.at, item.entries});
+    return;
+  }
+  table_.name = cases.text;
+  const Position at{&table_, row.line, 1};
+  Table table{row.separator, {}, {{}}};
+  for (const auto& [column, text] : row.cells) {
+    table.header.push_back({column, at});
+    table.rows[0].push_back({text, at});
+  }
+  cases_ = row.cells.empty() ? std::vector<Case>{{at, {}}} : cases_of(table);
+}
+
+void ScenarioFile::check_cases(Diagnostics& diagnostics) {
+  const auto refuse = [&] {
+    diagnostics.error({&source_, 0, 0},
+                      fmt::format("with every case filled in, the file is over the limit of {} "
+                                  "values and actors; split the table",
+                                  most_values));
+  };
+  const std::size_t count = std::max<std::size_t>(cases_.size(), 1);
+  if (count * weight_of(root_) > most_values) return refuse();
+  std::size_t allowance = most_values - count * weight_of(root_);
+  const std::set<std::string> used = names_used(root_);
+  std::set<std::string> names;
+  for (std::size_t index = 0; index < count && !diagnostics.is_full(); ++index) {
+    if (!cases_.empty()) check_columns(cases_[index], used, diagnostics);
+    std::optional<Scenario> scenario = compile(index, allowance, diagnostics);
+    if (!scenario) return refuse();
+    std::size_t actors = 0;
+    for (const Actor& actor : scenario->actors) actors += actor.instances.size();
+    // The limit is known to be passed long before that many actors have been named.
+    if (actors > allowance || (index == 0 && actors * count > most_values)) return refuse();
+    allowance -= actors;
+    std::string& name = scenario->origin.name;
+    if (!names.insert(name).second) name += fmt::format(" (case {})", index + 1);
+    titles_.push_back({std::move(name), std::move(scenario->tags)});
+  }
+}
+
+std::optional<Scenario> ScenarioFile::compile(std::size_t index, std::size_t& allowance,
+                                              Diagnostics& diagnostics) const {
+  if (cases_.empty()) return Compiler(diagnostics, nullptr).compile(root_, origin_);
+  const Case& row = cases_[index];
+  const std::optional<Node> filled = fill_in(root_, row, allowance, diagnostics);
+  if (!filled) return std::nullopt;
+  Scenario scenario = Compiler(diagnostics, &row).compile(*filled, origin_);
+  const std::string name = name_of(row);
+  scenario.origin.name += ": " + (name.empty() ? fmt::format("case {}", index + 1) : name);
+  return scenario;
+}
+
+Scenario ScenarioFile::scenario(std::size_t index) const {
+  Diagnostics known;
+  std::size_t allowance = most_values;
+  Scenario scenario = compile(index, allowance, known).value();
+  Origin& origin = scenario.origin;
+  origin.text = source_.text;
+  origin.name = origin_.row.number != 0 ? origin_.name : titles_[index].name;
+  if (cases_.empty() || origin_.row.number != 0) return scenario;
+  origin.row = {.number = index + 1, .line = cases_[index].at.line};
+  for (const Node::Entry& cell : cases_[index].cells) {
+    if (cell.value.separator == '\0') continue;
+    origin.row.separator = cell.value.separator;
+    origin.row.cells.emplace_back(cell.key.text, cell.value.text);
+  }
+  return scenario;
+}
+
+std::optional<Scenario> compile_scenario(const Origin& origin, Diagnostics& diagnostics) {
+  const auto no_table = [](const std::string&) -> std::string {
+    throw InputError("the row of this table is missing");
+  };
+  const ScenarioFile file(origin, no_table, diagnostics);
+  return file.titles().empty() ? std::nullopt : std::optional(file.scenario(0));
+}
+
+}  // namespace heddle::detail
