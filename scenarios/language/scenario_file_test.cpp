@@ -106,6 +106,7 @@ TEST_CASE("what only looks right is refused with its cause") {
   CHECK_THAT(read("actors:\n\u00a0\u00a0a: []"), says("s.yaml:2:1: error: this is a no-break"));
   CHECK_THAT(read("system:\u00a0shelf\nactors: {}"), says("s.yaml:1:8: error: this is a no-break"));
   CHECK_THAT(read("system: \u201cshelf\u201d"), says("curly quotes"));
+  CHECK_THAT(read("```yaml\nsystem: shelf\n```"), says("Markdown fence"));
   CHECK_THAT(read("system: shelf\n---\nsystem: shelf"), says("a second YAML document"));
   CHECK_THAT(read("system: shelf\nactors: {a: {group: $g, steps: [settle]}}"),
              says("unknown name $g"));

@@ -104,13 +104,14 @@ class YamlReader {
     throw Stop{};
   }
 
-  /// Stops if the line has a blank that looks like a space and is none to YAML.
-  void check_blanks(Position at) {
+  /// Stops if the line has one of the faults that are hard to see or come with pasting.
+  void check_line(Position at) {
     const std::string_view line = line_at(at);
     const auto refuse = [&](std::size_t index, const char* why) {
       at.column = static_cast<std::uint32_t>(width_of(line.substr(0, index)) + 1);
       stop(at, why);
     };
+    if (line.starts_with("```")) refuse(0, "this is a Markdown fence, copied with the text; delete it");
     if (const std::size_t tab = line.find('\t'); tab < line.find_first_not_of(" \t-"))
       refuse(tab, "this line is indented with a tab, which YAML does not allow; use spaces");
     if (const std::size_t space = line.find(no_break_space); space != std::string_view::npos)
@@ -122,7 +123,7 @@ class YamlReader {
     const std::string_view text = word.text;
     if (text.starts_with(no_break_space) || text.starts_with("-\u00a0") ||
         text.find(":\u00a0") != std::string_view::npos) {
-      check_blanks(word.at);
+      check_line(word.at);
       stop(word.at, pasted_space);
     }
     if ((text.starts_with("\u201c") && text.ends_with("\u201d")) ||
@@ -140,8 +141,8 @@ class YamlReader {
       stop({&source_, line, static_cast<std::uint32_t>(before.size() - before.rfind('\n'))},
            "this cannot be read as text: " + problem);
     }
-    check_blanks(position(parser_.problem_mark));
-    if (parser_.context != nullptr) check_blanks(position(parser_.context_mark));
+    check_line(position(parser_.problem_mark));
+    if (parser_.context != nullptr) check_line(position(parser_.context_mark));
     std::string message = "this is not valid YAML: " + problem;
     if (parser_.context != nullptr) {
       message += fmt::format(" ({} that begins on line {})", parser_.context,

@@ -214,6 +214,9 @@ std::optional<std::int64_t> read_integer(std::string_view text) {
 Nanos read_duration(std::string_view text) {
   const std::string lower = lower_case(trimmed(text));
   if (lower.starts_with('-')) throw BadValue(fmt::format("the duration \"{}\" is negative", text));
+  // A spreadsheet may write a bare number with an exponent.
+  if (const auto seconds = read_real(lower); seconds && lower.find('e') != std::string::npos)
+    return read_duration(fmt::format("{:.9f}", *seconds));
   const auto colons = std::ranges::count(lower, ':');
   if (colons == 1) {
     throw BadValue(fmt::format(
