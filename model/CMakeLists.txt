@@ -1,7 +1,8 @@
 # An object library, because a linker would drop registrations that nothing refers to.
 add_library(heddle_model OBJECT
   queue/bounded_queue.cpp queue/checked_queue.cpp queue/system.cpp
-  meters/audit.cpp meters/plant.cpp meters/silence_watch.cpp meters/stream.cpp meters/system.cpp)
+  meters/audit.cpp meters/journal.cpp meters/plant.cpp meters/silence_watch.cpp
+  meters/stream.cpp meters/system.cpp)
 target_include_directories(heddle_model PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_model PUBLIC heddle::heddle)
 

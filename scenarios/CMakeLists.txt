@@ -2,7 +2,7 @@ heddle_layer(scenarios ABOVE properties SOURCES
   values/coerce.cpp values/spelling.cpp values/suggest.cpp values/table_number.cpp
   values/value.cpp
   reader/csv.cpp reader/diagnostics.cpp reader/scenario_files.cpp reader/yaml.cpp
-  language/compile_scenario.cpp language/compile_steps.cpp language/compile_values.cpp
+  language/compile_faults.cpp language/compile_scenario.cpp language/compile_steps.cpp language/compile_values.cpp
   language/cases.cpp language/names.cpp language/registry.cpp language/scenario_file.cpp
   authoring/schema.cpp authoring/starter.cpp
   interpreter/act.cpp interpreter/evaluate.cpp interpreter/match.cpp
@@ -21,7 +21,8 @@ add_library(heddle_catch2 INTERFACE)
 target_link_libraries(heddle_catch2 INTERFACE heddle_heddle $<TARGET_NAME_IF_EXISTS:Catch2::Catch2>)
 heddle_export(heddle_catch2 catch2)
 
-install(DIRECTORY meters queue DESTINATION ${CMAKE_INSTALL_DATADIR}/heddle/scenarios)
+install(DIRECTORY cache meters pipeline queue threads workflow
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/heddle/scenarios)
 
 if(HEDDLE_TESTS)
   heddle_test(scenarios LINK heddle_scenarios_internals SOURCES

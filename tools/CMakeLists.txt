@@ -18,9 +18,13 @@ if(TARGET heddle_plain)
 endif()
 
 add_executable(heddle-bench EXCLUDE_FROM_ALL 
-  benchmarks/interpreter.cpp benchmarks/main.cpp benchmarks/search.cpp benchmarks/speed.cpp)
+  benchmarks/interpreter.cpp benchmarks/main.cpp benchmarks/meters.cpp benchmarks/search.cpp
+  benchmarks/speed.cpp)
 target_include_directories(heddle-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle-bench PRIVATE heddle::heddle heddle_scenarios_internals)
+target_compile_definitions(heddle-bench PRIVATE HEDDLE_BIN="${PROJECT_BINARY_DIR}/bin/"
+                           HEDDLE_BENCHMARKS="${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/")
+add_dependencies(heddle-bench heddle)
 
 add_executable(bench-plain EXCLUDE_FROM_ALL benchmarks/plain.cpp)
 target_include_directories(bench-plain PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -34,8 +38,8 @@ if(TARGET heddle_sealed)
             ${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/small_program.cpp -o ${bin}/bench-small-exec
     DEPENDS heddle_sealed ${PROJECT_BINARY_DIR}/lib/heddle/exec.o benchmarks/small_program.cpp)
   add_custom_target(bench-small-exec-built DEPENDS ${bin}/bench-small-exec)
-  add_dependencies(heddle-bench heddle bench-plain bench-small bench-small-exec-built)
-  target_compile_definitions(heddle-bench PRIVATE HEDDLE_BIN="${bin}/")
+  add_dependencies(heddle-bench bench-plain bench-small bench-small-exec-built)
+  target_compile_definitions(heddle-bench PRIVATE HEDDLE_PLAIN)
 endif()
 
 add_executable(heddle-fuzz EXCLUDE_FROM_ALL fuzz/readers.cpp)

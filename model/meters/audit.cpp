@@ -14,12 +14,30 @@ void Audit::check(const Message& message, const Dispatch& dispatch) {
     return std::ranges::count(dispatch.reached, name) != 0;
   };
   if (const auto* reading = std::get_if<Reading>(&message)) {
+    check_first_copy(*reading);
     if (reached("alarm")) check_alarm(*reading, dispatch);
     if (reached("usage")) check_usage(*reading);
     if (reached("watch")) check_recovery(*reading);
   } else if (reached("watch")) {
     check_tick(std::get<Tick>(message));
   }
+}
+
+void Audit::arrived(const Reading& reading) {
+  arrived_.resize(std::max<std::size_t>(arrived_.size(), reading.sequence + 1));
+  handled_.resize(arrived_.size());
+  arrived_[reading.sequence] = true;
+}
+
+void Audit::check_first_copy(const Reading& reading) {
+  require(!handled_[reading.sequence], "usage_conserved",
+          "expected the reading of {} litres from {} to count once, but here it is again",
+          reading.litres, reading.meter);
+  handled_[reading.sequence] = true;
+}
+
+void Audit::check_all_handled() const {
+  require(arrived_ == handled_, "usage_conserved", "a reading arrived, but was never dispatched");
 }
 
 void Audit::check_delivery(const Dispatch& dispatch) {
@@ -56,7 +74,7 @@ void Audit::check_usage(const Reading& reading) {
 
 void Audit::check_totals() const {
   require(parts_.usage->totals() == totals_, "usage_conserved",
-          "the totals hold a meter or a day that no reading had");
+          "the totals are not those of the readings that were acknowledged");
 }
 
 std::span<const Alert> Audit::new_alerts() {
@@ -67,21 +85,34 @@ std::span<const Alert> Audit::new_alerts() {
 void Audit::check_recovery(const Reading& reading) {
   silence_.seen(reading.meter, reading.at);
   const auto alerts = new_alerts();
-  if (lost_.erase(reading.meter) == 0) {
+  const auto was_lost = lost_.extract(reading.meter);
+  if (!was_lost) {
     require(alerts.empty(), "alert_once", "a reading of {}, which was online, raised an alert",
             reading.meter);
     return;
   }
+  const bool filled_the_gap =
+      reading.at > was_lost.mapped() && reading.at - was_lost.mapped() <= limit_;
+  require(!filled_the_gap || last_tick_ - reading.at > lateness_, "no_false_loss",
+          "{} was marked lost, but it had not been silent: a reading was on its way, and in time",
+          reading.meter);
   const bool announced = alerts.size() == 1 && alerts[0].meter == reading.meter && !alerts[0].lost;
   require(announced && !parts_.watch->lost().contains(reading.meter), "recovery",
           "expected a reading to bring {} back, but it did not", reading.meter);
 }
 
 void Audit::check_tick(const Tick& tick) {
+  last_tick_ = std::max(last_tick_, tick.now);
   std::vector<std::string> marked;
   for (const Alert& alert : new_alerts()) {
-    require(alert.lost && lost_.insert(alert.meter).second, "alert_once",
+    const auto last = std::chrono::floor<std::chrono::seconds>(
+        silence_.last_seen(alert.meter).value_or(tick.now));
+    require(alert.lost && lost_.emplace(alert.meter, last).second, "alert_once",
             "expected one alert that {} is lost, but here is another", alert.meter);
+    const auto silent = tick.now - last;
+    require(silent <= limit_ || silent > limit_ + lateness_, "no_false_loss",
+            "{} was marked lost after {}, but a reading may still be on its way for {} more",
+            alert.meter, silent, limit_ + lateness_ - silent);
     marked.push_back(alert.meter);
   }
   silence_.swept(tick.now, marked);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <heddle/clock.hpp>
 #include <string>
 #include <variant>
@@ -14,6 +15,7 @@ struct Reading {
   std::string meter;
   double litres = 0;
   Second at;
+  std::uint64_t sequence = 0;
 };
 
 struct Tick {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "meters/alarm.hpp"
+#include "meters/journal.hpp"
 #include "meters/silence_watch.hpp"
 #include "meters/stream.hpp"
 #include "meters/usage.hpp"
@@ -22,10 +23,13 @@ struct Parts {
   std::unique_ptr<Alarm> alarm;
   std::unique_ptr<SilenceWatch> watch;
   std::unique_ptr<Usage> usage = std::make_unique<Usage>();
+  std::unique_ptr<SequenceFilter> sequences = std::make_unique<SequenceFilter>();
+  std::unique_ptr<Journal> journal = std::make_unique<Journal>();
 };
 
 struct MeterSettings {
   std::chrono::seconds silence = std::chrono::hours(1);
+  std::chrono::seconds lateness{0};
   double threshold = 500;
   std::vector<std::string> subscribers{"alarm", "watch", "usage"};
   void (*tamper)(Parts&, const MeterSettings&) = nullptr;
@@ -33,7 +37,7 @@ struct MeterSettings {
 
 inline Parts::Parts(const MeterSettings& settings)
     : alarm(std::make_unique<Alarm>(settings.threshold)),
-      watch(std::make_unique<SilenceWatch>(settings.silence)) {
+      watch(std::make_unique<SilenceWatch>(settings.silence, settings.lateness)) {
   if (settings.tamper != nullptr) settings.tamper(*this, settings);
 }
 
@@ -46,7 +50,11 @@ void use_part(MeterSettings& settings) {
     } else if constexpr (std::is_base_of_v<Alarm, Defective>) {
       parts.alarm = std::make_unique<Defective>(given.threshold);
     } else if constexpr (std::is_base_of_v<SilenceWatch, Defective>) {
-      parts.watch = std::make_unique<Defective>(given.silence);
+      parts.watch = std::make_unique<Defective>(given.silence, given.lateness);
+    } else if constexpr (std::is_base_of_v<SequenceFilter, Defective>) {
+      parts.sequences = std::make_unique<Defective>();
+    } else if constexpr (std::is_base_of_v<Journal, Defective>) {
+      parts.journal = std::make_unique<Defective>();
     } else {
       parts.usage = std::make_unique<Defective>();
     }

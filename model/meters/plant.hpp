@@ -1,6 +1,9 @@
 #pragma once
 
 #include <heddle/event.hpp>
+#include <heddle/fault.hpp>
+#include <heddle/link.hpp>
+#include <heddle/node.hpp>
 #include <heddle/queue.hpp>
 #include <heddle/task.hpp>
 #include <list>
@@ -15,13 +18,15 @@
 
 namespace heddle::model {
 
-/// The whole meter system. Readings and ticks reach the stream through one queue and a worker.
+/// The whole meter system. Readings cross a network, and then, like ticks, reach the stream through
+/// one queue and a worker.
 class Plant {
  public:
   explicit Plant(const MeterSettings& settings);
   ~Plant();
 
-  /// Both return once dispatched, with that dispatch's errors.
+  /// Both return once dispatched, with that dispatch's errors. A reading that the network delays
+  /// or drops returns at once.
   Stream::Errors reading(std::string meter, double litres, std::optional<Second> at);
   Stream::Errors tick();
 
@@ -30,13 +35,18 @@ class Plant {
   /// Both do nothing if it is so already.
   void subscribe(const std::string& name);
   void unsubscribe(const std::string& name);
+  void restart() { worker_.restart(); }
   void gateway(bool up) { parts_.alarm->gateway_up = up; }
 
   [[nodiscard]] const Parts& parts() const { return parts_; }
   [[nodiscard]] std::vector<std::string> alerts() const;
   [[nodiscard]] const Stream::Errors& errors() const { return errors_; }
   [[nodiscard]] const std::map<std::string, Second>& commissioned() const { return commissioned_; }
-  void check_totals() const { audit_.check_totals(); }
+  /// For when all that was sent has been dispatched.
+  void check_totals() const {
+    audit_.check_totals();
+    audit_.check_all_handled();
+  }
 
  private:
   struct Envelope {
@@ -49,8 +59,11 @@ class Plant {
     std::function<void()> cancel;
   };
 
-  Stream::Errors send(Message message);
+  void receive();
   void work();
+  void recall();
+  void handle(Envelope& envelope);
+  [[nodiscard]] bool is_subscribed(const std::string& name) const;
   void add_subscriber(const std::string& name, Stream::Handler handler);
   void deliver(const std::string& name, const Message& message) const;
 
@@ -62,7 +75,13 @@ class Plant {
   std::map<std::string, Second> commissioned_;
   /// Shared, because a sender may be cancelled before its message is dispatched.
   Queue<std::shared_ptr<Envelope>> inbox_{0, "inbox"};
-  Task worker_;
+  Link<std::shared_ptr<Envelope>> network_{"network"};
+  std::shared_ptr<Envelope> unacknowledged_;  ///< The queue delivers it again after a restart.
+  bool closing_ = false;
+  std::uint64_t readings_sent_ = 0;
+  std::unordered_map<std::string, SkewedClock> clocks_;
+  Task receiver_;
+  Node worker_{"worker", [this] { work(); }};
 };
 
 }  // namespace heddle::model

@@ -5,21 +5,21 @@
 namespace heddle::model {
 
 void SilenceWatch::on_reading(const Reading& reading) {
-  Second& last = last_seen_.try_emplace(reading.meter, reading.at).first->second;
-  online_.erase({last, reading.meter});
+  Second& last = state.last_seen.try_emplace(reading.meter, reading.at).first->second;
+  state.online.erase({last, reading.meter});
   last = newest(last, reading.at);
-  online_.emplace(last, reading.meter);
+  state.online.emplace(last, reading.meter);
   recover(reading.meter);
 }
 
 void SilenceWatch::on_tick(const Tick& tick) {
   std::vector<std::string> silent;
-  while (!online_.empty() && too_long(tick.now - online_.begin()->first)) {
-    silent.push_back(std::move(online_.extract(online_.begin()).value().second));
+  while (!state.online.empty() && too_long(watermark(tick.now) - state.online.begin()->first)) {
+    silent.push_back(std::move(state.online.extract(state.online.begin()).value().second));
   }
   arrange(silent);
   for (const std::string& meter : silent) {
-    lost_.insert(meter);
+    state.lost.insert(meter);
     alerts_.push_back({meter, true});
   }
 }
@@ -27,7 +27,7 @@ void SilenceWatch::on_tick(const Tick& tick) {
 void SilenceWatch::arrange(std::vector<std::string>& silent) const { std::ranges::sort(silent); }
 
 void SilenceWatch::recover(const std::string& meter) {
-  if (lost_.erase(meter) != 0) alerts_.push_back({meter, false});
+  if (state.lost.erase(meter) != 0) alerts_.push_back({meter, false});
 }
 
 }  // namespace heddle::model

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -19,16 +19,30 @@ struct Alert {
 /// meters that it marks.
 class SilenceWatch {
  public:
-  explicit SilenceWatch(std::chrono::seconds silence) : silence_(silence) {}
+  struct State {
+    std::unordered_map<std::string, Second> last_seen{};
+    std::set<std::pair<Second, std::string>> online{};
+    std::set<std::string> lost{};
+  };
+
+  SilenceWatch(std::chrono::seconds silence, std::chrono::seconds lateness)
+      : silence_(silence), lateness_(lateness) {}
   virtual ~SilenceWatch() = default;
 
   void on_reading(const Reading& reading);
   void on_tick(const Tick& tick);
 
-  [[nodiscard]] const std::set<std::string>& lost() const { return lost_; }
+  [[nodiscard]] const std::set<std::string>& lost() const { return state.lost; }
   [[nodiscard]] const std::vector<Alert>& alerts() const { return alerts_; }
 
+  /// Forgets the alerts after the first `count`: replaying a journal raises old ones again.
+  void keep_alerts(std::size_t count) { alerts_.resize(std::min(count, alerts_.size())); }
+
+  State state;
+
  protected:
+  /// Readings from before this time have all arrived.
+  [[nodiscard]] virtual Second watermark(Second now) const { return now - lateness_; }
   [[nodiscard]] virtual bool too_long(std::chrono::seconds silent) const {
     return silent > silence_;
   }
@@ -41,11 +55,9 @@ class SilenceWatch {
   virtual void recover(const std::string& meter);
 
   std::chrono::seconds silence_;
-  std::set<std::string> lost_;
 
  private:
-  std::map<std::string, Second> last_seen_;
-  std::set<std::pair<Second, std::string>> online_;
+  std::chrono::seconds lateness_;
   std::vector<Alert> alerts_;
 };
 

@@ -1,12 +1,15 @@
 #include <heddle/system.hpp>
 
+#include "meters/defects/ack_before_sync.hpp"
 #include "meters/defects/alert_repeats.hpp"
+#include "meters/defects/duplicates_counted.hpp"
 #include "meters/defects/error_stops_dispatch.hpp"
 #include "meters/defects/last_seen_goes_back.hpp"
 #include "meters/defects/live_subscriber_list.hpp"
 #include "meters/defects/local_midnight.hpp"
 #include "meters/defects/lost_at_3600.hpp"
 #include "meters/defects/never_recovers.hpp"
+#include "meters/defects/no_watermark.hpp"
 #include "meters/defects/online_at_3601.hpp"
 #include "meters/defects/sms_at_500.hpp"
 #include "meters/defects/unordered_alerts.hpp"
@@ -25,6 +28,8 @@ const auto registration =
         .setting("silence", "A meter that is silent for longer is lost.", &MeterSettings::silence)
         .setting("threshold", "A reading of more litres sends an SMS.", &MeterSettings::threshold,
                  {.at_least = 0})
+        .setting("lateness", "How late a reading may come without a false loss.",
+                 &MeterSettings::lateness)
         .setting("subscribers", "Who is subscribed at the start, in order.",
                  &MeterSettings::subscribers, subscriber_names)
 
@@ -43,6 +48,13 @@ const auto registration =
                    {subscriber})
         .operation("gateway", "Takes the SMS gateway up or down.", &Plant::gateway,
                    {{"up", "Whether it works."}})
+        .operation("restart", "Crashes the worker, which recovers from its store.", &Plant::restart)
+
+        .fault("delay", "A reading comes late, by default by up to 1s, and others overtake it.")
+        .fault("duplicate", "A reading comes twice.")
+        .fault("drop", "A reading never comes.")
+        .fault("restart", "The worker crashes, and recovers after up_to at most.")
+        .fault("clock_skew", "A meter's clock is ahead or behind, by default by up to 1s.")
 
         .observable("lost", "The lost meters, sorted.",
                     [](const Plant& plant) { return plant.parts().watch->lost(); })
@@ -66,6 +78,8 @@ const auto registration =
                         &Plant::check_totals)
         .property("subscriber_isolation", "A subscriber that throws does not stop the others.")
         .property("snapshot_dispatch", "A message reaches all who were subscribed when it set out.")
+        .property("no_false_loss",
+                  "No meter is marked lost while a reading may still come in time.")
 
         .defect("lost_at_3600", "A meter is lost a second early.", "silence_boundary",
                 use_part<LostAt3600>)
@@ -85,7 +99,13 @@ const auto registration =
         .defect("error_stops_dispatch", "An error skips the later subscribers.",
                 "subscriber_isolation", use_part<ErrorStopsDispatch>)
         .defect("live_subscriber_list", "Dispatch walks the list while it changes.",
-                "snapshot_dispatch", use_part<LiveSubscriberList>);
+                "snapshot_dispatch", use_part<LiveSubscriberList>)
+        .defect("duplicates_counted", "A reading that comes twice counts twice.", "usage_conserved",
+                use_part<DuplicatesCounted>)
+        .defect("ack_before_sync", "A reading is acknowledged before it is on the disk.",
+                "usage_conserved", use_part<AckBeforeSync>)
+        .defect("no_watermark", "A tick makes no allowance for late readings.", "no_false_loss",
+                use_part<NoWatermark>);
 
 }  // namespace
 }  // namespace heddle::model

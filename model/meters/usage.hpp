@@ -4,6 +4,7 @@
 
 #include <map>
 #include <string>
+#include <unordered_map>
 
 #include "meters/message.hpp"
 
@@ -13,7 +14,7 @@ namespace heddle::model {
 class Usage {
  public:
   /// Meter, then day ("2026-10-15"), to litres.
-  using Totals = std::map<std::string, std::map<std::string, double>>;
+  using Totals = std::unordered_map<std::string, std::map<std::string, double>>;
 
   virtual ~Usage() = default;
 
@@ -21,6 +22,7 @@ class Usage {
     totals_[reading.meter][day_of(reading.at)] += reading.litres;
   }
   [[nodiscard]] const Totals& totals() const { return totals_; }
+  void restore(Totals totals) { totals_ = std::move(totals); }
 
  protected:
   [[nodiscard]] virtual std::string day_of(Second time) const {

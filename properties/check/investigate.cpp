@@ -109,7 +109,7 @@ void replay_near(const Subject& subject, const Trace& trace, const std::string& 
                         : "; but " + printable(near.other_property) + " failed, so search again");
     return;
   }
-  report.digest = hexadecimal(digest_of(near.failure->choices));
+  report.digest = hexadecimal(near.failure->digest());
   std::optional<Trace> found = explain(subject, *near.failure, most_runs);
   if (!found) return report_no_verdict(report, subject, unrepeatable);
   found->seed = trace.seed;

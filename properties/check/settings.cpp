@@ -52,6 +52,13 @@ void apply_environment(Options& options) {
 void validate(const Options& options) {
   if (options.runs == 0) throw InputError("runs is 0, which would check nothing");
   if (options.max_stall.count() < 0) throw InputError("max_stall is negative");
+  for (const Fault& fault : options.faults) {
+    const double chance = fault.chance.value_or(0);
+    if (!(chance >= 0 && chance <= 1))
+      throw InputError(fmt::format("the chance of the fault {} must be from 0 to 1", fault.name));
+    if (std::min(fault.up_to.value_or(usual_stall), fault.until.value_or(usual_stall)).count() < 0)
+      throw InputError(fmt::format("the fault {} has a negative duration", fault.name));
+  }
   if (options.max_steps == 0) throw InputError("max_steps is 0, which would check nothing");
   if (std::error_code error;
       !options.regressions.empty() && !std::filesystem::is_directory(options.regressions, error)) {
@@ -64,10 +71,14 @@ void validate(const Options& options) {
 }
 
 Rules rules_of(const Options& options) {
+  Clock::duration max_stall = options.max_stall;
+  const auto stall = std::ranges::find(options.faults, "stall", &Fault::name);
+  if (stall != options.faults.end()) max_stall = stall->up_to.value_or(usual_stall);
   return {.max_steps = options.max_steps,
           .stack_size = options.stack_size,
           .spurious_wakeups = options.spurious_wakeups,
-          .max_stall = options.max_stall.count(),
+          .max_stall = max_stall.count(),
+          .faults = options.faults,
           .races = options.races,
           .suppressions = read_suppressions(options.suppressions)};
 }

@@ -9,6 +9,8 @@
 
 namespace heddle::detail {
 
+inline constexpr Clock::duration usual_stall = std::chrono::milliseconds(100);
+
 /// A whole number of at least `least`. Throws `InputError`, naming `what`.
 std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least);
 

@@ -17,6 +17,11 @@ void DeadlineChecker::seen(const std::string& key, Clock::time_point when) {
   alive_.emplace(last, key);
 }
 
+std::optional<Clock::time_point> DeadlineChecker::last_seen(const std::string& key) const {
+  const auto found = last_seen_.find(key);
+  return found != last_seen_.end() ? std::optional(found->second) : std::nullopt;
+}
+
 void DeadlineChecker::swept(Clock::time_point now, std::span<const std::string> expired) {
   const auto complain = [&](const std::string& key, Clock::time_point last, bool should_expire) {
     require(false, property_,

@@ -128,6 +128,20 @@ Json step_of(const SystemSpec& system, const Json& steps, const Json& expect) {
   return any_of({Json{{"enum", bare}}, step, steps});
 }
 
+Json faults_for(const SystemSpec& system) {
+  const Json duration = value_of(type_of<Clock::duration>(), "literal");
+  const Json chance = value_of(type_of<double>(), "literal");
+  const Json rule = any_of({map_with({{"chance", chance},
+                                      {"up_to", duration},
+                                      {"until", duration},
+                                      {"at_most", value_of(type_of<std::uint64_t>(), "literal")}}),
+                            chance, value_of(type_of<bool>(), "literal")});
+  Json keys;
+  for (const FaultSpec& fault : faults_of(system)) keys[fault.name] = described(rule, fault.help);
+  const Json some = any_of({map_with(keys), word_among(names_of(faults_of(system)))});
+  return any_of({some, list_of(some)});
+}
+
 /// What a scenario for `system` must be, beyond what all must.
 Json rules_of(const SystemSpec& system, const std::string& id, Json& definitions) {
   const Json steps = reference(id + "_steps");
@@ -151,6 +165,7 @@ Json rules_of(const SystemSpec& system, const std::string& id, Json& definitions
                               {"steps"});
   Json keys;
   keys["with"] = or_name(map_with(settings));
+  keys["faults"] = faults_for(system);
   keys["actors"]["additionalProperties"] = any_of({steps, actor});
   keys["expect"] = expect;
   keys["properties"] = any_of({list_of(property), property, Json{{"const", "all"}}});

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "format/json_text.hpp"
+#include "language/registry.hpp"
 #include "render/words.hpp"
 
 namespace heddle::detail {
@@ -89,6 +90,10 @@ std::string starter_scenario(const SystemSpec& system) {
     text += remarked(fmt::format("  # {}: {}", word(setting.name), written(setting.initial)),
                      setting.help);
   }
+
+  text += "\nfaults:\n";
+  for (const FaultSpec& fault : faults_of(system))
+    text += remarked(fmt::format("  # {}: {{chance: 10%}}", word(fault.name)), fault.help);
 
   text +=
       "\nactors:\n  user:\n" + remarked("    count: 2", "Both do these steps, at the same time.");

@@ -29,14 +29,6 @@ std::int64_t draw_steps(std::int64_t low, std::int64_t high, std::uint64_t unit)
       from + unit * choose_up_to((static_cast<std::uint64_t>(high) - from) / unit));
 }
 
-/// The coarsest of seconds, milliseconds and so on that reaches both ends in 100 steps or more.
-/// Finer values would be harder to read, and would almost never tie.
-Nanos grain_of(Nanos span, const Type& type) {
-  Nanos grain = one_second;
-  while (grain > 1 && (span % grain != 0 || span / grain < 100)) grain /= 1000;
-  return std::max(grain, type.unit);
-}
-
 Value draw_between(const Value& low, const Value& high, const Type& type) {
   const auto numeric = [](const Value& end) {
     return end.kind() == Kind::integer || end.kind() == Kind::real;
@@ -50,7 +42,8 @@ Value draw_between(const Value& low, const Value& high, const Type& type) {
     throw BadValue(fmt::format("the range from {} to {} is empty", low.text(), high.text()));
   }
   if (temporal) {
-    const auto grain = static_cast<std::uint64_t>(grain_of(high.integer() - low.integer(), type));
+    const auto grain =
+        static_cast<std::uint64_t>(std::max(grain_of(high.integer() - low.integer()), type.unit));
     const Clock::duration drawn(draw_steps(low.integer(), high.integer(), grain));
     return low.kind() == Kind::time ? Value(Clock::time_point(drawn)) : Value(drawn);
   }

@@ -39,12 +39,17 @@ Options options_of(const Scenario& scenario) {
   return options;
 }
 
-Investigation run_scenario(const Scenario& scenario, const Options& options,
-                           const std::string& command) {
+Rules rules_of(const Scenario& scenario, Options options) {
+  options.faults = scenario.rules.faults;
   Rules rules = rules_of(options);
   rules.start = scenario.rules.start;
   rules.muted = scenario.rules.muted;
-  BodyRunner runner(body_of(scenario), rules, interpret_exception);
+  return rules;
+}
+
+Investigation run_scenario(const Scenario& scenario, const Options& options,
+                           const std::string& command) {
+  BodyRunner runner(body_of(scenario), rules_of(scenario, options), interpret_exception);
   Investigation investigation =
       investigate({runner, scenario.origin, command + " replay "}, options);
   if (!scenario.expect_failure.empty()) judge_expected_failure(scenario, investigation.report);

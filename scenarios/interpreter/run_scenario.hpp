@@ -10,6 +10,8 @@ namespace heddle::detail {
 /// What the file asks for, before the environment and the flags have their say.
 Options options_of(const Scenario& scenario);
 
+Rules rules_of(const Scenario& scenario, Options options);
+
 /// `command` is how the user calls this program.
 Investigation run_scenario(const Scenario& scenario, const Options& options,
                            const std::string& command);

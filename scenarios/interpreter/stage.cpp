@@ -30,8 +30,11 @@ const char* state_name(const Role& role) {
 Stage::Stage(const Scenario& scenario)
     : scenario_(scenario),
       kernel_(Kernel::current("scenario")),
-      system_("system", scenario.system->name.c_str()),
-      model_(scenario.system->make_model(scenario.settings.get())) {}
+      system_("system", scenario.system->name.c_str()) {
+  // A system need not survive the cancellation of tasks that it has started for itself.
+  kernel_.faults().spares_new_tasks = true;
+  model_ = scenario.system->make_model(scenario.settings.get());
+}
 
 void Stage::play() {
   kernel_.set_ambient(system_);
@@ -52,14 +55,16 @@ void Stage::play() {
       role.scope = {.actor = &name, .shared = &saved_, .start = scenario_.rules.start};
       role.task = spawn(name, [this, &role] { act(*this, role); });
       state_of(role.task)->scripted = true;
+      state_of(role.task)->spared = false;
     }
   }
   await_roles(false);
+  if (!kernel_.rules().faults.empty() || kernel_.rules().max_stall != 0) stop_faults();
   for (Role& role : roles_) {
     if (role.actor->background) role.task.cancel();
   }
   await_roles(true);
-  settle();
+  drain();
   kernel_.task().scripted = false;
   conclude();
 }
@@ -68,6 +73,15 @@ void Stage::await_roles(bool background) {
   for (Role& role : roles_) {
     if (role.actor->background == background) role.task.join();
   }
+}
+
+void Stage::drain() {
+  if (kernel_.faults().over_at() > kernel_.now()) kernel_.sleep_until(kernel_.faults().over_at());
+  settle();
+  if (!scenario_.system->drain) return;
+  kernel_.task().scripted = false;
+  scenario_.system->drain(model());
+  settle();
 }
 
 void Stage::conclude() {

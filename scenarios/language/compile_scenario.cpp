@@ -74,6 +74,7 @@ Scenario Compiler::compile(const Node& root, const Origin& origin) {
       diagnostics_.error(fields[fields["with"] != nullptr ? "with" : "system"]->at, std::move(why));
     }
   }
+  if (const Node* faults = fields["faults"]) read_faults(*faults);
   read_properties(fields);
   read_actors(root, fields["actors"]);
   if (const Node* expect = fields["expect"]; expect != nullptr && !expect->is_blank()) {

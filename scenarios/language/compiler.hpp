@@ -1,5 +1,5 @@
 // From YAML to a scenario. The members of `Compiler` are defined by job in compile_scenario.cpp,
-// compile_steps.cpp and compile_values.cpp.
+// compile_faults.cpp, compile_steps.cpp and compile_values.cpp.
 #pragma once
 
 #include <map>
@@ -50,6 +50,11 @@ class Compiler {
   Actor read_actor(const Node::Entry& entry);
   void check_uses();
   void report_unknown_name(const Use& use);
+
+  // compile_faults.cpp
+  void read_faults(const Node& faults);
+  Fault read_fault(const std::string& name, const Node& value);
+  double read_chance(const Node& node);
 
   // compile_steps.cpp
   Steps read_steps(const Node* list);

@@ -35,6 +35,7 @@ void validate(const SystemSpec& system) {
   require_distinct(what("observable"), names_of(system.observables),
                    names_of(common_observables()));
   require_distinct(what("property"), names_of(system.properties));
+  require_distinct(what("fault"), names_of(faults_of(system)));
   require_distinct(what("defect"), names_of(system.defects), {"none"});
   for (const OperationSpec& operation : system.operations) {
     require_distinct(what("argument"), names_of(operation.arguments), names_of(common_arguments()));
@@ -80,6 +81,7 @@ const std::vector<ParameterSpec>& top_level_keys() {
       {"system", "What is tested.", type_of<std::string>()},
       {"start", "The date and time at which the clock starts.", type_of<Clock::time_point>()},
       {"with", "The system's settings.", {}},
+      {"faults", "Faults that may strike, each with its chance, up_to, until and at_most.", {}},
       {"properties", "Which of the system's properties to check; by default all.", {}},
       {"cases", "A list of maps, or a CSV file. Each row is run, with its columns as $name.", {}},
       {"actors", "Each actor's name, with its steps.", {}},
@@ -134,6 +136,13 @@ const std::vector<ParameterSpec>& common_arguments() {
       {"save", "A name under which to keep the result, for use as $NAME.", type_of<std::string>()},
   };
   return all;
+}
+
+std::vector<FaultSpec> faults_of(const SystemSpec& system) {
+  std::vector<FaultSpec> faults = system.faults;
+  faults.push_back({"cancel", "An actor is cancelled as it waits, or is about to."});
+  faults.push_back({"stall", "A task is held up, by default for up to 100ms."});
+  return faults;
 }
 
 const std::vector<std::string>& common_properties() {

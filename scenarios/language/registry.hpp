@@ -22,6 +22,9 @@ const std::vector<ParameterSpec>& common_observables();
 const std::vector<ParameterSpec>& common_steps();
 const std::vector<ParameterSpec>& common_arguments();
 
+/// The system's own, then those that every system has.
+std::vector<FaultSpec> faults_of(const SystemSpec& system);
+
 /// The failures that the kernel and the language find by themselves.
 const std::vector<std::string>& common_properties();
 

@@ -120,7 +120,8 @@ std::optional<Table> read_csv(const Source& source, const std::set<std::string>&
   const std::size_t errors = diagnostics.errors();
 
   while (std::optional<Row> row = reader.next()) {
-    const bool comment = row->size() == 1 && width > 1 && row->front().text.find_first_of("#`") == 0;
+    const bool comment =
+        row->size() == 1 && width > 1 && row->front().text.find_first_of("#`") == 0;
     if (comment || std::ranges::equal(*row, table.header, {}, &TableCell::text, &TableCell::text))
       continue;
     if (row->size() > width) {

@@ -111,7 +111,8 @@ class YamlReader {
       at.column = static_cast<std::uint32_t>(width_of(line.substr(0, index)) + 1);
       stop(at, why);
     };
-    if (line.starts_with("```")) refuse(0, "this is a Markdown fence, copied with the text; delete it");
+    if (line.starts_with("```"))
+      refuse(0, "this is a Markdown fence, copied with the text; delete it");
     if (const std::size_t tab = line.find('\t'); tab < line.find_first_not_of(" \t-"))
       refuse(tab, "this line is indented with a tab, which YAML does not allow; use spaces");
     if (const std::size_t space = line.find(no_break_space); space != std::string_view::npos)

@@ -7,9 +7,9 @@ namespace heddle::detail {
 namespace {
 
 TEST_CASE("an hour and a half has many spellings") {
-  for (const char* text :
-       {"5400", "5400s", "90m", "1h30m", "1h 30m", "1.5h", "1 hour 30 minutes", "1 Hour and 30 Min",
-        "01:30:00", "PT1H30M", "pt90m", "P0DT5400S", "5400000ms", " 5400.0 "}) {
+  for (const char* text : {"5400", "5.4E+03", "5400s", "90m", "1h30m", "1h 30m", "1.5h",
+                           "1 hour 30 minutes", "1 Hour and 30 Min", "01:30:00", "PT1H30M", "pt90m",
+                           "P0DT5400S", "5400000ms", " 5400.0 "}) {
     INFO(text);
     CHECK(read_duration(text) == 5400 * one_second);
   }

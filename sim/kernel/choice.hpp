@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <heddle/detail/object.hpp>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -26,11 +27,18 @@ enum class ChoiceKind : std::uint8_t {
   draw_size,
   draw_path,
   stall,  ///< For how many microseconds a task is held up. It is recorded only if it is.
+  fault,  ///< Whether any other fault strikes, and how hard.
 };
 
 /// As stored in traces, in the order of `ChoiceKind`.
-inline constexpr auto choice_kind_names = std::to_array<std::string_view>(
-    {"step", "value", "waiter", "spurious", "draw_seed", "draw_size", "draw_path", "stall"});
+inline constexpr auto choice_kind_names =
+    std::to_array<std::string_view>({"step", "value", "waiter", "spurious", "draw_seed",
+                                     "draw_size", "draw_path", "stall", "fault"});
+
+struct FaultOdds {
+  std::uint64_t key;  ///< Stands for the fault's name.
+  std::optional<double> chance;
+};
 
 /// How the task of a step came to run.
 enum class Switch : std::uint8_t {
@@ -54,17 +62,23 @@ struct Choice {
   friend bool operator==(const Choice&, const Choice&) = default;
 };
 
-/// Folds the choices through the generator's mixer. Equal runs have equal digests on any machine.
-inline std::uint64_t digest_of(std::span<const Choice> choices) {
-  std::uint64_t digest = 0;
-  for (const Choice& choice : choices) {
-    const std::uint64_t tag = std::uint64_t{choice.task} << 16 |
-                              static_cast<std::uint64_t>(choice.kind) << 8 |
-                              static_cast<std::uint64_t>(choice.op);
-    digest = ((digest << 23 | digest >> 41) ^ (tag + choice.value * golden_gamma)) * golden_gamma;
+/// Folds choices through the generator's mixer. Equal runs have equal digests on any machine.
+struct ChoiceDigest {
+  void add(std::span<const Choice> choices) {
+    std::uint64_t folded = state;
+    for (const Choice& choice : choices) {
+      const std::uint64_t tag = std::uint64_t{choice.task} << 16 |
+                                static_cast<std::uint64_t>(choice.kind) << 8 |
+                                static_cast<std::uint64_t>(choice.op);
+      folded = ((folded << 23 | folded >> 41) ^ (tag + choice.value * golden_gamma)) * golden_gamma;
+    }
+    state = folded;
+    count += choices.size();
   }
-  return derive(digest, choices.size());
-}
+
+  std::uint64_t state = 0;
+  std::uint64_t count = 0;
+};
 
 inline std::uint64_t count_preemptions(std::span<const Choice> choices) {
   std::uint64_t count = 0;

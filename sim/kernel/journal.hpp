@@ -17,6 +17,7 @@ using Backtrace = std::vector<std::uintptr_t>;
 
 struct JournalEntry {
   bool is_step = true;     ///< Otherwise a note, made during the step before it.
+  bool is_fault = false;   ///< A note that a fault has struck.
   std::uint64_t step = 0;  ///< From 1.
   Nanos elapsed = 0;
   TaskId task = 0;

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "faults/injector.hpp"
 #include "kernel/crash_guard.hpp"
 #include "kernel/extension.hpp"
 #include "kernel/journal.hpp"
@@ -33,7 +34,7 @@ class Kernel;
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local Kernel* running_kernel;
 
 /// Runs bodies, one at a time, on the OS thread that made it. Its members are defined by job in
-/// lifecycle.cpp, scheduling.cpp, observation.cpp, diagnosis.cpp and teardown.cpp.
+/// lifecycle.cpp, scheduling.cpp, choosing.cpp, observation.cpp, diagnosis.cpp and teardown.cpp.
 class Kernel {
  public:
   explicit Kernel(Rules rules);
@@ -45,6 +46,7 @@ class Kernel {
   const Outcome& run(const Body& body, Strategy& strategy, Journal* journal = nullptr);
   Rules& rules() { return rules_; }
   Outcome& outcome() { return outcome_; }
+  Injector& faults() { return faults_; }
 
   /// Called while an exception that left a task is being handled. It may end the run, for an
   /// exception that is really a verdict; otherwise the exception counts as an error.
@@ -136,6 +138,9 @@ class Kernel {
   void notify_all(TaskList& waiters);
 
   std::uint64_t choose(ChoiceKind kind, std::uint64_t bound);
+  std::uint64_t choose_fault(FaultOdds odds, std::uint64_t bound);
+  std::uint64_t choose_stall(std::optional<double> chance, std::uint64_t bound);
+  void stall(TaskState& self, Nanos length);
   /// Whether the current operation ends for no reason. Never twice running in one task, so that
   /// a retry loop ends.
   bool choose_spurious();
@@ -146,11 +151,14 @@ class Kernel {
 
   TaskState& spawn(std::string_view name, const Closure& closure);
   void request_cancellation(TaskState& target);
+  [[nodiscard]] static bool may_be_cancelled(const TaskState& task);
   /// True once, if the current task is to be cancelled here.
   bool take_cancellation();
 
   // Watching (observation.cpp).
 
+  /// Call it when what a step must do beyond the usual may have changed.
+  void update_careful();
   void add_watch(When when, const std::function<void()>& check);
   void remove_watch(const std::function<void()>& check);
   /// Runs the watches that follow every step. Ends the run if one fails.
@@ -209,7 +217,6 @@ class Kernel {
   void run_task(TaskState& self);
   [[noreturn]] void finish(TaskState& self);
   void mark_finished(TaskState& task);
-  [[nodiscard]] static bool may_be_cancelled(const TaskState& task);
 
   // scheduling.cpp
   void announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos deadline);
@@ -225,22 +232,23 @@ class Kernel {
   /// The task that takes the next step, or null if the run is over.
   TaskState* pick(const TaskState* contender);
   TaskState* pick_after_end();
+  void set_alarm();
   bool on_alarm();
   bool find_work();
   void advance_to(Nanos time);
   Wake conclude_step(TaskState& self);
   Wake conclude_interrupted_step(TaskState& self);
   std::uint64_t ask(ChoiceKind kind, std::uint64_t bound);
+  std::uint64_t accept(ChoiceKind kind, std::optional<std::uint64_t> value, std::uint64_t bound);
+  void limit_choices();
 
   // observation.cpp
-  void update_careful();
   /// The part of a step that most runs skip. Has a value if that was all of it.
   std::optional<Wake> careful_step(Object& object, Op op, Gate& gate, Nanos deadline);
   void run_watches(When when);
   void follow_step(const TaskState& task);
   void follow_touch(const Object& object, bool writes);
   void set_observing(bool observing);
-  void offer_stall(TaskState& self);
   void journal_step(const TaskState& task);
 
   // diagnosis.cpp
@@ -269,7 +277,7 @@ class Kernel {
   TaskBag* bag_ = nullptr;
   Tracker* tracker_ = nullptr;
   Object* ambient_ = nullptr;
-  std::uint64_t alarm_ = 0;  ///< The step limit, or the strategy's relief if that is sooner.
+  std::uint64_t alarm_ = 0;  ///< The next step at which `on_alarm` has work.
   std::uint64_t run_id_ = 0;
   Nanos now_ = 0;
   std::uint32_t objects_ = 0;
@@ -277,6 +285,7 @@ class Kernel {
   std::uint32_t live_ = 0;
   Effect effect_ = Effect::progress;
   bool careful_ = false;  ///< A step has more to do than usual: see `update_careful`.
+  bool may_forget_ = false;
   bool ending_ = false;
   bool tearing_down_ = false;
   bool observing_ = false;
@@ -284,6 +293,7 @@ class Kernel {
   Switcher switcher_;
   Outcome outcome_;
   Rules rules_;
+  Injector faults_{*this};
 
   Gate open_gate_{.open = true};
   Gate shut_gate_{};

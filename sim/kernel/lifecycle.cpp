@@ -4,6 +4,7 @@
 #include <atomic>
 #include <stdexcept>
 
+#include "faults/node_state.hpp"
 #include "kernel/kernel.hpp"
 
 namespace heddle::detail {
@@ -37,7 +38,7 @@ const Outcome& Kernel::run(const Body& body, Strategy& strategy, Journal* journa
   bag_ = strategy.plain_bag();
   tracker_ = strategy.tracker();
   ambient_ = nullptr;
-  alarm_ = std::min(rules_.max_steps, strategy.relief.after_steps);
+  may_forget_ = strategy.may_forget;
   run_id_ = runs_begun.fetch_add(1, std::memory_order_relaxed) + 1;
   now_ = rules_.start;
   objects_ = ready_ = live_ = task_count_ = 0;
@@ -50,8 +51,11 @@ const Outcome& Kernel::run(const Body& body, Strategy& strategy, Journal* journa
   outcome_.ending = Ending::passed;
   outcome_.steps = 0;
   outcome_.choices.clear();
+  outcome_.forgotten = {};
+  set_alarm();
   outcome_.cut_short = outcome_.path_overrun = false;
   for (Situation& situation : outcome_.situations) situation.reached = false;
+  faults_.begin_run();
   update_careful();
   enter(clock_);
   outcome_.new_racy_places.clear();
@@ -92,8 +96,10 @@ TaskState& Kernel::spawn(std::string_view name, const Closure& closure) {
   TaskState& task = *tasks_[task_count_];
   static_cast<TaskFields&>(task) = {};
   task.id = task_count_++;
+  task.spared = current_ == nullptr || faults_.spares_new_tasks;
   if (current_ != nullptr) {
     task.key = derive(current_->key, current_->children++);
+    if (current_->node != nullptr) current_->node->adopt(task);
   }
   task.name = name;
   if (name.empty()) task.name = fmt::format("task{}", task.id);

@@ -9,7 +9,7 @@ namespace heddle::detail {
 
 void Kernel::update_careful() {
   careful_ = ending_ || observing_ || journal_ != nullptr || tracker_ != nullptr ||
-             held_ != nullptr || rules_.max_stall != 0;
+             held_ != nullptr || faults_.follows_steps();
   for (const WatchEntry& watch : watches_) careful_ |= watch.when == When::every_step;
 }
 
@@ -22,7 +22,7 @@ std::optional<Wake> Kernel::careful_step(Object& object, Op op, Gate& gate, Nano
     fail("misuse", fmt::format("a watch or an observable may not wait, but one tried to {} ({})",
                                traits(op).name, name_of(object)));
   }
-  if (rules_.max_stall != 0) offer_stall(self);
+  if (faults_.follows_steps()) faults_.before_step(self, op);
   if (!watches_.empty()) run_watches(When::every_step);
   if (!ending_) {
     if (op == Op::yield) touch(clock_, true);
@@ -32,22 +32,6 @@ std::optional<Wake> Kernel::careful_step(Object& object, Op op, Gate& gate, Nano
   announce(self, object, op, gate, deadline);
   return_to_host();
   return step_while_ending(self);
-}
-
-void Kernel::offer_stall(TaskState& self) {
-  // A waiter's announced step must stay the one that a notification replaces.
-  if (self.stalling || self.enlisted != nullptr || ending_) return;
-  constexpr Nanos microsecond = 1000;
-  const auto bound = static_cast<std::uint64_t>(rules_.max_stall / microsecond);
-  const std::uint64_t length = strategy_->pick_stall(self, bound);
-  if (length == 0) return;
-  outcome_.choices.push_back(
-      {.kind = ChoiceKind::stall, .task = self.id, .value = length, .bound = bound});
-  self.stalling = true;
-  step(clock_, Op::stall, shut_gate_,
-       saturating_add(now_, static_cast<Nanos>(length) * microsecond));
-  self.stalling = false;
-  --self.steps;
 }
 
 void Kernel::set_observing(bool observing) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <heddle/clock.hpp>
+#include <heddle/fault.hpp>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct Rules {
   bool spurious_wakeups = true;
   std::vector<std::string> muted{};  ///< Properties that are not checked.
   Nanos max_stall = 0;
+  std::vector<Fault> faults{};
 
   // For instrumented code.
   bool races = true;  ///< Whether data races are reported.
@@ -60,6 +62,8 @@ struct Outcome {
   Ending ending = Ending::passed;
   std::uint64_t steps = 0;
   std::vector<Choice> choices;
+  /// Of the earlier choices of a very long run, if its strategy let the kernel forget them.
+  ChoiceDigest forgotten;
   bool cut_short = false;             ///< Some task had not finished.
   bool path_overrun = false;          ///< A generator lacked the shrink that a choice asked for.
   std::vector<Situation> situations;  ///< All that any run so far has named.
@@ -78,6 +82,11 @@ struct Outcome {
   std::vector<std::uint64_t> new_racy_places;
   std::string output;
 
+  [[nodiscard]] std::uint64_t digest() const {
+    ChoiceDigest all = forgotten;
+    all.add(choices);
+    return derive(all.state, all.count);
+  }
   [[nodiscard]] bool failed() const { return ending == Ending::failed; }
 };
 

@@ -9,6 +9,7 @@ namespace {
 // Up to this many waiters, all are made ready. From a larger crowd, a few are.
 constexpr std::size_t crowd = 128;
 constexpr int woken_from_crowd = 4;
+constexpr std::uint64_t steps_remembered = 2'000'000;
 
 }  // namespace
 
@@ -116,16 +117,27 @@ void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos 
   return next;
 }
 
+void Kernel::set_alarm() {
+  alarm_ = std::min(rules_.max_steps, strategy_->relief.after_steps);
+  if (may_forget_) alarm_ = std::min(alarm_, outcome_.steps + steps_remembered);
+}
+
 [[gnu::noinline]] bool Kernel::on_alarm() {
   if (outcome_.steps == rules_.max_steps) {
     report_step_limit();
     return false;
   }
-  Strategy* relief = strategy_->relief.strategy;
-  for (std::uint32_t count = 0; count < ready_; ++count) relief->on_ready(*strategy_->pick_task());
-  strategy_ = relief;
-  bag_ = relief->plain_bag();
-  alarm_ = rules_.max_steps;
+  if (outcome_.steps == strategy_->relief.after_steps) {
+    Strategy* relief = strategy_->relief.strategy;
+    for (std::uint32_t count = 0; count < ready_; ++count)
+      relief->on_ready(*strategy_->pick_task());
+    strategy_ = relief;
+    bag_ = relief->plain_bag();
+  } else {
+    outcome_.forgotten.add(outcome_.choices);
+    outcome_.choices.clear();
+  }
+  set_alarm();
   return true;
 }
 
@@ -197,6 +209,13 @@ void Kernel::sleep_until(Nanos deadline) {
   const bool due = deadline <= now_;
   pass(clock_, Op::sleep, shut_gate_, deadline);
   if (due) idle();
+}
+
+void Kernel::stall(TaskState& self, Nanos length) {
+  self.stalling = true;
+  step(clock_, Op::stall, shut_gate_, saturating_add(now_, length));
+  self.stalling = false;
+  --self.steps;
 }
 
 void Kernel::settle() { wait_in(settlers_, clock_, Op::settle, never); }
@@ -291,34 +310,6 @@ void Kernel::withdraw(TaskState& task) {
   if (task.timer_slot != 0) timers_.remove(task);
   delist(task);
   task.place = Place::ready;
-}
-
-std::uint64_t Kernel::ask(ChoiceKind kind, std::uint64_t bound) {
-  if (ending_) return 0;
-  const TaskState& asker = *current_;
-  const auto value = strategy_->pick_value(kind, asker, bound);
-  if (!value) [[unlikely]] {
-    end_run(Ending::stopped);
-    return 0;
-  }
-  outcome_.choices.push_back({.kind = kind, .task = asker.id, .value = *value, .bound = bound});
-  return *value;
-}
-
-std::uint64_t Kernel::choose(ChoiceKind kind, std::uint64_t bound) {
-  // Choices take no steps, so a loop of nothing else needs a limit of its own.
-  constexpr std::uint64_t choices_per_step = 16;
-  if (outcome_.choices.size() / choices_per_step > std::max(rules_.max_steps, Rules{}.max_steps)) {
-    fail("step_limit", current_->name + " makes choices without end");
-  }
-  return ask(kind, bound);
-}
-
-bool Kernel::choose_spurious() {
-  TaskState& self = *current_;
-  self.woke_spuriously =
-      rules_.spurious_wakeups && !self.woke_spuriously && ask(ChoiceKind::spurious, 1) == 1;
-  return self.woke_spuriously;
 }
 
 bool Kernel::others_can_move() const {

@@ -27,8 +27,15 @@ class Strategy {
   virtual std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
                                                   std::uint64_t bound) = 0;
 
+  /// The same for a fault, with 0 if it does not strike.
+  virtual std::optional<std::uint64_t> pick_fault(FaultOdds /*odds*/, const TaskState& task,
+                                                  std::uint64_t bound) {
+    return pick_value(ChoiceKind::fault, task, bound);
+  }
+
   /// How long `task` is held up before its next step, from 0 to `bound`.
-  virtual std::uint64_t pick_stall(const TaskState& task, std::uint64_t bound) = 0;
+  virtual std::uint64_t pick_stall(std::optional<double> chance, const TaskState& task,
+                                   std::uint64_t bound) = 0;
 
   /// When a lock that a crowd waits for comes free, a sampling strategy may name a few of the
   /// `count` to make ready, since only one can win. It is no choice: the step that follows names
@@ -38,6 +45,9 @@ class Strategy {
   /// If `on_ready` and `pick_task` do nothing but use a bag, the kernel uses it directly.
   virtual TaskBag* plain_bag() { return nullptr; }
   virtual Tracker* tracker() { return nullptr; }
+
+  /// The run can be made again if it fails, so a very long one need not keep its choices.
+  bool may_forget = false;
 
   /// Another strategy that takes over if the run grows this long.
   struct Relief {

@@ -13,6 +13,8 @@
 
 namespace heddle::detail {
 
+class NodeState;
+
 /// The id of the object that sleeps, yields and readings of the clock are steps on.
 inline constexpr std::uint32_t clock_id = 1;
 
@@ -71,6 +73,9 @@ struct TaskFields {
   bool abandoned = false;
   bool detached = false;  ///< It may outlive the body.
   bool stalling = false;
+  bool spared = false;   ///< By the fault `cancel`.
+  bool crashed = false;  ///< Its node has.
+  NodeState* node = nullptr;
   bool in_plain_call = false;     ///< Where it is never cancelled, and the extension needs no news.
   bool has_used_objects = false;  ///< The extension wants to hear of its next step.
   void* thread = nullptr;         ///< What the extension keeps for it.
@@ -96,6 +101,8 @@ struct TaskFields {
 struct TaskState : TaskFields {
   [[nodiscard]] bool can_move() const { return (int{gate->open} | int{interrupted}) != 0; }
   [[nodiscard]] bool finished() const { return place == Place::finished; }
+  /// It is unwinding after a crash, and must leave no mark.
+  [[nodiscard]] bool is_dead() const { return crashed && cancellation == Cancellation::delivered; }
   [[nodiscard]] bool blocked() const {
     return place != Place::running && !finished() && !can_move();
   }

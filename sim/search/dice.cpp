@@ -13,6 +13,7 @@ void Dice::begin_run(std::uint64_t seed, std::uint64_t expected_steps, PlannedVa
   expected_steps_ = expected_steps;
   stalls_planned_ = false;
   pinned_ = pinned;
+  seed_ = seed;
   rng = Rng(seed);
   // Half of all runs go without, because a spurious wake-up can make up for a lost one.
   constexpr std::array<std::uint64_t, 6> odds{0, 0, 0, 4, 16, 64};
@@ -34,7 +35,23 @@ std::uint64_t Dice::pick(ChoiceKind kind, const TaskState& task, std::uint64_t b
   }
 }
 
-std::uint64_t Dice::pick_stall(const TaskState& task, std::uint64_t bound) {
+std::uint64_t Dice::pick_fault(FaultOdds odds, const TaskState& task, std::uint64_t bound) {
+  return pinned_ != nullptr ? pinned_->next(ChoiceKind::fault, task, bound) : strike(odds, bound);
+}
+
+// A fault that is always on can hide what another does, so each is off in a third of the runs.
+std::uint64_t Dice::strike(FaultOdds odds, std::uint64_t bound) {
+  const std::uint64_t mood = derive(seed_, odds.key);
+  if (mood % 3 == 0 || bound == 0) return 0;
+  constexpr std::array usual{1.0 / 2, 1.0 / 4, 1.0 / 16, 1.0 / 64};
+  const double chance = odds.chance.value_or(usual[mood / 3 % usual.size()]);
+  if (static_cast<double>(rng.next() >> 11) >= chance * 0x1p53) return 0;
+  return rng.one_in(8) ? 1 + rng.below(std::min<std::uint64_t>(bound, 4))
+                       : std::max<std::uint64_t>(pick_number(bound), 1);
+}
+
+std::uint64_t Dice::pick_stall(std::optional<double> chance, const TaskState& task,
+                               std::uint64_t bound) {
   if (!std::exchange(stalls_planned_, true)) {
     stalls_pinned_ = pinned_ != nullptr && rng.one_in(2);
     // Few, so that they never add up to a delay that no loaded machine would show.
@@ -43,6 +60,7 @@ std::uint64_t Dice::pick_stall(const TaskState& task, std::uint64_t bound) {
     steps_to_stall_ = rng.up_to(expected_steps_ / std::max<std::uint64_t>(stalls_left_, 1));
   }
   if (stalls_pinned_) return pinned_->stall(task, bound);
+  if (chance) return strike({0, chance}, bound);
   if (stalls_left_ == 0 || bound == 0 || steps_to_stall_-- != 0) return 0;
   steps_to_stall_ = rng.up_to(expected_steps_ / stalls_left_--);
   if (rng.one_in(3)) return bound;

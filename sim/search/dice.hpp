@@ -14,14 +14,18 @@ class Dice {
  public:
   /// All that the run draws follows from `seed`, but for the values that `pinned` holds.
   void begin_run(std::uint64_t seed, std::uint64_t expected_steps, PlannedValues* pinned);
-  std::uint64_t pick_stall(const TaskState& task, std::uint64_t bound);
+  std::uint64_t pick_fault(FaultOdds odds, const TaskState& task, std::uint64_t bound);
+  std::uint64_t pick_stall(std::optional<double> chance, const TaskState& task,
+                           std::uint64_t bound);
   std::uint64_t pick(ChoiceKind kind, const TaskState& task, std::uint64_t bound);
 
   Rng rng;
 
  private:
+  std::uint64_t strike(FaultOdds odds, std::uint64_t bound);
   std::uint64_t pick_number(std::uint64_t bound);
 
+  std::uint64_t seed_ = 0;
   PlannedValues* pinned_ = nullptr;
   std::uint64_t spurious_odds_ = 0;  ///< One in this many; 0 for never.
   std::uint64_t last_number_ = 0;

@@ -141,7 +141,8 @@ std::optional<std::uint64_t> Exhaustive::pick_value(ChoiceKind kind, const TaskS
   return std::nullopt;
 }
 
-std::uint64_t Exhaustive::pick_stall(const TaskState& /*task*/, std::uint64_t /*bound*/) {
+std::uint64_t Exhaustive::pick_stall(std::optional<double> /*chance*/, const TaskState& /*task*/,
+                                     std::uint64_t /*bound*/) {
   omission_ = "stalls were left out; turn them off to cover all the rest";
   return 0;
 }

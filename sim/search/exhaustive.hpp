@@ -48,7 +48,8 @@ class Exhaustive final : public Strategy, public Tracker {
   TaskState* pick_task() override;
   std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
                                           std::uint64_t bound) override;
-  std::uint64_t pick_stall(const TaskState& task, std::uint64_t bound) override;
+  std::uint64_t pick_stall(std::optional<double> chance, const TaskState& task,
+                           std::uint64_t bound) override;
   Tracker* tracker() override { return this; }
 
   void on_touch(std::uint32_t object, bool writes) override;

@@ -35,18 +35,25 @@ Strategy& Portfolio::begin(Member member) {
 
 const Outcome& Portfolio::run(Runner& runner, std::uint64_t index, PlannedValues* pinned) {
   constexpr std::uint64_t first_guess = 32;
-  dice_.begin_run(derive(seed_, index), index % batch_size == 0 ? first_guess : last_steps_,
-                  pinned);
-  const Outcome& outcome = run_member(runner, index);
-  last_steps_ = outcome.steps;
-  return outcome;
+  const auto attempt = [&](bool may_forget) -> const Outcome& {
+    dice_.begin_run(derive(seed_, index), index % batch_size == 0 ? first_guess : last_steps_,
+                    pinned);
+    return run_member(runner, index, may_forget);
+  };
+  const Outcome* outcome = &attempt(pinned == nullptr);
+  if (outcome->failed() && outcome->forgotten.count != 0) outcome = &attempt(false);
+  last_steps_ = outcome->steps;
+  return *outcome;
 }
 
-const Outcome& Portfolio::run_member(Runner& runner, std::uint64_t index) {
+const Outcome& Portfolio::run_member(Runner& runner, std::uint64_t index, bool may_forget) {
   random_.begin_run();
+  random_.may_forget = pilot_.may_forget = may_forget;
   if (rota_.front() == Member::random) return runner.run(random_, nullptr);
   if (index % batch_size == 0) {
     pilot_.begin_run(profile_);
+    // What it learns takes memory.
+    pilot_.relief = {1'000'000, &random_};
     const Outcome& outcome = runner.run(pilot_, nullptr);
     profile_.conclude();
     return outcome;
@@ -54,6 +61,7 @@ const Outcome& Portfolio::run_member(Runner& runner, std::uint64_t index) {
   Strategy& strategy = begin(rota_[(index % batch_size - 1) % rota_.size()]);
   // All but a random walk can starve a task for ever, which would look like a bug.
   if (&strategy != &random_) strategy.relief = {4 * profile_.steps + 1000, &random_};
+  strategy.may_forget = may_forget;
   return runner.run(strategy, nullptr);
 }
 

@@ -30,7 +30,7 @@ class Portfolio {
   enum class Member : std::uint8_t { random, pct, pos, surw, hold_back };
 
   Strategy& begin(Member member);
-  const Outcome& run_member(Runner& runner, std::uint64_t index);
+  const Outcome& run_member(Runner& runner, std::uint64_t index, bool may_forget);
 
   std::uint64_t seed_;
   std::uint64_t last_steps_ = 0;

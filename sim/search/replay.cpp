@@ -60,7 +60,8 @@ class Replayer final : public Strategy {
     return next.value;
   }
 
-  std::uint64_t pick_stall(const TaskState& task, std::uint64_t bound) override {
+  std::uint64_t pick_stall(std::optional<double> /*chance*/, const TaskState& task,
+                           std::uint64_t bound) override {
     if (choices_.empty() || choices_.front().kind != ChoiceKind::stall) return 0;
     return pick_value(ChoiceKind::stall, task, bound).value_or(0);
   }

@@ -14,8 +14,13 @@ class Sampler : public Strategy {
                                           std::uint64_t bound) final {
     return dice_.pick(kind, task, bound);
   }
-  std::uint64_t pick_stall(const TaskState& task, std::uint64_t bound) final {
-    return dice_.pick_stall(task, bound);
+  std::optional<std::uint64_t> pick_fault(FaultOdds odds, const TaskState& task,
+                                          std::uint64_t bound) final {
+    return dice_.pick_fault(odds, task, bound);
+  }
+  std::uint64_t pick_stall(std::optional<double> chance, const TaskState& task,
+                           std::uint64_t bound) final {
+    return dice_.pick_stall(chance, task, bound);
   }
   std::optional<std::size_t> pick_from_crowd(std::size_t count) final { return rng_.below(count); }
 

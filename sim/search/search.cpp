@@ -70,7 +70,7 @@ class Search {
     }
     ++result_.runs;
     result_.steps += outcome.steps;
-    const std::uint64_t digest = digest_of(outcome.choices);
+    const std::uint64_t digest = outcome.digest();
     result_.digest += digest;
     distinct_.add(digest);
     for (const Situation& situation : outcome.situations)
@@ -81,7 +81,7 @@ class Search {
       return;
     }
     if (outcome.failed()) result_.failure = outcome;
-    const bool sampled = outcome.ending == Ending::passed &&
+    const bool sampled = outcome.ending == Ending::passed && outcome.forgotten.count == 0 &&
                          (std::has_single_bit(result_.runs) || result_.runs % 4096 == 0);
     if (plan_.guarded && (outcome.failed() || sampled)) {
       result_.doubt = find_nondeterminism(runner_, Outcome(outcome));

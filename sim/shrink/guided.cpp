@@ -38,7 +38,8 @@ class Guided final : public Strategy {
     return values_.next(kind, task, bound);
   }
 
-  std::uint64_t pick_stall(const TaskState& task, std::uint64_t bound) override {
+  std::uint64_t pick_stall(std::optional<double> /*chance*/, const TaskState& task,
+                           std::uint64_t bound) override {
     return values_.stall(task, bound);
   }
 

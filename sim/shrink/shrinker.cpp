@@ -17,8 +17,12 @@ constexpr std::uint64_t brief_search = 24;
 /// Schedules to try at random once no single edit helps.
 constexpr std::uint64_t last_search = 200;
 
-bool is_fault(ChoiceKind kind) { return kind == ChoiceKind::spurious || kind == ChoiceKind::stall; }
-bool is_amount(ChoiceKind kind) { return kind == ChoiceKind::value || kind == ChoiceKind::stall; }
+bool is_fault(ChoiceKind kind) {
+  return kind == ChoiceKind::spurious || kind == ChoiceKind::stall || kind == ChoiceKind::fault;
+}
+bool is_amount(ChoiceKind kind) {
+  return kind == ChoiceKind::value || kind == ChoiceKind::stall || kind == ChoiceKind::fault;
+}
 
 struct Cost {
   Cost(const Outcome& outcome, const Plan& plan)

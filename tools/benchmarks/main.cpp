@@ -1,4 +1,9 @@
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -27,6 +32,23 @@ std::uint64_t calibrate(const Workload& workload) {
 
 }  // namespace
 
+long start(std::vector<std::string> command) {
+  std::vector<char*> words;
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  posix_spawn_file_actions_t quiet;
+  posix_spawn_file_actions_init(&quiet);
+  posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  pid_t child = 0;
+  int status = 1;
+  rusage usage{};
+  if (posix_spawnp(&child, words[0], &quiet, nullptr, words.data(), environ) == 0)
+    wait4(child, &status, 0, &usage);
+  posix_spawn_file_actions_destroy(&quiet);
+  if (status != 0) throw std::runtime_error(command[0] + " failed");
+  return usage.ru_maxrss;
+}
+
 void compare(const std::string& title, const std::vector<Contender>& contenders) {
   constexpr std::size_t samples = 7;
   std::vector<std::uint64_t> runs;
@@ -54,6 +76,7 @@ void compare(const std::string& title, const std::vector<Contender>& contenders)
 
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)()> sections{{"interpreter", heddle::bench::interpreter},
+                                                   {"meters", heddle::bench::meters},
                                                    {"search", heddle::bench::search},
                                                    {"speed", heddle::bench::speed}};
   const std::vector<std::string> wanted(argv + 1, argv + argc);

@@ -22,7 +22,11 @@ void compare(const std::string& title, const std::vector<Contender>& contenders)
 Workload natively(void (*body)());
 Workload checked(void (*body)(), const char* strategy);
 
+/// Runs a program to its end, and gives the most memory that it held, in KiB.
+long start(std::vector<std::string> command);
+
 // The sections.
+void meters();
 void interpreter();
 void search();
 void speed();

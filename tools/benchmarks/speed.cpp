@@ -1,8 +1,3 @@
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <heddle/heddle.hpp>
 
 #include "benchmarks/measure.hpp"
@@ -19,23 +14,6 @@ struct Primitives {
     return spawn("task", function);
   }
 };
-
-#ifdef HEDDLE_BIN
-void start(std::vector<std::string> command) {
-  std::vector<char*> words;
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
-  posix_spawn_file_actions_t quiet;
-  posix_spawn_file_actions_init(&quiet);
-  posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t child = 0;
-  int status = 1;
-  if (posix_spawn(&child, words[0], &quiet, nullptr, words.data(), environ) == 0)
-    waitpid(child, &status, 0);
-  posix_spawn_file_actions_destroy(&quiet);
-  if (status != 0) throw std::runtime_error(command[0] + " failed");
-}
-#endif
 
 }  // namespace
 
@@ -56,7 +34,7 @@ void speed() {
   std::vector<Contender> buffers{{"real threads", natively(buffer<RealThreads>)},
                                  {"heddle, random", checked(buffer<Primitives>, "random")},
                                  {"heddle, auto", checked(buffer<Primitives>, "auto")}};
-#ifdef HEDDLE_BIN
+#ifdef HEDDLE_PLAIN
   for (const std::string strategy : {"random", "auto"}) {
     buffers.push_back({"plain threads with races, " + strategy, [=](std::uint64_t runs) {
                          start({HEDDLE_BIN "bench-plain", strategy, std::to_string(runs)});

@@ -20,6 +20,7 @@ struct SearchFlags {
   std::optional<std::string> regressions;
   std::optional<std::string> preemption_bound;
   std::optional<std::string> suppressions;
+  std::optional<std::string> max_stall;
   bool no_races = false;
 };
 
@@ -36,7 +37,6 @@ struct Arguments {
   std::vector<std::string> with;
   std::string format = "text";
   std::string output;
-  std::string max_stall = "100ms";
   bool near = false;
   std::vector<std::string> program;  ///< What follows `--`.
   SearchFlags search;

@@ -9,7 +9,6 @@
 #include "cli/results.hpp"
 #include "exec/protocol.hpp"
 #include "format/files.hpp"
-#include "values/spelling.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -23,14 +22,6 @@ std::string find_program(const std::string& name) {
   }
   throw InputError(
       name + ": there is no such program on the PATH; for one in this folder, write ./" + name);
-}
-
-Nanos read_max_stall(const std::string& text) {
-  try {
-    return read_duration(text);
-  } catch (const BadValue& error) {
-    throw InputError(std::string("--max-stall: ") + error.what());
-  }
 }
 
 }  // namespace
@@ -49,10 +40,10 @@ int exec_command(const Arguments& arguments) {
   if (!arguments.with.empty())
     throw InputError(
         "--with sets a scenario's settings; give a program its arguments after its name");
-  const Options options = resolve_options({}, arguments.search);
+  const Options options = resolve_options({.max_stall = usual_stall}, arguments.search);
   std::map<std::string, std::string> variables{
       {exec_variable, arguments.command},
-      {max_stall_variable, std::to_string(read_max_stall(arguments.max_stall))},
+      {max_stall_variable, std::to_string(options.max_stall.count())},
       // Or every forked run would bind the libraries' functions again.
       {"LD_BIND_NOW", "1"},
       {"HEDDLE_REPLAY", ""},

@@ -18,6 +18,11 @@ Options resolve_options(Options options, const SearchFlags& flags) {
   if (flags.preemption_bound)
     options.preemption_bound = parse_count(*flags.preemption_bound, "--preemption-bound", 0);
   if (flags.suppressions) options.suppressions = *flags.suppressions;
+  try {
+    if (flags.max_stall) options.max_stall = Clock::duration(read_duration(*flags.max_stall));
+  } catch (const BadValue& error) {
+    throw InputError(std::string("--max-stall: ") + error.what());
+  }
   if (flags.no_races) options.races = false;
   validate(options);
   return options;

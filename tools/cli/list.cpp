@@ -45,6 +45,7 @@ Json describe(const SystemSpec& system) {
     about["observables"].push_back(entry_of(observable));
   for (const PropertySpec& property : system.properties)
     about["properties"].push_back(entry_of(property));
+  for (const FaultSpec& fault : faults_of(system)) about["faults"].push_back(entry_of(fault));
   for (const DefectSpec& defect : system.defects) {
     about["defects"].emplace_back(entry_of(defect))["breaks"] = defect.breaks;
   }

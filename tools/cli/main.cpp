@@ -30,9 +30,6 @@ class CommandLine {
         add("exec", "Explore a program built with heddle-cc: heddle exec -- PROGRAM [ARGS]",
             exec_command);
     add_search_flags(exec);
-    exec.add_option("--max-stall", arguments_.max_stall,
-                    "How long a thread may be held up; 0 for never (default: 100ms)")
-        ->type_name("DURATION");
     add_with(exec);
     add_format(exec, {"text", "json"});
 
@@ -101,6 +98,8 @@ class CommandLine {
     flag("--strategy", "NAME", flags.strategy,
          "auto (the default), random, pct, pos, surw or exhaustive");
     flag("--max-steps", "N", flags.max_steps, "Steps allowed in one run (default: 1000000)");
+    flag("--max-stall", "DURATION", flags.max_stall,
+         "How long a task may be held up (default: 100ms for a plain program, else 0)");
     flag("--out", "DIR", flags.out, "Where traces go (default: heddle-out)");
     flag("--suppressions", "FILE", flags.suppressions, "Data races to leave unreported");
     command.add_flag("--no-races", flags.no_races,

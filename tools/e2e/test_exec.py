@@ -79,7 +79,7 @@ class Features(Exec):
                 ("copies", "data_race", "faulty.cpp"),
                 ("no_retry", "assert", "compare_exchange_weak"),
                 ("no_predicate", "assert", "wait_for"),
-                ("tight_timeout", "assert", "a stall of 20ms in thread1"),
+                ("tight_timeout", "assert", "in thread1: stall of 20ms"),
                 ("use_after_free", "use_after_free", "main frees 4 bytes at faulty.cpp"),
                 ("dead_condition", "misuse", "destroyed a condition variable that is still in use"),
                 ("dead_mutex", "use_after_free", "frees a mutex that is still in use"),

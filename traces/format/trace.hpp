@@ -51,6 +51,7 @@ struct Whereabouts {
 
 struct TraceEvent {
   bool is_step = true;
+  bool is_fault = false;  ///< Among the notes.
   std::uint64_t step = 0;
   Nanos time = 0;  ///< Since the start of the run.
   TaskId task = 0;

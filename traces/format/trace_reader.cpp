@@ -73,6 +73,15 @@ Whereabouts place(const Json& line) {
           line.contains("line") ? text(line, "line") : ""};
 }
 
+Fault read_fault(const Json& entry) {
+  Fault fault{text(entry, "name")};
+  if (entry.contains("chance")) fault.chance = field(entry, "chance", Json::value_t::number_float);
+  if (entry.contains("up_to")) fault.up_to = Clock::duration(number(entry, "up_to", never));
+  if (entry.contains("until")) fault.until = Clock::duration(number(entry, "until", never));
+  if (entry.contains("at_most")) fault.at_most = number(entry, "at_most");
+  return fault;
+}
+
 TableRow read_row(const Json& row) {
   TableRow read{.number = number(row, "number"),
                 .line = static_cast<std::uint32_t>(number(row, "line", UINT32_MAX)),
@@ -100,6 +109,8 @@ void read_header(const Json& header, Trace& trace) {
   trace.rules.spurious_wakeups = field(rules, "spurious_wakeups", Json::value_t::boolean);
   trace.rules.muted = list<std::string>(rules, "muted");
   trace.rules.max_stall = static_cast<Nanos>(number(rules, "max_stall", never));
+  for (const Json& fault : field(rules, "faults", Json::value_t::array))
+    trace.rules.faults.push_back(read_fault(fault));
   trace.rules.races = field(rules, "races", Json::value_t::boolean);
   trace.rules.suppressions = list<std::string>(rules, "suppressions");
   trace.rules.racy_places = list<std::uint64_t>(rules, "racy_places");
@@ -146,9 +157,9 @@ void read_record(const Json& line, Trace& trace) {
   if (line.contains("choice")) {
     trace.choices.push_back(read_choice(line, trace));
   } else if (line.contains("event")) {
-    trace.events.push_back({text(line, "event") == "step", number(line, "step"),
-                            static_cast<Nanos>(number(line, "time", never)), task_of(line, trace),
-                            text(line, "text"), place(line)});
+    trace.events.push_back({text(line, "event") == "step", text(line, "event") == "fault",
+                            number(line, "step"), static_cast<Nanos>(number(line, "time", never)),
+                            task_of(line, trace), text(line, "text"), place(line)});
   } else if (line.contains("spawned")) {
     trace.tasks.push_back({text(line, "spawned"), wide_number(line, "key")});
   } else if (line.contains("failure")) {

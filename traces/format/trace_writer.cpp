@@ -23,6 +23,18 @@ Json pairs_of(const Overrides& pairs) {
   return list;
 }
 
+Json faults_of(const Rules& rules) {
+  Json faults = Json::array();
+  for (const Fault& fault : rules.faults) {
+    Json& entry = faults.emplace_back(Json{{"name", fault.name}});
+    if (fault.chance) entry["chance"] = *fault.chance;
+    if (fault.up_to) entry["up_to"] = fault.up_to->count();
+    if (fault.until) entry["until"] = fault.until->count();
+    if (fault.at_most) entry["at_most"] = *fault.at_most;
+  }
+  return faults;
+}
+
 Json header_of(const Trace& trace) {
   const Origin& origin = trace.origin;
   Json header{{"heddle_trace", 1},
@@ -40,6 +52,7 @@ Json header_of(const Trace& trace) {
                 {"spurious_wakeups", trace.rules.spurious_wakeups},
                 {"muted", trace.rules.muted},
                 {"max_stall", trace.rules.max_stall},
+                {"faults", faults_of(trace.rules)},
                 {"races", trace.rules.races},
                 {"suppressions", trace.rules.suppressions},
                 {"racy_places", trace.rules.racy_places}}}};
@@ -109,8 +122,11 @@ std::string serialize(const Trace& trace) {
   for (const Choice& choice : trace.choices) add(choice_line(choice));
   for (const TraceEvent& event : trace.events) {
     add(fmt::format(R"({{"event":"{}","step":{},"time":{},"task":{},"text":{}{}}})",
-                    event.is_step ? "step" : "note", event.step, event.time, event.task,
-                    json_string(event.text), place_fields(event.at)));
+                    event.is_step    ? "step"
+                    : event.is_fault ? "fault"
+                                     : "note",
+                    event.step, event.time, event.task, json_string(event.text),
+                    place_fields(event.at)));
   }
   return content + fmt::format("{{\"end\":true,\"crc32\":{}}}\n", checksum.checksum());
 }

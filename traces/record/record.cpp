@@ -60,7 +60,7 @@ Recording record(Runner& runner, std::span<const Choice> choices,
                       replay.divergence,
                       outcome.ending == Ending::uncontrolled ? outcome.message : "",
                       outcome.steps,
-                      digest_of(outcome.choices),
+                      outcome.digest(),
                       {}};
   Trace& trace = recording.trace;
   trace.rules = runner.rules();
@@ -92,7 +92,7 @@ Recording record(Runner& runner, std::span<const Choice> choices,
   trace.tasks = outcome.tasks;
   trace.choices = outcome.choices;
   for (JournalEntry& entry : journal.entries) {
-    trace.events.push_back({entry.is_step, entry.step, entry.elapsed, entry.task,
+    trace.events.push_back({entry.is_step, entry.is_fault, entry.step, entry.elapsed, entry.task,
                             std::move(entry.text), locate(entry.backtrace, entry.site)});
   }
   return recording;

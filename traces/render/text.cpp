@@ -36,7 +36,7 @@ std::vector<Row> rows_of(const Trace& trace, bool every_event) {
   std::vector<Row> rows;
   for (auto event = trace.events.rbegin(); event != trace.events.rend(); ++event) {
     if (!every_event && rows.size() > most_rows) break;
-    std::string text = printable(event->text);
+    std::string text = (event->is_fault ? "FAULT: " : "") + printable(event->text);
     if (event->is_step && event->step - 1 < steps.size()) {
       const std::size_t index = event->step - 1;
       const Choice& step = steps[index];
@@ -125,12 +125,14 @@ std::string full_message(const Trace& trace) {
     message +=
         fmt::format("\n{} {}{}", trace.tasks[culprit.task].name, culprit.doing, suffix(culprit.at));
   }
-  for (const Choice& choice : trace.choices) {
-    if (choice.kind != ChoiceKind::stall) continue;
-    message += fmt::format("\nit takes a stall of {} in {}",
-                           duration_text(static_cast<Nanos>(choice.value * 1000)),
-                           trace.tasks[choice.task].name);
+  constexpr std::size_t most_faults = 10;
+  std::size_t faults = 0;
+  for (const TraceEvent& event : trace.events) {
+    if (!event.is_fault || ++faults > most_faults) continue;
+    message +=
+        fmt::format("\nit takes a fault in {}: {}", trace.tasks[event.task].name, event.text);
   }
+  if (faults > most_faults) message += fmt::format("\nand {} more", faults - most_faults);
   return message;
 }
 

@@ -2,14 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <heddle/clock.hpp>
 #include <string>
 #include <string_view>
 
-namespace heddle::detail {
+#include "kernel/duration_text.hpp"
 
-/// "0s", "250ms", "1h30m", "1h0.5s".
-std::string duration_text(Nanos span);
+namespace heddle::detail {
 
 /// "1 step", "2 steps".
 std::string counted(std::uint64_t count, std::string_view noun);

@@ -10,7 +10,7 @@ class AlertRepeats final : public SilenceWatch {
 
  private:
   void arrange(std::vector<std::string>& silent) const override {
-    silent.insert(silent.end(), lost_.begin(), lost_.end());
+    silent.insert(silent.end(), state.lost.begin(), state.lost.end());
     SilenceWatch::arrange(silent);
   }
 };

@@ -3,10 +3,12 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <heddle/fault.hpp>
 #include <map>
 #include <optional>
 #include <source_location>
 #include <string>
+#include <vector>
 
 namespace heddle {
 
@@ -25,6 +27,8 @@ struct Options {
   std::uint64_t stack_size = std::uint64_t{1} << 20;  ///< Of each task, in bytes.
   /// How long a task may be held up before a step, as on a loaded machine.
   std::chrono::nanoseconds max_stall{0};
+  /// Which may strike. By default, every fault that the code asks about.
+  std::vector<Fault> faults{{"*"}};
   bool races = true;           ///< Whether instrumented code reports data races.
   std::string suppressions{};  ///< A file that names races to leave unreported.
 };

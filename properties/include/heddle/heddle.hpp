@@ -9,9 +9,12 @@
 #include <heddle/condition_variable.hpp>
 #include <heddle/draw.hpp>
 #include <heddle/event.hpp>
+#include <heddle/fault.hpp>
 #include <heddle/history.hpp>
 #include <heddle/linearizable.hpp>
+#include <heddle/link.hpp>
 #include <heddle/mutex.hpp>
+#include <heddle/node.hpp>
 #include <heddle/queue.hpp>
 #include <heddle/require.hpp>
 #include <heddle/semaphore.hpp>

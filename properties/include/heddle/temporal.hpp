@@ -4,10 +4,11 @@
 #include <functional>
 #include <heddle/clock.hpp>
 #include <heddle/require.hpp>
-#include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <utility>
 
 namespace heddle {
@@ -16,7 +17,8 @@ namespace heddle {
 [[nodiscard]] Watch always(std::string property, std::function<bool()> holds);
 
 /// Waits until `holds` is true between two steps, and fails the run if that takes longer than
-/// `within`. What happens at the very deadline still counts. A cancellation point.
+/// `within`. What happens at the very deadline still counts. No fault strikes meanwhile, so the
+/// code has a fair chance. A cancellation point.
 void eventually(std::string_view property, detail::Timeout within,
                 const std::function<bool()>& holds);
 
@@ -29,13 +31,14 @@ class DeadlineChecker {
 
   /// A sign of life from `when`. An older one than the last changes nothing but revives the key.
   void seen(const std::string& key, Clock::time_point when);
+  [[nodiscard]] std::optional<Clock::time_point> last_seen(const std::string& key) const;
   /// The code under test looked at `now`, and newly declared these keys expired.
   void swept(Clock::time_point now, std::span<const std::string> expired);
 
  private:
   Clock::duration limit_;
   std::string property_;
-  std::map<std::string, Clock::time_point> last_seen_;
+  std::unordered_map<std::string, Clock::time_point> last_seen_;
   std::set<std::pair<Clock::time_point, std::string>> alive_;
 };
 

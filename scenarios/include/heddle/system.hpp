@@ -109,6 +109,21 @@ class System {
     return add_property(std::move(name), std::move(help), Timing::at_end, check);
   }
 
+  /// A key under `faults`: one that the model's `Link`, `Node` or `SkewedClock` has, or that it
+  /// asks about with `heddle::fault`. Every system has `cancel` and `stall`.
+  System& fault(std::string name, std::string help) {
+    spec_->faults.push_back({std::move(name), std::move(help)});
+    return *this;
+  }
+
+  /// Waits for the model's own work to end, once the actors are done and the faults have stopped.
+  /// Without it, no time passes then, but for what a fault has delayed.
+  template <class Function>
+  System& drain(Function wait) {
+    spec_->drain = [wait](void* model) { std::invoke(wait, as_model(model)); };
+    return *this;
+  }
+
   /// A bug on purpose, picked with `defect: NAME`, to show that the property `breaks` can fail.
   System& defect(std::string name, std::string help, std::string breaks,
                  std::function<void(Settings&)> apply) {

@@ -179,6 +179,11 @@ struct DefectSpec {
   std::function<void(void* settings)> apply;
 };
 
+struct FaultSpec {
+  std::string name;
+  std::string help;
+};
+
 struct SystemSpec {
   std::string name;
   std::string help;
@@ -189,7 +194,9 @@ struct SystemSpec {
   std::vector<OperationSpec> operations{};
   std::vector<ObservableSpec> observables{};
   std::vector<PropertySpec> properties{};
+  std::vector<FaultSpec> faults{};
   std::vector<DefectSpec> defects{};
+  std::function<void(void* model)> drain{};
 };
 
 /// The spec lives, at a fixed address, until the program ends.

@@ -1,0 +1,39 @@
+#include "meters/journal.hpp"
+
+namespace heddle::model {
+
+// A checkpoint frees the slots, so each entry says which it is.
+void Journal::append(const Entry& entry) { entries_.write(handled_ - covered_, {handled_, entry}); }
+
+void Journal::commit(const std::function<Entry()>& describe, const std::function<void()>& handle) {
+  // Subscribers may come and go while the disk works.
+  for (bool current = false; !current;) {
+    const Entry entry = describe();
+    append(entry);
+    entries_.sync();
+    const Entry now = describe();
+    current = entry.for_watch == now.for_watch && entry.for_usage == now.for_usage;
+  }
+  mark_handled();
+  handle();
+}
+
+void Journal::checkpoint_if_due(std::size_t size, const std::function<Memory()>& memory) {
+  if (handled_ - covered_ < 16 + 4 * size) return;
+  checkpoints_.write(0, {handled_, memory()});
+  checkpoints_.sync();
+  covered_ = handled_;
+}
+
+Journal::Contents Journal::read() {
+  auto [covered, memory] = checkpoints_.read(0).value_or(std::pair(0, Memory()));
+  covered_ = covered;
+  Contents contents{std::move(memory), {}};
+  for (auto& [slot, numbered] : entries_.read_all()) {
+    if (numbered.first == covered_ + slot && numbered.first < handled_)
+      contents.entries.push_back(std::move(numbered.second));
+  }
+  return contents;
+}
+
+}  // namespace heddle::model

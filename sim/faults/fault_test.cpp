@@ -1,0 +1,152 @@
+#include <heddle/fault.hpp>
+#include <heddle/link.hpp>
+#include <heddle/node.hpp>
+
+#include "search/explore_for_test.hpp"
+#include "shrink/shrinker.hpp"
+
+namespace heddle::testing {
+namespace {
+
+using Texts = std::set<std::string>;
+
+detail::Rules with(std::vector<Fault> faults) { return {.faults = std::move(faults)}; }
+
+std::string two_messages() {
+  Link<char> link;
+  link.send('a');
+  link.send('b');
+  link.close();
+  std::string got;
+  while (const auto letter = link.receive()) got += *letter;
+  return got;
+}
+
+TEST_CASE("a link does just what its faults allow") {
+  CHECK(outcomes(two_messages) == Texts{"ab"});
+  CHECK(outcomes(two_messages, with({{"drop", 0.5}})) == Texts{"", "a", "b", "ab"});
+  CHECK(outcomes(two_messages, with({{"duplicate", 0.5}})) == Texts{"ab", "aab", "abb", "aabb"});
+  CHECK(outcomes(two_messages, with({{"reorder"}})) == Texts{"ab", "ba"});
+  const auto arrival = [] { return two_messages(), elapsed(); };
+  const auto times = outcomes(arrival, with({{"delay", 0.5, 20min}}));
+  CHECK((*times.begin() == 0s && *times.rbegin() == 20min));
+}
+
+TEST_CASE("each run enables its own subset of the faults") {
+  const auto struck = [] {
+    std::string names;
+    for (const char* name : {"a", "b", "c"}) names += fault(name) ? name : "";
+    return names;
+  };
+  CHECK(outcomes(struck, with({{"a", 1}, {"b", 1}})) == Texts{"", "a", "b", "ab"});
+  CHECK(outcomes(struck, with({{"c", 0}, {"*", 1}})) == Texts{"", "a", "b", "ab"});
+}
+
+TEST_CASE("faults stop when told, in time, by count, and before the step limit") {
+  const auto strikes = [] {
+    int count = 0;
+    for (int second = 0; second < 9; ++second, sleep_for(1s)) {
+      if (second == 6) stop_faults();
+      count += fault("f") ? 1 : 0;
+    }
+    return count;
+  };
+  CHECK(outcomes(strikes, with({{"f", 1}})) == std::set{0, 6});
+  CHECK(outcomes(strikes, with({{.name = "f", .chance = 1, .until = 3s}})) == std::set{0, 3});
+  CHECK(outcomes(strikes, with({{.name = "f", .chance = 1, .at_most = 2}})) == std::set{0, 2});
+  const auto retry = [] {
+    while (fault("f")) sleep_for(1s);
+  };
+  CHECK(verdict(retry, {.max_steps = 100, .faults = {{"f", 1}}}) == "passed");
+}
+
+TEST_CASE("cancel strikes at and during any cancellation point, and nowhere else") {
+  const auto progress = [] {
+    std::string done;
+    Event go;
+    Task task = spawn([&] {
+      sleep_for(1s);
+      done += 'a';
+      {
+        const Shield shield;
+        sleep_for(1s);
+      }
+      done += 'b';
+      go.wait();
+      done += 'c';
+    });
+    sleep_for(1h);
+    for (int step = 0; step < 3; ++step) yield();
+    go.set();
+    task.join();
+    return done;
+  };
+  CHECK(outcomes(progress, with({{"cancel", 0.5}})) == Texts{"", "ab", "abc"});
+  CHECK(outcomes(progress, with({{"*", 1}})) == Texts{"abc"});
+}
+
+TEST_CASE("a skewed clock is ahead or behind by up to its limit") {
+  const auto skews =
+      outcomes([] { return SkewedClock().now() - Clock::now(); }, with({{"clock_skew", 1, 5min}}));
+  CHECK((*skews.begin() == -5min && *skews.rbegin() == 5min && skews.contains(0s)));
+}
+
+TEST_CASE("a crash keeps synced writes, loses later ones newest first, and silences cleanup") {
+  const auto survivors = [] {
+    Store<char, int> store;
+    Link<int> link;
+    int boots = 0;
+    Node node("node", [&] {
+      if (++boots > 1) return;
+      const OnExit last_words{[&] {
+        store.write('z', 0);
+        store.sync();
+        link.send(0);
+      }};
+      const Task child = spawn([] { sleep_for(1h); });
+      store.write('a', 0);
+      store.sync();
+      store.write('b', 0);
+      store.erase('a');
+      sleep_for(1h);
+    });
+    settle();
+    node.restart();
+    node.join();
+    std::string keys = boots == 2 && elapsed() == 0s && !link.try_receive() ? "" : "wrong";
+    for (const auto& entry : store.read_all()) keys += entry.first;
+    return keys;
+  };
+  CHECK(outcomes(survivors) == Texts{"a", "ab", "b"});
+}
+
+TEST_CASE("a failure shrinks to the one fault that it needs") {
+  for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+    detail::BodyRunner runner(
+        [] {
+          Store<int, int> store;
+          Link<int> noise;
+          int acked = 0;
+          Node node("node", [&] {
+            require(store.read(0).value_or(0) >= acked, "durable");
+            while (acked < 5) {
+              noise.send(acked);
+              store.write(0, acked + 1);
+              ++acked;
+              store.sync();
+            }
+          });
+          node.join();
+        },
+        with({{"*", 0.3}}));
+    const auto found = detail::search(runner, {"auto", seed, 500}).failure;
+    REQUIRE(found);
+    const detail::Outcome least = detail::shrink(runner, *found, 2000);
+    CHECK(std::ranges::count_if(least.choices, [](const detail::Choice& choice) {
+            return choice.kind == detail::ChoiceKind::fault && choice.value != 0;
+          }) == 1);
+  }
+}
+
+}  // namespace
+}  // namespace heddle::testing
