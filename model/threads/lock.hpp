@@ -33,7 +33,7 @@ class Lock {
     while (taken_.exchange(true)) taken_.wait(true);
   }
 
-  Atomic<bool> taken_{false, "lock is taken"};
+  Atomic<bool> taken_{false, "lock_taken"};
 
  private:
   bool reentrant_;
