@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cache/store.hpp"
+
+namespace heddle::model::cache {
+
+class FillOverwritesInvalidation final : public Store {
+ public:
+  using Store::Store;
+
+ private:
+  [[nodiscard]] bool may_land(const Flight& /*flight*/) const override { return true; }
+};
+
+}  // namespace heddle::model::cache

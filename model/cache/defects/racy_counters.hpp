@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cache/counters.hpp"
+
+namespace heddle::model::cache {
+
+class RacyCounters final : public Counters {
+ private:
+  void raise(Counter& counter) override { counter.store(counter.load() + 1); }
+};
+
+}  // namespace heddle::model::cache
