@@ -9,13 +9,17 @@ class EventsCrossSteps final : public Run {
   using Run::Run;
 
  private:
-  // As if a superstep were complete once its executors had been started.
+  // As if the first executor to complete were the only one.
   void publish(RunEvent event) override {
-    if (event.kind == RunEvent::Kind::step_completed) return;
-    Run::publish(event);
-    if (event.kind == RunEvent::Kind::step_started)
-      Run::publish({RunEvent::Kind::step_completed, event.step});
+    using Kind = RunEvent::Kind;
+    if (event.kind != Kind::step_completed) Run::publish(event);
+    const bool ends = event.kind == Kind::completed || event.kind == Kind::step_completed;
+    if (ends && std::exchange(reported_, event.step) != event.step) {
+      Run::publish({Kind::step_completed, event.step});
+    }
   }
+
+  std::size_t reported_ = 0;
 };
 
 }  // namespace heddle::model::workflow

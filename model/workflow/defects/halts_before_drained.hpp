@@ -9,9 +9,9 @@ class HaltsBeforeDrained final : public Run {
   using Run::Run;
 
  private:
-  // As if the consumer looked at a "halted" flag before it looked at the channel.
+  // As if the consumer looked at a "failed" flag before it looked at the channel.
   void publish(RunEvent event) override {
-    if (event.kind == RunEvent::Kind::halted) return channel_.push_front(std::move(event));
+    if (event.status == Status::failed) return channel_.push_front(std::move(event));
     Run::publish(std::move(event));
   }
 };
