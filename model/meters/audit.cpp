@@ -36,6 +36,15 @@ void Audit::check_first_copy(const Reading& reading) {
   handled_[reading.sequence] = true;
 }
 
+void Audit::check_recall() const {
+  const SequenceFilter::State& known = parts_.sequences->state;
+  const std::size_t recalled = known.all_below + known.others.size();
+  const auto handled = std::ranges::count(handled_, true);
+  require(std::cmp_equal(recalled, handled), "usage_conserved",
+          "{} readings were acknowledged, but {} are known after the restart", handled, recalled);
+  check_totals();
+}
+
 void Audit::check_all_handled() const {
   require(arrived_ == handled_, "usage_conserved", "a reading arrived, but was never dispatched");
 }
@@ -111,8 +120,8 @@ void Audit::check_tick(const Tick& tick) {
             "expected one alert that {} is lost, but here is another", alert.meter);
     const auto silent = tick.now - last;
     require(silent <= limit_ || silent > limit_ + lateness_, "no_false_loss",
-            "{} was marked lost after {}, but a reading may still be on its way for {} more",
-            alert.meter, silent, limit_ + lateness_ - silent);
+            "{} was marked lost after {}, but the limit is {} and a reading may be {} late",
+            alert.meter, silent, limit_, lateness_);
     marked.push_back(alert.meter);
   }
   silence_.swept(tick.now, marked);

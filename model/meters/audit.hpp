@@ -33,6 +33,8 @@ class Audit {
 
   void check(const Message& message, const Dispatch& dispatch);
   void check_totals() const;
+  /// For when the worker has recovered.
+  void check_recall() const;
   /// For when nothing is on its way or in the queue.
   void check_all_handled() const;
 

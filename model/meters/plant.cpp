@@ -94,7 +94,7 @@ void Plant::recall() {
     if (for_usage) deliver("usage", message);
   }
   parts_.watch->keep_alerts(alerts);
-  audit_.check_totals();
+  audit_.check_recall();
 }
 
 bool Plant::is_subscribed(const std::string& name) const {

@@ -19,6 +19,7 @@ struct Diary {
   }
   Mutex mutex;
   std::vector<Value> entries;
+  TaskGroup letters;
 };
 
 const auto diary =
@@ -29,6 +30,15 @@ const auto diary =
         .operation("refuse", "Throws.",
                    [](Diary&, const std::string& why) { throw std::runtime_error(why); },
                    {{"why", "The text."}})
+        .operation("post", "Adds an entry by post.",
+                   [](Diary& it, const Value& entry) {
+                     it.letters.spawn([&it, entry] {
+                       sleep_for(fault_duration("late", std::chrono::seconds(1)));
+                       it.write(entry);
+                     });
+                   },
+                   {{"entry", "Anything."}})
+        .fault("late", "The post is.")
         .observable("entries", "All of them.", &Diary::read)
         .property("short", "At most 20 entries.", When::every_step,
                   [](Diary& it) { return it.read().size() <= 20; });
@@ -132,6 +142,21 @@ TEST_CASE("a property wins over an expect at the same step, and can be left out 
   CHECK_THAT(run(actors + "properties: []"), says("expect: entries"));
   CHECK(run(actors + "expect_failure: short") == "passed");
   CHECK_THAT(run("actors: {a: [settle]}\nexpect_failure: short"), says("expected short to fail"));
+}
+
+TEST_CASE("only the faults that are named strike, and what they delay arrives before the end") {
+  const std::string actors = "actors: {a: [post: x, settle]}\n";
+  CHECK(run(actors + "expect: {elapsed: 0}") == "passed");
+  CHECK(run(actors + "faults: {late: no}\nexpect: {elapsed: 0}") == "passed");
+  CHECK(run(actors + "faults: [late, stall]\nexpect: {entries: [x]}") == "passed");
+  CHECK_THAT(
+      run(actors + "faults: {late: {chance: 50 %, up_to: 20m}}\nexpect: {elapsed: {at_most: 10m}}"),
+      says("late of 10m1s"));
+  CHECK_THAT(run("actors: {a: [sleep: 1s]}\nfaults: cancel\nexpect: {actors: {a: done}}"),
+             says("it takes a fault in a: cancel a"));
+  CHECK_THAT(run(actors + "faults: {lat: 1, late: {chance: 10, upto: 1s}}"),
+             says("did you mean \"late\"") && says("a chance such as 10%") &&
+                 says("did you mean \"up_to\""));
 }
 
 TEST_CASE("a deadlock names the step and its line") {

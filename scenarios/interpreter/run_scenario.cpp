@@ -21,6 +21,8 @@ void judge_expected_failure(const Scenario& scenario, Report& report) {
     report.verdict = Verdict::passed;
     report.text = fmt::format("passed  {}\n  {} failed as expected; seed {}, run {}\n", title,
                               scenario.expect_failure, report.seed, report.failure->run);
+    if (!report.failure->trace.empty())
+      report.text += "  trace: " + printable(report.failure->trace) + '\n';
   } else if (report.passed()) {
     const std::string message = fmt::format("expected {} to fail, but it held in {}",
                                             scenario.expect_failure, counted(report.runs, "run"));

@@ -71,6 +71,8 @@ Scenario Compiler::compile(const Node& root, const Origin& origin) {
   read_settings(fields["with"], origin.with);
   if (const auto& objection = scenario_.system->objection; objection && !diagnostics_.failed()) {
     if (std::string why = objection(scenario_.settings.get()); !why.empty()) {
+      for (const auto& [key, value] : origin.with)
+        why += fmt::format("; --with sets {}={}", key, value);
       diagnostics_.error(fields[fields["with"] != nullptr ? "with" : "system"]->at, std::move(why));
     }
   }

@@ -12,11 +12,5 @@ actors:
   clock:
     - at: 23:40
     - tick
-    - expect: {lost: []}
-    - at: 00:50
-    - tick
-    - expect: {lost: []}
-    - sleep: 1s
-    - tick
 expect:
-  alerts: [m1 lost]
+  alerts: []

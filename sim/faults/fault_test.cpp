@@ -85,6 +85,35 @@ TEST_CASE("cancel strikes at and during any cancellation point, and nowhere else
   CHECK(outcomes(progress, with({{"*", 1}})) == Texts{"abc"});
 }
 
+TEST_CASE("settle and idle watches wait for a stalled task") {
+  const auto body = [] {
+    Atomic<int> done{0};
+    const Task task = spawn([&] { done.store(1); });
+    const Watch watch(When::idle, [&] { require(done.load() == 1, "idle"); });
+    settle();
+    require(done.load() == 1, "settled");
+    return elapsed();
+  };
+  CHECK(outcomes(body, {.max_stall = 1'000'000'000}).size() > 10);
+}
+
+TEST_CASE("a very long run gives the same digest whether or not it keeps its choices") {
+  detail::BodyRunner runner(
+      [] {
+        Atomic<int> count{0};
+        for (int step = 0; step < 2'000'010; ++step) count.store(step);
+        require(choose(0, 1) == 0, "late");
+      },
+      {.max_steps = 3'000'000});
+  const detail::SearchResult found = detail::search(runner, {"random", 1, 20});
+  REQUIRE(found.failure);
+  CHECK(found.failure->choices.size() == found.failure->steps + 1);
+  detail::Outcome halved = *found.failure;
+  halved.forgotten.add(std::span(halved.choices).first(1000));
+  halved.choices.erase(halved.choices.begin(), halved.choices.begin() + 1000);
+  CHECK(halved.digest() == found.failure->digest());
+}
+
 TEST_CASE("a skewed clock is ahead or behind by up to its limit") {
   const auto skews =
       outcomes([] { return SkewedClock().now() - Clock::now(); }, with({{"clock_skew", 1, 5min}}));

@@ -33,7 +33,7 @@ Nanos grain_of(Nanos span) {
 void Injector::begin_run() {
   const Rules& rules = kernel_.rules();
   follows_steps_ = rules.max_stall != 0 || rule_named(rules, "cancel") != nullptr;
-  truces = 0;
+  truces = stalled = 0;
   spares_new_tasks = false;
   over_at_ = rules.start;
   limited_strikes_.clear();

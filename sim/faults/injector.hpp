@@ -38,6 +38,7 @@ class Injector {
 
   /// While it is above zero, none strikes.
   std::uint32_t truces = 0;
+  std::uint32_t stalled = 0;  ///< Tasks that are, now.
   /// Whether the fault `cancel` leaves alone the tasks that are started from now on.
   bool spares_new_tasks = false;
 

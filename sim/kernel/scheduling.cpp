@@ -213,8 +213,10 @@ void Kernel::sleep_until(Nanos deadline) {
 
 void Kernel::stall(TaskState& self, Nanos length) {
   self.stalling = true;
+  ++faults_.stalled;
   step(clock_, Op::stall, shut_gate_, saturating_add(now_, length));
   self.stalling = false;
+  --faults_.stalled;
   --self.steps;
 }
 
@@ -227,9 +229,11 @@ void Kernel::settle() { wait_in(settlers_, clock_, Op::settle, never); }
       break;
     }
     if (tracker_ != nullptr) tracker_->on_quiet();
-    if (!watches_.empty()) run_watches(When::idle);
+    // A stalled task is not blocked, only slow.
+    const bool quiet = faults_.stalled == 0;
+    if (quiet && !watches_.empty()) run_watches(When::idle);
     if (ending_) return false;
-    if (!settlers_.empty()) {
+    if (quiet && !settlers_.empty()) {
       // Only one: what it does next may unsettle the run for the others.
       TaskState* settler = take_waiter(settlers_, true);
       if (ending_) return false;

@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HEDDLE_BUILD", ROOT / "build"))
 HEDDLE = BUILD / "bin" / "heddle"
 SCENARIOS = ROOT / "scenarios"
+SANITIZED = "-fsanitize" in os.environ.get("CXXFLAGS", "")
 CLEAN = {key: value for key, value in os.environ.items() if not key.startswith("HEDDLE_")}
 
 

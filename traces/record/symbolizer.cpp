@@ -50,19 +50,34 @@ Dwarf_Die* unit_at(Dwfl_Module* module, Dwarf_Addr address, Dwarf_Addr& bias) {
   return unit;
 }
 
-/// Appends the inlined calls that cover `address`, outermost first. The code of a lambda hangs
-/// below entries that do not cover it, so those are searched too, which `dwarf_getscopes` omits.
-bool find_inlined(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die>& calls) {
+using Functions = std::map<std::uintptr_t, Symbolizer::Function>;
+
+/// The code of a lambda hangs below entries that do not cover it, which `dwarf_getscopes` omits.
+void index_functions(Dwarf_Die& parent, Functions& functions) {
   Dwarf_Die die;
-  if (dwarf_child(&parent, &die) != 0) return false;
+  if (dwarf_child(&parent, &die) != 0) return;
   do {
     const int tag = dwarf_tag(&die);
-    const bool covers = dwarf_haspc(&die, address) > 0;
-    if (covers && tag == DW_TAG_inlined_subroutine) calls.push_back(die);
-    if (!covers && tag == DW_TAG_inlined_subroutine) continue;
-    if (find_inlined(die, address, calls) || covers) return true;
+    if (tag == DW_TAG_inlined_subroutine) continue;
+    Dwarf_Addr base = 0;
+    Dwarf_Addr begin = 0;
+    Dwarf_Addr end = 0;
+    for (std::ptrdiff_t next = 0;
+         tag == DW_TAG_subprogram && (next = dwarf_ranges(&die, next, &base, &begin, &end)) > 0;)
+      functions.try_emplace(end, Symbolizer::Function{begin, dwarf_dieoffset(&die)});
+    index_functions(die, functions);
   } while (dwarf_siblingof(&die, &die) == 0);
-  return false;
+}
+
+/// Appends the inlined calls that cover `address`, outermost first.
+void find_inlined(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die>& calls) {
+  Dwarf_Die die;
+  if (dwarf_child(&parent, &die) != 0) return;
+  do {
+    if (dwarf_haspc(&die, address) <= 0) continue;
+    if (dwarf_tag(&die) == DW_TAG_inlined_subroutine) calls.push_back(die);
+    return find_inlined(die, address, calls);
+  } while (dwarf_siblingof(&die, &die) == 0);
 }
 
 std::string full_path(Dwarf_Die& unit, const char* file) {
@@ -71,7 +86,8 @@ std::string full_path(Dwarf_Die& unit, const char* file) {
   return (std::filesystem::path(folder != nullptr ? folder : "") / file).lexically_normal();
 }
 
-std::vector<SourceFrame> look_up(Dwfl_Module* module, Dwarf_Addr address) {
+std::vector<SourceFrame> look_up(Dwfl_Module* module, Dwarf_Addr address,
+                                 std::map<const void*, Functions>& units) {
   const std::string outermost = demangled(dwfl_module_addrname(module, address));
   Dwarf_Addr bias = 0;
   Dwarf_Die* unit = unit_at(module, address, bias);
@@ -83,7 +99,14 @@ std::vector<SourceFrame> look_up(Dwfl_Module* module, Dwarf_Addr address) {
   dwarf_lineno(line, &frames.back().line);
   std::vector<Dwarf_Die> calls;
   Dwarf_Files* files = nullptr;
-  if (dwarf_getsrcfiles(unit, &files, nullptr) == 0) find_inlined(*unit, address - bias, calls);
+  const auto [functions, is_new] = units.try_emplace(unit->addr);
+  if (is_new) index_functions(*unit, functions->second);
+  const auto function = functions->second.upper_bound(address - bias);
+  if (Dwarf_Die die;
+      function != functions->second.end() && function->second.begin <= address - bias &&
+      dwarf_getsrcfiles(unit, &files, nullptr) == 0 &&
+      dwarf_offdie(dwarf_cu_getdwarf(unit->cu), function->second.entry, &die) != nullptr)
+    find_inlined(die, address - bias, calls);
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
     const char* linkage = text_of(*call, DW_AT_linkage_name);
     frames.back().function = demangled(linkage != nullptr ? linkage : text_of(*call, DW_AT_name));
@@ -132,7 +155,7 @@ const std::vector<SourceFrame>& Symbolizer::frames_at(std::uintptr_t address) {
   const auto [entry, added] = known_.try_emplace(address);
   // A return address lies just past the call, perhaps on the next line.
   if (Dwfl_Module* module = added ? dwfl_addrmodule(session_, address - 1) : nullptr) {
-    entry->second = look_up(module, address - 1);
+    entry->second = look_up(module, address - 1, units_);
   }
   return entry->second;
 }

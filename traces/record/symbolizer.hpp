@@ -40,8 +40,15 @@ class Symbolizer {
   /// Of the running program, in hexadecimal; "" if it has none.
   std::string build_id();
 
+  struct Function {
+    std::uintptr_t begin;
+    std::uint64_t entry;  ///< Its offset in the debug information.
+  };
+
  private:
   Dwfl* session_;
+  /// For each unit that has been needed, its functions by their ends.
+  std::map<const void*, std::map<std::uintptr_t, Function>> units_;
   std::map<std::uintptr_t, std::vector<SourceFrame>> known_;
 };
 
