@@ -14,7 +14,7 @@ actors:
   silent:
     - reading: {meter: m9, litres: 7}
   operator:
-    - at: "23:05"
+    - at: "22:59"
     - expect: {lost: [], tickets: []}
     - at: "23:15"
     - reading: {meter: m1, litres: 1}

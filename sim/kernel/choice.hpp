@@ -38,6 +38,7 @@ inline constexpr auto choice_kind_names =
 struct FaultOdds {
   std::uint64_t key;  ///< Stands for the fault's name.
   std::optional<double> chance;
+  [[nodiscard]] std::uint8_t tag() const { return static_cast<std::uint8_t>(key); }
 };
 
 /// How the task of a step came to run.
@@ -55,6 +56,7 @@ struct Choice {
   ChoiceKind kind = ChoiceKind::step;
   Op op = Op::start;          ///< Steps only.
   Switch how = Switch::none;  ///< Steps only.
+  std::uint8_t fault = 0;     ///< Tells faults apart, so that the shrinker keeps each in its place.
   TaskId task = 0;            ///< Who steps, or who asked.
   std::uint64_t value = 0;    ///< For a step, the id of its object.
   std::uint64_t bound = 0;    ///< The largest value allowed; for a step, the highest task id.

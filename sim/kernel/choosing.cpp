@@ -4,12 +4,13 @@
 namespace heddle::detail {
 
 inline std::uint64_t Kernel::accept(ChoiceKind kind, std::optional<std::uint64_t> value,
-                                    std::uint64_t bound) {
+                                    std::uint64_t bound, std::uint8_t fault) {
   if (!value) [[unlikely]] {
     end_run(Ending::stopped);
     return 0;
   }
-  outcome_.choices.push_back({.kind = kind, .task = current_->id, .value = *value, .bound = bound});
+  outcome_.choices.push_back(
+      {.kind = kind, .fault = fault, .task = current_->id, .value = *value, .bound = bound});
   return *value;
 }
 
@@ -32,7 +33,8 @@ std::uint64_t Kernel::choose(ChoiceKind kind, std::uint64_t bound) {
 std::uint64_t Kernel::choose_fault(FaultOdds odds, std::uint64_t bound) {
   limit_choices();
   return ending_ ? 0
-                 : accept(ChoiceKind::fault, strategy_->pick_fault(odds, *current_, bound), bound);
+                 : accept(ChoiceKind::fault, strategy_->pick_fault(odds, *current_, bound), bound,
+                          odds.tag());
 }
 
 std::uint64_t Kernel::choose_stall(std::optional<double> chance, std::uint64_t bound) {

@@ -239,7 +239,8 @@ class Kernel {
   Wake conclude_step(TaskState& self);
   Wake conclude_interrupted_step(TaskState& self);
   std::uint64_t ask(ChoiceKind kind, std::uint64_t bound);
-  std::uint64_t accept(ChoiceKind kind, std::optional<std::uint64_t> value, std::uint64_t bound);
+  std::uint64_t accept(ChoiceKind kind, std::optional<std::uint64_t> value, std::uint64_t bound,
+                       std::uint8_t fault = 0);
   void limit_choices();
 
   // observation.cpp

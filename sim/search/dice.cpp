@@ -36,7 +36,8 @@ std::uint64_t Dice::pick(ChoiceKind kind, const TaskState& task, std::uint64_t b
 }
 
 std::uint64_t Dice::pick_fault(FaultOdds odds, const TaskState& task, std::uint64_t bound) {
-  return pinned_ != nullptr ? pinned_->next(ChoiceKind::fault, task, bound) : strike(odds, bound);
+  return pinned_ != nullptr ? pinned_->next(ChoiceKind::fault, task, bound, odds.tag())
+                            : strike(odds, bound);
 }
 
 // A fault that is always on can hide what another does, so each is off in a third of the runs.

@@ -38,6 +38,11 @@ class Guided final : public Strategy {
     return values_.next(kind, task, bound);
   }
 
+  std::optional<std::uint64_t> pick_fault(FaultOdds odds, const TaskState& task,
+                                          std::uint64_t bound) override {
+    return values_.next(ChoiceKind::fault, task, bound, odds.tag());
+  }
+
   std::uint64_t pick_stall(std::optional<double> /*chance*/, const TaskState& task,
                            std::uint64_t bound) override {
     return values_.stall(task, bound);

@@ -9,7 +9,7 @@ Plan::Plan(std::span<const Choice> choices, std::span<const TaskLabel> tasks) {
   for (const Choice& choice : choices) {
     const std::uint64_t task = tasks[choice.task].key;
     if (choice.kind != ChoiceKind::step) {
-      picks.push_back({task, choice.kind, choice.value, taken[choice.task]});
+      picks.push_back({task, choice.kind, choice.value, taken[choice.task], choice.fault});
       continue;
     }
     if (choice.how != Switch::none || turns.empty()) {
@@ -27,7 +27,7 @@ PlannedValues::PlannedValues(std::span<const Pick> picks) {
     if (pick->kind == ChoiceKind::stall) {
       stalls_.push_back(*pick);
     } else {
-      left_[{pick->task, pick->kind}].push_back(pick->value);
+      left_[{pick->task, pick->kind, pick->fault}].push_back(pick->value);
     }
   }
 }
@@ -39,8 +39,9 @@ std::uint64_t PlannedValues::stall(const TaskState& task, std::uint64_t bound) {
   return 0;
 }
 
-std::uint64_t PlannedValues::next(ChoiceKind kind, const TaskState& task, std::uint64_t bound) {
-  const auto found = left_.find({task.key, kind});
+std::uint64_t PlannedValues::next(ChoiceKind kind, const TaskState& task, std::uint64_t bound,
+                                  std::uint8_t fault) {
+  const auto found = left_.find({task.key, kind, fault});
   if (found == left_.end() || found->second.empty()) return 0;
   const std::uint64_t value = found->second.back();
   found->second.pop_back();

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "kernel/outcome.hpp"
@@ -24,6 +25,7 @@ struct Pick {
   ChoiceKind kind = ChoiceKind::value;
   std::uint64_t value = 0;
   std::uint64_t after = 0;  ///< For a stall: how many steps its task had taken.
+  std::uint8_t fault = 0;
 };
 
 struct Plan {
@@ -39,12 +41,13 @@ struct Plan {
 class PlannedValues {
  public:
   explicit PlannedValues(std::span<const Pick> picks);
-  std::uint64_t next(ChoiceKind kind, const TaskState& task, std::uint64_t bound);
+  std::uint64_t next(ChoiceKind kind, const TaskState& task, std::uint64_t bound,
+                     std::uint8_t fault = 0);
   std::uint64_t stall(const TaskState& task, std::uint64_t bound);
 
  private:
   std::vector<Pick> stalls_;
-  std::map<std::pair<std::uint64_t, ChoiceKind>, std::vector<std::uint64_t>>
+  std::map<std::tuple<std::uint64_t, ChoiceKind, std::uint8_t>, std::vector<std::uint64_t>>
       left_;  ///< Last first.
 };
 

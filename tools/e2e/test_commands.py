@@ -14,7 +14,7 @@ class Commands(Case):
         def digest(path, seed):
             return self.results("run", path, "--seed", seed, "--runs", 200)[0]["digest"]
         self.assertEqual(digest(MANY, 7), "cfe139f3510a529b")
-        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "367b60dd8cc5e514")
+        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "ad763acb0fbc225b")
         self.assertNotEqual(digest(MANY, 7), digest(MANY, 8))
 
     def test_the_printed_command_replays_the_failure(self):

@@ -141,6 +141,8 @@ Choice read_choice(const Json& line, const Trace& trace) {
   Choice choice{.kind = named<ChoiceKind>(line, "choice", choice_kind_names),
                 .task = task_of(line, trace),
                 .bound = number(line, "bound")};
+  if (choice.kind == ChoiceKind::fault)
+    choice.fault = static_cast<std::uint8_t>(number(line, "fault", UINT8_MAX));
   if (choice.kind != ChoiceKind::step) {
     choice.value = number(line, "value", choice.bound);
     return choice;

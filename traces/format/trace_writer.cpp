@@ -83,6 +83,7 @@ std::string choice_line(const Choice& choice) {
   std::string line = fmt::format(R"({{"choice":"{}","task":{},"bound":{},)",
                                  choice_kind_names[static_cast<std::size_t>(choice.kind)],
                                  choice.task, choice.bound);
+  if (choice.kind == ChoiceKind::fault) line += fmt::format(R"("fault":{},)", choice.fault);
   if (choice.kind != ChoiceKind::step) return line + fmt::format(R"("value":{}}})", choice.value);
   line += fmt::format(R"("op":"{}","object":{})", traits(choice.op).name, choice.value);
   if (choice.how != Switch::none)
