@@ -1,6 +1,6 @@
 heddle_layer(sim SOURCES
   kernel/choosing.cpp kernel/crash_guard.cpp kernel/diagnosis.cpp kernel/duration_text.cpp kernel/fiber.cpp
-  kernel/journal.cpp kernel/lifecycle.cpp
+  kernel/journal.cpp kernel/lifecycle.cpp kernel/lifeline.cpp
   kernel/observation.cpp kernel/scheduling.cpp kernel/stack_pool.cpp kernel/teardown.cpp
   sync/atomic.cpp sync/clock.cpp sync/event.cpp sync/mutex.cpp sync/queue.cpp sync/require.cpp
   sync/semaphore.cpp sync/task.cpp sync/task_group.cpp
@@ -8,7 +8,8 @@ heddle_layer(sim SOURCES
   search/determinism.cpp search/dice.cpp search/exhaustive.cpp search/hold_back.cpp search/pct.cpp
   search/portfolio.cpp search/pos.cpp search/profile.cpp search/races.cpp search/replay.cpp
   search/search.cpp search/surw.cpp
-  shrink/guided.cpp shrink/neighbourhood.cpp shrink/plan.cpp shrink/shrinker.cpp)
+  shrink/guided.cpp shrink/nearest_pass.cpp shrink/neighbourhood.cpp
+  shrink/plan.cpp shrink/shrinker.cpp)
 # Position-independent code would otherwise keep the parts of a step from being inlined.
 target_compile_options(heddle_sim PRIVATE -fno-semantic-interposition -fno-plt)
 target_compile_features(heddle_sim PUBLIC cxx_std_20)

@@ -1,6 +1,6 @@
 heddle_layer(traces ABOVE sim SOURCES
   format/encoding.cpp format/files.cpp format/trace_reader.cpp format/trace_writer.cpp
-  record/record.cpp record/symbolizer.cpp
+  record/contrast.cpp record/record.cpp record/symbolizer.cpp
   render/text.cpp render/words.cpp)
 target_link_libraries(heddle_traces PRIVATE heddle_dw $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_source_files_properties(format/trace_writer.cpp PROPERTIES

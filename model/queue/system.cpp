@@ -44,8 +44,10 @@ const auto registration =
                    "From now on put throws \"closed\", and so does get once it has drained.",
                    &CheckedQueue::close)
 
-        .observable("size", "How many items are inside.",
-                    [](const CheckedQueue& it) { return it.queue().items().size(); })
+        .observable(
+            "size", "How many items are inside.",
+            [](const CheckedQueue& it) { return it.queue().items().size(); },
+            &QueueSettings::capacity)
         .observable("unfinished", "Items put and not yet acknowledged.",
                     [](const CheckedQueue& it) { return it.queue().unfinished(); })
         .observable("sizes", "The size after each put and get.", &CheckedQueue::sizes)

@@ -6,11 +6,13 @@
 #include "check/settings.hpp"
 #include "format/files.hpp"
 #include "format/input_error.hpp"
+#include "record/contrast.hpp"
 #include "record/record.hpp"
 #include "render/text.hpp"
 #include "render/words.hpp"
 #include "search/determinism.hpp"
 #include "search/search.hpp"
+#include "shrink/nearest_pass.hpp"
 #include "shrink/neighbourhood.hpp"
 #include "shrink/shrinker.hpp"
 
@@ -80,19 +82,6 @@ std::optional<Outcome> retry_saved_failures(const Subject& subject, const Option
   return std::nullopt;
 }
 
-/// The trace of the simplest run that fails like `found`; nothing if that cannot be repeated.
-std::optional<Trace> explain(const Subject& subject, const Outcome& found,
-                             std::uint64_t shrink_runs) {
-  for (const Outcome& outcome : {shrink(subject.runner, found, shrink_runs), found}) {
-    Recording recording = record(subject.runner, outcome.choices, outcome.tasks);
-    if (recording.divergence || recording.trace.property != found.property) continue;
-    recording.trace.origin = subject.origin;
-    recording.trace.found_steps = found.steps;
-    return std::move(recording.trace);
-  }
-  return std::nullopt;
-}
-
 void replay_near(const Subject& subject, const Trace& trace, const std::string& path,
                  Report& report) {
   constexpr std::uint64_t most_runs = 2000;
@@ -118,6 +107,29 @@ void replay_near(const Subject& subject, const Trace& trace, const std::string& 
 }
 
 }  // namespace
+
+std::optional<Trace> explain(const Subject& subject, const Outcome& found,
+                             std::uint64_t shrink_runs) {
+  // Each run that hangs takes seconds to tell from one that is slow, and any run near one that
+  // killed its process may do so too.
+  const bool explorable =
+      found.property != "hang" && (lifeline == nullptr || lifeline->death_count == 0);
+  Symbolizer symbolizer;
+  for (const Outcome& outcome :
+       {shrink(subject.runner, found, explorable ? shrink_runs : 0), found}) {
+    Recording recording = record(subject.runner, outcome.choices, outcome.tasks, symbolizer);
+    Trace& trace = recording.trace;
+    if (recording.divergence || trace.property != found.property) continue;
+    trace.origin = subject.origin;
+    trace.found_steps = found.steps;
+    if (trace.origin.kind != "scenario") identify_program(trace.origin);
+    if (const auto passing =
+            explorable && shrink_runs != 0 ? nearest_pass(subject.runner, outcome) : std::nullopt)
+      trace.passing = contrast(trace, record(subject.runner, *passing, {}, symbolizer).trace);
+    return std::move(trace);
+  }
+  return std::nullopt;
+}
 
 void report_no_verdict(Report& report, const Subject& subject, std::string reason) {
   report.verdict = Verdict::inconclusive;
@@ -154,7 +166,6 @@ Investigation investigate(const Subject& subject, const Options& options) {
     if (!found.doubt.empty()) report_no_verdict(report, subject, found.doubt);
     return investigation;
   }
-  if (trace->origin.kind != "scenario") identify_program(trace->origin);
   trace->strategy = options.strategy;
   trace->seed = report.seed;
   trace->run = found.runs;
@@ -182,7 +193,8 @@ Report replay(const Subject& subject, const Trace& trace, const std::string& pat
     replay_near(subject, trace, path, report);
     return report;
   }
-  Recording recording = record(subject.runner, trace.choices, trace.tasks);
+  Symbolizer symbolizer;
+  Recording recording = record(subject.runner, trace.choices, trace.tasks, symbolizer);
   report.runs = report.distinct_runs = 1;
   report.steps = recording.steps;
   report.digest = hexadecimal(recording.digest);
@@ -198,6 +210,7 @@ Report replay(const Subject& subject, const Trace& trace, const std::string& pat
     recording.trace.seed = trace.seed;
     recording.trace.run = trace.run;
     recording.trace.found_steps = trace.found_steps;
+    if (recording.trace.choices == trace.choices) recording.trace.passing = trace.passing;
     report_failure(report, subject, recording.trace, path);
   } else {
     report.text = fmt::format("passed  {}\n  the run that broke {} now holds, in {}\n",

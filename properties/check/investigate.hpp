@@ -25,6 +25,10 @@ struct Investigation {
   std::vector<std::string> errors;
 };
 
+/// The trace of the simplest run that fails like `found`; nothing if that cannot be repeated.
+std::optional<Trace> explain(const Subject& subject, const Outcome& found,
+                             std::uint64_t shrink_runs);
+
 void report_no_verdict(Report& report, const Subject& subject, std::string reason);
 
 Investigation investigate(const Subject& subject, const Options& options);

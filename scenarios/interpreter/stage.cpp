@@ -40,6 +40,8 @@ void Stage::play() {
   kernel_.set_ambient(system_);
   kernel_.task().scripted = true;
   std::list<Watch> watches;
+  if (kernel_.journal() != nullptr && kernel_.journal()->traced())
+    watches.emplace_back(When::every_step, [this] { sample(); });
   for (const PropertySpec& property : scenario_.system->properties) {
     if ((property.timing != Timing::idle && property.timing != Timing::every_step) ||
         std::ranges::count(scenario_.rules.muted, property.name) != 0) {
@@ -67,6 +69,22 @@ void Stage::play() {
   drain();
   kernel_.task().scripted = false;
   conclude();
+}
+
+void Stage::sample() {
+  kernel_.set_sampling(true);
+  for (const ObservableSpec& observable : scenario_.system->observables) {
+    if (observable.type.kind != Value::Kind::integer && observable.type.kind != Value::Kind::real)
+      continue;
+    const double limit = observable.limit ? observable.limit(scenario_.settings.get()) : 0;
+    try {
+      plot(observable.name, observable.read(model()).real(),
+           limit != 0 ? std::optional(limit) : std::nullopt);
+    } catch (...) {
+      // It has no value just now, and nobody has asked for one.
+    }
+  }
+  kernel_.set_sampling(false);
 }
 
 void Stage::await_roles(bool background) {

@@ -52,6 +52,7 @@ class Stage {
   };
 
   void await_roles(bool background);
+  void sample();
   void drain();
   void conclude();
   Signal& signal_named(const std::string& name);

@@ -35,6 +35,10 @@ inline constexpr auto choice_kind_names =
     std::to_array<std::string_view>({"step", "value", "waiter", "spurious", "draw_seed",
                                      "draw_size", "draw_path", "stall", "fault"});
 
+constexpr bool is_fault(ChoiceKind kind) {
+  return kind == ChoiceKind::spurious || kind == ChoiceKind::stall || kind == ChoiceKind::fault;
+}
+
 struct FaultOdds {
   std::uint64_t key;  ///< Stands for the fault's name.
   std::optional<double> chance;
@@ -77,6 +81,8 @@ struct ChoiceDigest {
     state = folded;
     count += choices.size();
   }
+
+  friend bool operator==(const ChoiceDigest&, const ChoiceDigest&) = default;
 
   std::uint64_t state = 0;
   std::uint64_t count = 0;

@@ -11,6 +11,8 @@ inline std::uint64_t Kernel::accept(ChoiceKind kind, std::optional<std::uint64_t
   }
   outcome_.choices.push_back(
       {.kind = kind, .fault = fault, .task = current_->id, .value = *value, .bound = bound});
+  if (careful_) [[unlikely]]
+    after_choice();
   return *value;
 }
 

@@ -83,7 +83,7 @@ std::string Kernel::name_of(const Object& object) {
 }
 
 bool Kernel::record_failure(std::string_view property, std::string message) {
-  if (ending_ || (observing_ && obstacle_ != nullptr)) return false;
+  if (ending_ || (sampling_ && observing_) || (observing_ && obstacle_ != nullptr)) return false;
   outcome_.property = property;
   outcome_.message = std::move(message);
   outcome_.backtrace = journal_ != nullptr ? journal_->capture(outcome_.steps) : 0;
@@ -153,6 +153,8 @@ void Kernel::blame(std::string_view property, std::string message,
                                  describe_wait(*task, {tasks_.data(), task_count_}) +
                                      (extension_ ? extension_->remark_on(*task) : ""),
                                  task->backtrace, task->site});
+    if (task->blocked() && task->gate->holder != nullptr)
+      outcome_.culprits.back().waits_for = task->gate->holder->id;
   }
 }
 

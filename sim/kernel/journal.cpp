@@ -2,6 +2,9 @@
 
 #include <unwind.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace heddle::detail {
 
 std::uint32_t Journal::capture(std::uint64_t step) {
@@ -17,6 +20,16 @@ std::uint32_t Journal::capture(std::uint64_t step) {
       },
       &frames);
   return number_of(std::move(frames));
+}
+
+void Journal::plot(std::uint64_t step, std::string_view name, double value,
+                   std::optional<double> limit) {
+  if (!traced_ || !std::isfinite(value)) return;
+  auto plot = std::ranges::find(plots, name, &Plot::name);
+  if (plot == plots.end()) plot = plots.insert(plot, {std::string(name)});
+  if (limit && std::isfinite(*limit)) plot->limit = limit;
+  if (plot->points.empty() || plot->points.back().second != value)
+    plot->points.emplace_back(step, value);
 }
 
 std::uint32_t Journal::number_of(Backtrace frames) {

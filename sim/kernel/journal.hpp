@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <heddle/clock.hpp>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,14 @@ struct JournalEntry {
   std::string text;
   std::uint32_t backtrace = 0;
   const Site* site = nullptr;
+  std::uint64_t woken_by = 0;
+};
+
+/// A quantity over the steps of a run.
+struct Plot {
+  std::string name;
+  std::optional<double> limit{};
+  std::vector<std::pair<std::uint64_t, double>> points{};  ///< From each step on, each a change.
 };
 
 class Journal {
@@ -45,7 +54,11 @@ class Journal {
     return *by_number_[number];
   }
 
+  void plot(std::uint64_t step, std::string_view name, double value, std::optional<double> limit);
+
   std::vector<JournalEntry> entries;
+  std::vector<Plot> plots;
+  std::vector<std::string> task_names;
 
  private:
   std::uint64_t expected_steps_;

@@ -15,6 +15,7 @@
 #include "kernel/crash_guard.hpp"
 #include "kernel/extension.hpp"
 #include "kernel/journal.hpp"
+#include "kernel/lifeline.hpp"
 #include "kernel/operation.hpp"
 #include "kernel/outcome.hpp"
 #include "kernel/real_lock.hpp"
@@ -34,7 +35,8 @@ class Kernel;
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local Kernel* running_kernel;
 
 /// Runs bodies, one at a time, on the OS thread that made it. Its members are defined by job in
-/// lifecycle.cpp, scheduling.cpp, choosing.cpp, observation.cpp, diagnosis.cpp and teardown.cpp.
+/// lifecycle.cpp, scheduling.cpp, choosing.cpp, observation.cpp, diagnosis.cpp, lifeline.cpp and
+/// teardown.cpp.
 class Kernel {
  public:
   explicit Kernel(Rules rules);
@@ -74,6 +76,8 @@ class Kernel {
   bool enter(Object& object) {
     if (object.run == run_id_) [[likely]]
       return false;
+    // Only the run that is written down is sampled, and it must number its objects like any other.
+    if (sampling_) return true;
     object.run = run_id_;
     object.id = ++objects_;
     object.pending = 0;
@@ -165,6 +169,8 @@ class Kernel {
   void check_watches();
   /// Calls `look` with steps turned off. If it met a held lock, waits for that and calls it again.
   void observe(const std::function<void()>& look);
+  /// Marks what a watch does as no part of the run: it numbers no object and fails nothing.
+  void set_sampling(bool sampling) { sampling_ = sampling; }
   [[nodiscard]] bool observing() const { return observing_; }
   /// The observer has passed through a held lock, so what it sees may be half changed.
   [[nodiscard]] bool obstructed() const { return obstacle_ != nullptr; }
@@ -252,6 +258,11 @@ class Kernel {
   void set_observing(bool observing);
   void journal_step(const TaskState& task);
 
+  // lifeline.cpp
+  void beat();
+  /// Runs on the task that has just taken a step or made a choice.
+  void after_choice();
+
   // diagnosis.cpp
   bool record_failure(std::string_view property, std::string message);
   void blame(std::string_view property, std::string message, std::span<TaskState* const> tasks);
@@ -277,6 +288,7 @@ class Kernel {
   Journal* journal_ = nullptr;
   TaskBag* bag_ = nullptr;
   Tracker* tracker_ = nullptr;
+  Lifeline* lifeline_ = lifeline;
   Object* ambient_ = nullptr;
   std::uint64_t alarm_ = 0;  ///< The next step at which `on_alarm` has work.
   std::uint64_t run_id_ = 0;
@@ -290,6 +302,7 @@ class Kernel {
   bool ending_ = false;
   bool tearing_down_ = false;
   bool observing_ = false;
+  bool sampling_ = false;
   SpinDetector spin_;
   Switcher switcher_;
   Outcome outcome_;

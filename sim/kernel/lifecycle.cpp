@@ -1,5 +1,6 @@
 // The start and the normal end of runs and tasks.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <stdexcept>
@@ -18,6 +19,7 @@ constinit thread_local Kernel* running_kernel = nullptr;
 
 Kernel::Kernel(Rules rules) : rules_(std::move(rules)), stacks_(rules_.stack_size) {
   install_terminate_handler();
+  if (lifeline_ != nullptr) lifeline_->process = getpid();
   if (make_extension == nullptr) return;
   host_.tls = __builtin_thread_pointer();
   extension_ = make_extension(*this);
@@ -43,7 +45,7 @@ const Outcome& Kernel::run(const Body& body, Strategy& strategy, Journal* journa
   now_ = rules_.start;
   objects_ = ready_ = live_ = task_count_ = 0;
   last_timer_step_ = 0;
-  ending_ = observing_ = false;
+  ending_ = observing_ = sampling_ = false;
   current_ = nullptr;
   spin_ = {};
   watches_.clear();
@@ -67,9 +69,15 @@ const Outcome& Kernel::run(const Body& body, Strategy& strategy, Journal* journa
   auto call_body = [&body] { body(); };
   spawn("main", closure_of(call_body));
   running_kernel = this;
+  if (lifeline_ != nullptr) {
+    beat();
+    lifeline_->so_far = {};
+    lifeline_->in_run.store(true, std::memory_order_relaxed);
+  }
   if (TaskState* first = pick_after_end()) resume(*first);
   if (ending_) tear_down();
   running_kernel = nullptr;
+  if (lifeline_ != nullptr) lifeline_->in_run.store(false, std::memory_order_relaxed);
   if (extension_) extension_->end_run();
   return outcome_;
 }
@@ -117,6 +125,8 @@ TaskState& Kernel::spawn(std::string_view name, const Closure& closure) {
   if (extension_) extension_->on_spawn(task, current_);
 
   announce(task, task.self, Op::start, open_gate_, never);
+  task.woken_by = outcome_.steps;
+  if (journal_ != nullptr) journal_->task_names.push_back(task.name);
   if (recording() && current_ != nullptr) task.backtrace = journal_->capture(outcome_.steps);
   if (tracker_ != nullptr && !ending_) tracker_->on_enable(task);
   make_ready(task);
@@ -197,7 +207,9 @@ void Kernel::request_cancellation(TaskState& target) {
   touch(target.self, true);
   if (target.finished() || target.cancellation != Cancellation::none) return;
   target.cancellation = Cancellation::requested;
-  if (&target != current_ && target.cancellable) interrupt(target);
+  if (&target == current_ || !target.cancellable) return;
+  target.woken_by = outcome_.steps;
+  interrupt(target);
 }
 
 bool Kernel::take_cancellation() {

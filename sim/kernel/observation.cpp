@@ -9,7 +9,8 @@ namespace heddle::detail {
 
 void Kernel::update_careful() {
   careful_ = ending_ || observing_ || journal_ != nullptr || tracker_ != nullptr ||
-             held_ != nullptr || faults_.follows_steps();
+             held_ != nullptr || faults_.follows_steps() ||
+             (lifeline_ != nullptr && lifeline_->precise);
   for (const WatchEntry& watch : watches_) careful_ |= watch.when == When::every_step;
 }
 
@@ -150,7 +151,8 @@ void Kernel::journal_step(const TaskState& task) {
                                .task = task.id,
                                .text = std::move(text),
                                .backtrace = task.backtrace,
-                               .site = task.site});
+                               .site = task.site,
+                               .woken_by = task.woken_by});
 }
 
 void Kernel::note(std::string text) {

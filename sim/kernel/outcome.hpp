@@ -46,6 +46,7 @@ struct Unfinished {
   std::string doing;  ///< "waits for mutex accounts, held by b"
   std::uint32_t backtrace = 0;
   const Site* site = nullptr;
+  std::optional<TaskId> waits_for{};
 };
 
 struct TaskLabel {

@@ -9,6 +9,7 @@ namespace {
 // Up to this many waiters, all are made ready. From a larger crowd, a few are.
 constexpr std::size_t crowd = 128;
 constexpr int woken_from_crowd = 4;
+constexpr std::uint64_t steps_per_beat = 1000;
 constexpr std::uint64_t steps_remembered = 2'000'000;
 
 }  // namespace
@@ -49,7 +50,10 @@ void Kernel::interrupt(TaskState& task) {
       if (++woken == woken_from_crowd) return;
     }
   }
-  for (TaskState* task : parked_[gate.parked]) make_ready(*task);
+  for (TaskState* task : parked_[gate.parked]) {
+    task->woken_by = outcome_.steps;
+    make_ready(*task);
+  }
   parked_.clear(gate.parked);
 }
 
@@ -119,7 +123,8 @@ void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos 
 
 void Kernel::set_alarm() {
   alarm_ = std::min(rules_.max_steps, strategy_->relief.after_steps);
-  if (may_forget_) alarm_ = std::min(alarm_, outcome_.steps + steps_remembered);
+  if (may_forget_ || lifeline_ != nullptr)
+    alarm_ = std::min(alarm_, (outcome_.steps / steps_per_beat + 1) * steps_per_beat);
 }
 
 [[gnu::noinline]] bool Kernel::on_alarm() {
@@ -133,7 +138,9 @@ void Kernel::set_alarm() {
       relief->on_ready(*strategy_->pick_task());
     strategy_ = relief;
     bag_ = relief->plain_bag();
-  } else {
+  }
+  if (lifeline_ != nullptr) beat();
+  if (may_forget_ && outcome_.steps % steps_remembered == 0) {
     outcome_.forgotten.add(outcome_.choices);
     outcome_.choices.clear();
   }
@@ -184,6 +191,10 @@ Wake Kernel::conclude_step(TaskState& self) {
   --self.object->pending;
   self.object = nullptr;
   if (self.timer_slot != 0) timers_.remove(self);
+  if (careful_) [[unlikely]] {
+    self.woken_by = 0;
+    after_choice();
+  }
   if (!self.interrupted) [[likely]]
     return Wake::opened;
   return conclude_interrupted_step(self);
@@ -238,6 +249,7 @@ void Kernel::settle() { wait_in(settlers_, clock_, Op::settle, never); }
       TaskState* settler = take_waiter(settlers_, true);
       if (ending_) return false;
       notify(*settler);
+      settler->woken_by = 0;
     } else if (!withheld_.empty()) {
       advance_to(std::min(timers_.next_deadline(), spin_.horizon(now_)));
       release_withheld();
@@ -291,6 +303,7 @@ void Kernel::notify(TaskState& waiter, Object& object, Op op, Gate& gate) {
   if (waiter.timer_slot != 0) timers_.remove(waiter);
   announce(waiter, object, op, gate, never);
   waiter.cancellable = waiter.interrupted = false;
+  waiter.woken_by = outcome_.steps;
   // A cancellation of the waiter would have done something else had it come first.
   touch(waiter.self, true);
   if (tracker_ != nullptr) [[unlikely]]

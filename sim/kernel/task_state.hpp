@@ -87,6 +87,7 @@ struct TaskFields {
   std::uint32_t children = 0;
   std::uint32_t objects_made = 0;
   std::uint32_t backtrace = 0;  ///< In the journal, of the announced step.
+  std::uint64_t woken_by = 0;   ///< The step that made the announced one possible, if any did.
   const Site* site = nullptr;
 
   Gate ended;

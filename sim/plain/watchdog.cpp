@@ -53,7 +53,8 @@ Watchdog::Watchdog(Kernel& kernel) : kernel_(kernel) {
   event.sigev_signo = tick_signal();
   event.sigev_value.sival_ptr = this;
   event._sigev_un._tid = HEDDLE_REAL(gettid)();
-  running_ = timer_create(CLOCK_MONOTONIC, &event, &timer_) == 0;
+  // A debugger would stop at every tick.
+  running_ = break_at_step == 0 && timer_create(CLOCK_MONOTONIC, &event, &timer_) == 0;
   const itimerspec every{{0, tick}, {0, tick}};
   if (running_) timer_settime(timer_, 0, &every, nullptr);
   // The handler must not be the first to look this up.

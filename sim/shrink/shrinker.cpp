@@ -17,9 +17,6 @@ constexpr std::uint64_t brief_search = 24;
 /// Schedules to try at random once no single edit helps.
 constexpr std::uint64_t last_search = 200;
 
-bool is_fault(ChoiceKind kind) {
-  return kind == ChoiceKind::spurious || kind == ChoiceKind::stall || kind == ChoiceKind::fault;
-}
 bool is_amount(ChoiceKind kind) {
   return kind == ChoiceKind::value || kind == ChoiceKind::stall || kind == ChoiceKind::fault;
 }
@@ -253,8 +250,6 @@ class Shrinker {
 }  // namespace
 
 Outcome shrink(Runner& runner, Outcome failure, std::uint64_t runs) {
-  // Each run that hangs takes seconds to tell from one that is slow.
-  if (failure.property == "hang") return failure;
   return Shrinker(runner, std::move(failure), runs).run();
 }
 

@@ -16,6 +16,13 @@ void sometimes(bool condition, std::string_view situation) {
   Kernel::current("sometimes").count_situation(situation, condition);
 }
 
+void plot(std::string_view name, double value, std::optional<double> limit) {
+  const Kernel& kernel = Kernel::current("plot");
+  if (kernel.journal() != nullptr && !kernel.ending() &&
+      !(kernel.observing() && kernel.obstructed()))
+    kernel.journal()->plot(kernel.steps(), name, value, limit);
+}
+
 void detail::add_note(std::string text) { Kernel::current("note").note(std::move(text)); }
 
 std::uint64_t detail::choose_up_to(std::uint64_t most) {

@@ -3,11 +3,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "kernel/journal.hpp"
 #include "kernel/outcome.hpp"
 
 namespace heddle::detail {
@@ -57,12 +60,23 @@ struct TraceEvent {
   TaskId task = 0;
   std::string text;
   Whereabouts at;
+  std::uint64_t woken_by = 0;  ///< The step of another task that let this one happen; 0 if none.
+};
+
+/// The nearest run that passes.
+struct PassingRun {
+  std::string decision{};          ///< What it does otherwise. Empty if no such run was found.
+  std::uint64_t shared_steps = 0;  ///< That the two have in common.
+  std::uint64_t steps = 0;
+  std::vector<std::string> tasks{};  ///< By the numbers that its own events use.
+  std::vector<TraceEvent> events{};  ///< From the last shared step on, and at most 2,000.
 };
 
 struct Culprit {
   TaskId task = 0;
   std::string doing;
   Whereabouts at;
+  std::optional<TaskId> waits_for{};  ///< The one task that could let it go on.
 };
 
 struct CallStack {
@@ -89,6 +103,10 @@ struct Trace {
   std::vector<TaskLabel> tasks;
   std::vector<Choice> choices;
   std::vector<TraceEvent> events;
+  std::vector<Plot> plots;
+  /// The text of each line of C++ that is named, by its place: "queue.cpp:55".
+  std::map<std::string, std::string> sources;
+  PassingRun passing;
 
   [[nodiscard]] std::uint64_t steps() const { return events.empty() ? 0 : events.back().step; }
 };

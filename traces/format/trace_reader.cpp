@@ -132,9 +132,25 @@ void read_header(const Json& header, Trace& trace) {
   }
 }
 
+TaskId task_among(const Json& line, const char* key, std::size_t tasks) {
+  if (tasks == 0) throw Damage{"it names a task before any was spawned"};
+  return static_cast<TaskId>(number(line, key, tasks - 1));
+}
+
 TaskId task_of(const Json& line, const Trace& trace) {
-  if (trace.tasks.empty()) throw Damage{"it names a task before any was spawned"};
-  return static_cast<TaskId>(number(line, "task", trace.tasks.size() - 1));
+  return task_among(line, "task", trace.tasks.size());
+}
+
+TraceEvent read_event(const Json& line, const char* key, std::size_t tasks) {
+  const std::string kind = text(line, key);
+  return {kind == "step",
+          kind == "fault",
+          number(line, "step"),
+          static_cast<Nanos>(number(line, "time", never)),
+          task_among(line, "task", tasks),
+          text(line, "text"),
+          place(line),
+          line.contains("woken_by") ? number(line, "woken_by") : 0};
 }
 
 Choice read_choice(const Json& line, const Trace& trace) {
@@ -159,9 +175,18 @@ void read_record(const Json& line, Trace& trace) {
   if (line.contains("choice")) {
     trace.choices.push_back(read_choice(line, trace));
   } else if (line.contains("event")) {
-    trace.events.push_back({text(line, "event") == "step", text(line, "event") == "fault",
-                            number(line, "step"), static_cast<Nanos>(number(line, "time", never)),
-                            task_of(line, trace), text(line, "text"), place(line)});
+    trace.events.push_back(read_event(line, "event", trace.tasks.size()));
+  } else if (line.contains("passing_event")) {
+    trace.passing.events.push_back(read_event(line, "passing_event", trace.passing.tasks.size()));
+  } else if (line.contains("passing")) {
+    trace.passing = {text(line, "passing"), number(line, "shared_steps"), number(line, "steps"),
+                     list<std::string>(line, "tasks")};
+  } else if (line.contains("plot")) {
+    Plot& plot = trace.plots.emplace_back(Plot{text(line, "plot")});
+    plot.points = list<std::pair<std::uint64_t, double>>(line, "points");
+    if (line.contains("limit")) plot.limit = field(line, "limit", Json::value_t::number_float);
+  } else if (line.contains("source")) {
+    trace.sources[text(line, "source")] = text(line, "text");
   } else if (line.contains("spawned")) {
     trace.tasks.push_back({text(line, "spawned"), wide_number(line, "key")});
   } else if (line.contains("failure")) {
@@ -170,6 +195,8 @@ void read_record(const Json& line, Trace& trace) {
     trace.failed_at = place(line);
   } else if (line.contains("culprit")) {
     trace.culprits.push_back({task_of(line, trace), text(line, "culprit"), place(line)});
+    if (line.contains("waits_for"))
+      trace.culprits.back().waits_for = task_among(line, "waits_for", trace.tasks.size());
   } else if (line.contains("backtrace")) {
     trace.stacks.push_back({task_of(line, trace), list<std::string>(line, "backtrace")});
   } else if (line.contains("output")) {

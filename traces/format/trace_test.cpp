@@ -23,10 +23,12 @@ Trace sample() {
   BodyRunner runner(
       [] {
         note("chose {} \"\x1b[2J\xff", choose(0, 9));
+        plot("depth", 1, 2);
         lock_twice();
       },
       {});
-  Trace trace = record(runner, {}, {}).trace;
+  Symbolizer symbolizer;
+  Trace trace = record(runner, {}, {}, symbolizer).trace;
   trace.origin = {
       .kind = "scenario", .name = "n\n", .file = "f.yaml", .text = "t", .with = {{"a", "b"}}};
   trace.seed = UINT64_MAX;

@@ -79,6 +79,16 @@ std::string place_fields(const Whereabouts& at) {
   return fields;
 }
 
+std::string event_line(std::string_view key, const TraceEvent& event) {
+  return fmt::format(R"({{"{}":"{}","step":{},"time":{},"task":{},"text":{}{}{}}})", key,
+                     event.is_step    ? "step"
+                     : event.is_fault ? "fault"
+                                      : "note",
+                     event.step, event.time, event.task, json_string(event.text),
+                     place_fields(event.at),
+                     event.woken_by != 0 ? fmt::format(",\"woken_by\":{}", event.woken_by) : "");
+}
+
 std::string choice_line(const Choice& choice) {
   std::string line = fmt::format(R"({{"choice":"{}","task":{},"bound":{},)",
                                  choice_kind_names[static_cast<std::size_t>(choice.kind)],
@@ -114,20 +124,28 @@ std::string serialize(const Trace& trace) {
   add(fmt::format(R"({{"failure":{},"message":{}{}}})", json_string(trace.property),
                   json_string(trace.message), place_fields(trace.failed_at)));
   for (const Culprit& culprit : trace.culprits) {
-    add(fmt::format(R"({{"culprit":{},"task":{}{}}})", json_string(culprit.doing), culprit.task,
-                    place_fields(culprit.at)));
+    add(fmt::format(R"({{"culprit":{},"task":{}{}{}}})", json_string(culprit.doing), culprit.task,
+                    place_fields(culprit.at),
+                    culprit.waits_for ? fmt::format(",\"waits_for\":{}", *culprit.waits_for) : ""));
   }
   for (const CallStack& stack : trace.stacks)
     add(dump_json(Json{{"backtrace", stack.frames}, {"task", stack.task}}));
   if (!trace.output.empty()) add(dump_json(Json{{"output", trace.output}}));
   for (const Choice& choice : trace.choices) add(choice_line(choice));
-  for (const TraceEvent& event : trace.events) {
-    add(fmt::format(R"({{"event":"{}","step":{},"time":{},"task":{},"text":{}{}}})",
-                    event.is_step    ? "step"
-                    : event.is_fault ? "fault"
-                                     : "note",
-                    event.step, event.time, event.task, json_string(event.text),
-                    place_fields(event.at)));
+  for (const TraceEvent& event : trace.events) add(event_line("event", event));
+  for (const Plot& plot : trace.plots) {
+    Json line{{"plot", plot.name}, {"points", plot.points}};
+    if (plot.limit) line["limit"] = *plot.limit;
+    add(dump_json(line));
+  }
+  for (const auto& [place, text] : trace.sources)
+    add(dump_json(Json{{"source", place}, {"text", text}}));
+  if (const PassingRun& run = trace.passing; !run.decision.empty()) {
+    add(dump_json(Json{{"passing", run.decision},
+                       {"shared_steps", run.shared_steps},
+                       {"steps", run.steps},
+                       {"tasks", run.tasks}}));
+    for (const TraceEvent& event : run.events) add(event_line("passing_event", event));
   }
   return content + fmt::format("{{\"end\":true,\"crc32\":{}}}\n", checksum.checksum());
 }

@@ -1,10 +1,11 @@
 #include "record/record.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 
 #include "format/files.hpp"
-#include "record/symbolizer.hpp"
+#include "render/words.hpp"
 
 namespace heddle::detail {
 
@@ -33,6 +34,25 @@ std::vector<std::string> readable_frames(Symbolizer& symbolizer, const Backtrace
   return frames;
 }
 
+/// The text of source lines, as far as their files are here.
+class SourceLines {
+ public:
+  std::string of(const SourceFrame& frame) {
+    constexpr std::size_t longest_line = 200;
+    const auto [lines, is_new] = files_.try_emplace(frame.file);
+    if (std::error_code error; is_new && std::filesystem::is_regular_file(frame.file, error)) {
+      std::ifstream file(frame.file);
+      for (std::string line; std::getline(file, line);)
+        lines->second.emplace_back(trimmed(line).substr(0, longest_line));
+    }
+    const auto index = static_cast<std::size_t>(frame.line - 1);
+    return index < lines->second.size() ? lines->second[index] : "";
+  }
+
+ private:
+  std::map<std::string, std::vector<std::string>> files_;
+};
+
 /// A deadlock beside a free permit of this semaphore is no fault of its user's.
 std::string library_bug(Symbolizer& symbolizer, const Unfinished& task,
                         const Backtrace& backtrace) {
@@ -49,8 +69,8 @@ std::string library_bug(Symbolizer& symbolizer, const Unfinished& task,
 
 }  // namespace
 
-Recording record(Runner& runner, std::span<const Choice> choices,
-                 std::span<const TaskLabel> tasks) {
+Recording record(Runner& runner, std::span<const Choice> choices, std::span<const TaskLabel> tasks,
+                 Symbolizer& symbolizer) {
   const auto steps = std::ranges::count(choices, ChoiceKind::step, &Choice::kind);
   Journal journal(static_cast<std::uint64_t>(steps));
   const Replay replay = replay_choices(runner, choices, tasks, &journal);
@@ -64,15 +84,28 @@ Recording record(Runner& runner, std::span<const Choice> choices,
                       {}};
   Trace& trace = recording.trace;
   trace.rules = runner.rules();
-  if (!outcome.failed()) return recording;
-
-  Symbolizer symbolizer;
+  SourceLines lines;
   std::map<std::uint32_t, std::string> places;
   const auto locate = [&](std::uint32_t backtrace, const Site* site) {
     const auto [place, added] = places.try_emplace(backtrace);
-    if (added) place->second = symbolizer.users_place(journal.backtrace(backtrace));
+    if (const SourceFrame* frame =
+            added ? symbolizer.users_frame(journal.backtrace(backtrace)) : nullptr) {
+      place->second = frame->place();
+      if (std::string text = lines.of(*frame); !text.empty())
+        trace.sources.emplace(place->second, std::move(text));
+    }
     return Whereabouts{place->second, site != nullptr ? site->place : ""};
   };
+
+  trace.choices = outcome.choices;
+  for (std::string& name : journal.task_names) trace.tasks.push_back({std::move(name)});
+  for (JournalEntry& entry : journal.entries) {
+    trace.events.push_back({entry.is_step, entry.is_fault, entry.step, entry.elapsed, entry.task,
+                            std::move(entry.text), locate(entry.backtrace, entry.site),
+                            entry.woken_by});
+  }
+  trace.plots = std::move(journal.plots);
+  if (!outcome.failed()) return recording;
 
   trace.property = outcome.property;
   trace.message = outcome.message;
@@ -82,7 +115,7 @@ Recording record(Runner& runner, std::span<const Choice> choices,
       trace.message += library_bug(symbolizer, task, journal.backtrace(task.backtrace));
     trace.culprits.push_back(
         {task.task, task.site != nullptr ? task.doing + ", in " + task.site->word : task.doing,
-         locate(task.backtrace, task.site)});
+         locate(task.backtrace, task.site), task.waits_for});
   }
   for (const Unfinished& task : outcome.stacks) {
     trace.stacks.push_back(
@@ -90,11 +123,6 @@ Recording record(Runner& runner, std::span<const Choice> choices,
   }
   trace.output = outcome.output;
   trace.tasks = outcome.tasks;
-  trace.choices = outcome.choices;
-  for (JournalEntry& entry : journal.entries) {
-    trace.events.push_back({entry.is_step, entry.is_fault, entry.step, entry.elapsed, entry.task,
-                            std::move(entry.text), locate(entry.backtrace, entry.site)});
-  }
   return recording;
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "format/trace.hpp"
+#include "record/symbolizer.hpp"
 #include "search/replay.hpp"
 
 namespace heddle::detail {
@@ -15,12 +16,13 @@ struct Recording {
   std::string doubt;  ///< What the program did that heddle cannot control.
   std::uint64_t steps = 0;
   std::uint64_t digest = 0;
-  /// The run's rules, and if it failed, its failure, tasks, choices and events.
+  /// The run's rules, tasks, choices and events, and its failure if it has one.
   Trace trace;
 };
 
 /// Replays `choices` with the journal on, and puts names and source lines to what happens.
-Recording record(Runner& runner, std::span<const Choice> choices, std::span<const TaskLabel> tasks);
+Recording record(Runner& runner, std::span<const Choice> choices, std::span<const TaskLabel> tasks,
+                 Symbolizer& symbolizer);
 
 /// Those of this process, without the program's name.
 std::vector<std::string> own_arguments();

@@ -160,13 +160,13 @@ const std::vector<SourceFrame>& Symbolizer::frames_at(std::uintptr_t address) {
   return entry->second;
 }
 
-std::string Symbolizer::users_place(const Backtrace& backtrace) {
+const SourceFrame* Symbolizer::users_frame(const Backtrace& backtrace) {
   for (const std::uintptr_t address : backtrace) {
     for (const SourceFrame& frame : frames_at(address)) {
-      if (frame.is_users()) return frame.place();
+      if (frame.is_users()) return &frame;
     }
   }
-  return "";
+  return nullptr;
 }
 
 std::string Symbolizer::build_id() {

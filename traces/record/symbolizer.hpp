@@ -34,8 +34,8 @@ class Symbolizer {
   /// The calls that end at a return address, inlined ones included, innermost first.
   const std::vector<SourceFrame>& frames_at(std::uintptr_t address);
 
-  /// The innermost place in the user's code, or "" if there is none.
-  std::string users_place(const Backtrace& backtrace);
+  /// The innermost frame in the user's code; null if there is none.
+  const SourceFrame* users_frame(const Backtrace& backtrace);
 
   /// Of the running program, in hexadecimal; "" if it has none.
   std::string build_id();

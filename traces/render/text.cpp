@@ -25,6 +25,12 @@ std::string suffix(const Whereabouts& at) {
   return place.empty() ? "" : " at " + place;
 }
 
+Row row_of(const TraceEvent& event, const std::string& task, const char* remark) {
+  return {event.is_step ? std::to_string(event.step) : "", duration_text(event.time),
+          printable(task), (event.is_fault ? "FAULT: " : "") + printable(event.text) + remark,
+          printable(place_text(event.at))};
+}
+
 /// The rows of the events. Unless all are wanted, a scenario's story leaves out the steps inside
 /// its operations, but for those on either side of a switch between tasks.
 std::vector<Row> rows_of(const Trace& trace, bool every_event) {
@@ -36,7 +42,7 @@ std::vector<Row> rows_of(const Trace& trace, bool every_event) {
   std::vector<Row> rows;
   for (auto event = trace.events.rbegin(); event != trace.events.rend(); ++event) {
     if (!every_event && rows.size() > most_rows) break;
-    std::string text = (event->is_fault ? "FAULT: " : "") + printable(event->text);
+    const char* remark = "";
     if (event->is_step && event->step - 1 < steps.size()) {
       const std::size_t index = event->step - 1;
       const Choice& step = steps[index];
@@ -47,11 +53,9 @@ std::vector<Row> rows_of(const Trace& trace, bool every_event) {
       const bool telling =
           step.op == Op::call || interrupted || (resumes && !event->at.line.empty());
       if (brief && inner && !telling) continue;
-      if (interrupted) text += "  <- then preempted";
+      if (interrupted) remark = "  <- then preempted";
     }
-    rows.push_back({event->is_step ? std::to_string(event->step) : "", duration_text(event->time),
-                    printable(trace.tasks[event->task].name), std::move(text),
-                    printable(place_text(event->at))});
+    rows.push_back(row_of(*event, trace.tasks[event->task].name, remark));
   }
   if (!every_event && rows.size() > most_rows) rows.back() = {"...", "", "", "", ""};
   rows.push_back({"step", "time", "task", "event", ""});
@@ -74,6 +78,18 @@ std::string table(const std::vector<Row>& rows) {
     text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
   }
   return text;
+}
+
+std::string passing_text(const Trace& trace, bool whole) {
+  const PassingRun& run = trace.passing;
+  if (run.decision.empty()) return "";
+  const std::string text = "\n  It passes if " + printable(run.decision) + ".\n";
+  if (!whole) return text;
+  std::vector<Row> rows{{"step", "time", "task", "event", ""}};
+  for (const TraceEvent& event : run.events)
+    rows.push_back(row_of(event, run.tasks[event.task], ""));
+  return fmt::format("{}  That run has {}, and goes on like this:\n\n{}", text,
+                     counted(run.steps, "step"), table(rows));
 }
 
 std::string aftermath(const Trace& trace, bool whole) {
@@ -139,7 +155,8 @@ std::string full_message(const Trace& trace) {
 std::string render_story(const Trace& trace, bool every_event) {
   return fmt::format("  {}: {}\n  {}\n\n{}", printable(trace.property),
                      indented(full_message(trace), 4), provenance(trace),
-                     table(rows_of(trace, every_event)) + aftermath(trace, every_event));
+                     table(rows_of(trace, every_event)) + passing_text(trace, every_event) +
+                         aftermath(trace, every_event));
 }
 
 }  // namespace heddle::detail

@@ -165,7 +165,7 @@ inline void run_check(const Catch::SourceLineInfo& line, const std::function<voi
                has_flag("--rng-seed") ? std::optional(seed) : std::nullopt, body, options);
   // Catch2 folds its messages at 80 columns, which would break the table and the replay command.
   const std::size_t story = std::min(
-      report.failure ? report.text.rfind("\n\n", report.text.rfind(" event\n")) : std::string::npos,
+      report.failure ? report.text.rfind("\n\n", report.text.find(" event\n")) : std::string::npos,
       report.text.size());
   const auto tell = [&](Catch::ResultWas::OfType type) {
     Catch::AssertionHandler handler("HEDDLE_CHECK", line, Catch::StringRef(),

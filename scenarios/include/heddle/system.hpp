@@ -91,6 +91,17 @@ class System {
     return *this;
   }
 
+  /// The same for a number that a setting bounds. A trace's page plots it against that limit,
+  /// unless the limit is 0.
+  template <class Function, class Number>
+  System& observable(std::string name, std::string help, Function read, Number Settings::*limit) {
+    observable(std::move(name), std::move(help), read);
+    spec_->observables.back().limit = [limit](const void* settings) {
+      return static_cast<double>(static_cast<const Settings*>(settings)->*limit);
+    };
+    return *this;
+  }
+
   /// A property that the model's own code checks, with `heddle::require` or a `History`.
   System& property(std::string name, std::string help) {
     spec_->properties.push_back({std::move(name), std::move(help)});

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <heddle/detail/object.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -36,6 +37,9 @@ template <class... Args>
 void note(fmt::format_string<Args...> format, Args&&... args) {
   if (detail::recording()) detail::add_note(fmt::format(format, std::forward<Args>(args)...));
 }
+
+/// Adds a point to a curve on the page of a failing run, with a line at `limit` if one is given.
+void plot(std::string_view name, double value, std::optional<double> limit = {});
 
 /// Names a situation that some runs should reach. The report counts the runs in which `condition`
 /// was true at least once, and points out a situation that none reached.

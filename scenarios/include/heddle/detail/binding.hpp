@@ -162,6 +162,7 @@ struct OperationSpec {
 
 struct ObservableSpec : ParameterSpec {
   std::function<Value(void* model)> read;
+  std::function<double(const void* settings)> limit{};
 };
 
 struct PropertySpec {

@@ -1,0 +1,34 @@
+// What the kernel does for a supervisor or a debugger.
+#include "kernel/lifeline.hpp"
+
+#include <csignal>
+
+#include "kernel/kernel.hpp"
+
+namespace heddle::detail {
+
+constinit Lifeline* lifeline = nullptr;
+constinit std::uint64_t break_at_step = 0;
+
+void Kernel::beat() {
+  // Only this process writes it, so it needs no locked instruction.
+  lifeline_->heartbeat.store(lifeline_->heartbeat.load(std::memory_order_relaxed) + 1,
+                             std::memory_order_relaxed);
+}
+
+void Kernel::after_choice() {
+  if (ending_) return;
+  if (outcome_.steps == break_at_step && journal_ != nullptr && journal_->traced() &&
+      outcome_.choices.back().kind == ChoiceKind::step)
+    std::raise(SIGTRAP);
+  if (lifeline_ == nullptr || !lifeline_->precise) return;
+  beat();
+  ChoiceDigest& so_far = lifeline_->so_far;
+  if (so_far.count < outcome_.forgotten.count) so_far = outcome_.forgotten;
+  so_far.add(std::span(outcome_.choices).subspan(so_far.count - outcome_.forgotten.count));
+  for (const Lifeline::Death& death : std::span(lifeline_->deaths).first(lifeline_->death_count)) {
+    if (death.after == so_far) crash(death.property.data(), death.message.data());
+  }
+}
+
+}  // namespace heddle::detail

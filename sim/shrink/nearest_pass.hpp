@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "search/runner.hpp"
+
+namespace heddle::detail {
+
+/// The choices of a run that passes, and that comes from `failure` by changing one decision.
+/// Nothing if no such run turns up.
+std::optional<std::vector<Choice>> nearest_pass(Runner& runner, const Outcome& failure);
+
+}  // namespace heddle::detail
