@@ -1,12 +1,14 @@
 heddle_layer(properties ABOVE traces SOURCES
   check/assertions.cpp check/check.cpp check/draw.cpp check/investigate.cpp check/report_json.cpp
-  check/saved_traces.cpp check/settings.cpp check/suppressions.cpp
+  check/report_text.cpp check/saved_traces.cpp check/settings.cpp check/supervisor.cpp
+  check/suppressions.cpp
+  sweep/cause.cpp sweep/job.cpp sweep/messages.cpp sweep/tally.cpp sweep/worker.cpp
   checkers/bound.cpp checkers/cleanup.cpp checkers/deadline.cpp checkers/exactly_once.cpp
   checkers/fifo.cpp checkers/history.cpp checkers/join_after_acks.cpp checkers/linearizable.cpp
   checkers/temporal.cpp)
 target_link_libraries(heddle_properties PUBLIC rapidcheck
                       PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-set_source_files_properties(check/report_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(check/report_json.cpp sweep/messages.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(TARGET heddle_plain)
   add_library(heddle_instrumented STATIC check/instrumented.cpp)

@@ -1,6 +1,9 @@
 add_library(heddle_main STATIC
-  cli/authoring.cpp cli/exec.cpp cli/flags.cpp cli/list.cpp cli/main.cpp cli/program.cpp cli/replay.cpp cli/results.cpp
-  cli/run.cpp cli/selection.cpp cli/show.cpp)
+  cli/authoring.cpp cli/ci_reports.cpp cli/exec.cpp cli/flags.cpp cli/list.cpp cli/main.cpp cli/merge.cpp
+  cli/program.cpp cli/replay.cpp cli/results.cpp
+  cli/run.cpp cli/selection.cpp cli/show.cpp cli/sweep.cpp cli/sweep_results.cpp
+  sweep/child.cpp sweep/dispatcher.cpp sweep/foreman.cpp sweep/ledger.cpp sweep/progress.cpp
+  sweep/shard.cpp)
 target_include_directories(heddle_main PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_main INTERFACE heddle_heddle PRIVATE
   $<BUILD_INTERFACE:heddle_scenarios_internals> $<BUILD_INTERFACE:CLI11::CLI11>
@@ -12,6 +15,7 @@ heddle_export(heddle_main main)
 add_executable(heddle)
 target_link_libraries(heddle PRIVATE heddle_model heddle_main)
 install(TARGETS heddle)
+install(PROGRAMS sweep/heddle-sweep.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/heddle)
 
 if(TARGET heddle_plain)
   add_subdirectory(exec)
@@ -19,7 +23,7 @@ endif()
 
 add_executable(heddle-bench EXCLUDE_FROM_ALL 
   benchmarks/interpreter.cpp benchmarks/main.cpp benchmarks/meters.cpp benchmarks/search.cpp
-  benchmarks/speed.cpp)
+  benchmarks/speed.cpp benchmarks/sweep.cpp)
 target_include_directories(heddle-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle-bench PRIVATE heddle::heddle heddle_scenarios_internals)
 target_compile_definitions(heddle-bench PRIVATE HEDDLE_BIN="${PROJECT_BINARY_DIR}/bin/"
@@ -64,9 +68,15 @@ if(HEDDLE_TESTS)
     set(Python3_EXECUTABLE /usr/bin/python3)
   endif()
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  set(suites authoring commands defects package)
+  add_executable(fragile e2e/programs/fragile.cpp)
+  target_link_libraries(fragile PRIVATE heddle_main)
+  add_executable(checks e2e/programs/checks.cpp)
+  target_link_libraries(checks PRIVATE heddle_test_main heddle::catch2)
+  set_target_properties(fragile checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+  set(suites authoring commands defects package sweep)
   if(TARGET heddle_sealed)
-    list(APPEND suites exec.Features exec.Libraries exec.RealBugs)
+    list(APPEND suites cluster page exec.Features exec.Libraries exec.RealBugs)
   endif()
   foreach(name IN LISTS suites)
     add_test(NAME "end to end: ${name}" COMMAND Python3::Interpreter -B -m unittest test_${name}

@@ -10,9 +10,11 @@
 #include "check/investigate.hpp"
 #include "check/report_json.hpp"
 #include "check/settings.hpp"
+#include "check/supervisor.hpp"
 #include "format/input_error.hpp"
 #include "kernel/real_lock.hpp"
 #include "render/words.hpp"
+#include "sweep/worker.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -21,7 +23,7 @@ namespace {
 class ReplayRequest {
  public:
   ~ReplayRequest() {
-    if (unclaimed_.empty() || report_is_awaited()) return;
+    if (unclaimed_.empty() || is_supervised()) return;
     std::fprintf(stderr,
                  "heddle: HEDDLE_REPLAY is a trace of \"%s\", but no check of that name ran\n",
                  printable(unclaimed_).c_str());
@@ -45,11 +47,11 @@ class ReplayRequest {
 };
 
 /// "test", then "test #2" and so on.
-std::string numbered(const std::string& test) {
+std::string numbered(const std::string& test, bool in_sweep = false) {
   static RealLock counting;
-  static std::map<std::string, std::uint64_t> counts;
+  static std::map<std::pair<std::string, bool>, std::uint64_t> counts;
   const std::lock_guard lock(counting);
-  const std::uint64_t ordinal = ++counts[test];
+  const std::uint64_t ordinal = ++counts[{test, in_sweep}];
   return ordinal == 1 ? test : fmt::format("{} #{}", test, ordinal);
 }
 
@@ -60,14 +62,25 @@ Report check_with(const Body& body, const Options& options) {
                                          ? std::optional(load_trace(path))
                                          : std::nullopt;
 
+  if (trace) arm_breakpoint(trace->steps());
+  const bool works = is_worker();
   BodyRunner runner(body, trace ? trace->rules : rules_of(options), interpret_exception);
   const Subject subject{runner,
                         {.kind = "check", .name = options.name},
                         "HEDDLE_REPLAY=",
                         ' ' + shell_word(program_invocation_name)};
+  if (works) {
+    // The sweep has the results. A test runner has only to go on to the next check.
+    static RealLock one_at_a_time;
+    const std::lock_guard lock(one_at_a_time);
+    work_on(numbered(options.name, true), subject, options);
+    Report skipped;
+    skipped.name = options.name;
+    return skipped;
+  }
   if (trace) {
     Report report = replay(subject, *trace, path, !environment("HEDDLE_NEAR").empty());
-    if (report_is_awaited()) send_report(report);
+    if (is_supervised()) send_report({report, {}});
     return report;
   }
   auto [report, errors] = investigate(subject, options);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "check/report_text.hpp"
 #include "check/saved_traces.hpp"
 #include "check/settings.hpp"
 #include "format/files.hpp"
@@ -19,11 +20,6 @@
 namespace heddle::detail {
 namespace {
 
-constexpr const char* unrepeatable =
-    "not deterministic: a failure did not happen again with the same choices";
-
-std::string hexadecimal(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
-
 std::string describe(const Divergence& divergence) {
   return fmt::format("step {} differs: {} in the trace, but now {}", divergence.step,
                      divergence.recorded, divergence.found);
@@ -40,46 +36,7 @@ void report_failure(Report& report, const Subject& subject, const Trace& trace,
                     path};
   report.text = fmt::format("FAILED  {}\n{}", title_of(subject.origin), render_story(trace, false));
   if (path.empty()) return;
-  report.text +=
-      fmt::format("\n  replay:  {}{}{}\n", subject.replay_prefix,
-                  shell_word(path.starts_with('-') ? "./" + path : path), subject.replay_suffix);
-}
-
-std::string passing_text(const Subject& subject, const Report& report, std::uint64_t discarded) {
-  std::string text = fmt::format("passed  {}\n  seed {}, {} ({} distinct), {}",
-                                 title_of(subject.origin), report.seed, counted(report.runs, "run"),
-                                 report.distinct_runs, counted(report.steps, "step"));
-  if (discarded != 0) text += fmt::format("; {} more were discarded", discarded);
-  if (report.exhausted) text += "; every schedule was covered";
-  if (!report.reason.empty()) text += "; not exhausted: " + report.reason;
-  for (const auto& [situation, runs] : report.sometimes) {
-    text += runs == 0
-                ? "\n  NEVER REACHED: " + printable(situation)
-                : fmt::format("\n  reached in {}: {}", counted(runs, "run"), printable(situation));
-  }
-  return text + '\n';
-}
-
-/// The first saved failure that can be made to happen again.
-std::optional<Outcome> retry_saved_failures(const Subject& subject, const Options& options,
-                                            std::vector<std::string>& errors) {
-  constexpr std::uint64_t runs_for_each = 200;
-  // A damaged file in the output folder is only a lost hint, but a kept one is a lost test.
-  std::vector<std::string> lost_hints;
-  const Rules unlearnt = subject.runner.rules();
-  for (const bool kept : {true, false}) {
-    const std::string& folder = kept ? options.regressions : options.out;
-    if (folder.empty()) continue;
-    for (const Trace& trace : traces_of(subject.origin, folder, kept ? errors : lost_hints)) {
-      NearResult near = search_near(subject.runner, Plan(trace.choices, trace.tasks),
-                                    trace.property, runs_for_each);
-      if (near.failure && find_nondeterminism(subject.runner, *near.failure).empty())
-        return std::move(near.failure);
-    }
-  }
-  // What the hints taught the runner must not change the search that follows.
-  subject.runner.rules() = unlearnt;
-  return std::nullopt;
+  report.text += '\n' + replay_line(subject.replay_prefix, path, subject.replay_suffix);
 }
 
 void replay_near(const Subject& subject, const Trace& trace, const std::string& path,
@@ -98,9 +55,9 @@ void replay_near(const Subject& subject, const Trace& trace, const std::string& 
                         : "; but " + printable(near.other_property) + " failed, so search again");
     return;
   }
-  report.digest = hexadecimal(near.failure->digest());
+  report.digest = digest_text(near.failure->digest());
   std::optional<Trace> found = explain(subject, *near.failure, most_runs);
-  if (!found) return report_no_verdict(report, subject, unrepeatable);
+  if (!found) return tell_no_verdict(report, title_of(subject.origin), unrepeatable);
   found->seed = trace.seed;
   report_failure(report, subject, *found, "");
   report.failure->trace = path;
@@ -112,8 +69,7 @@ std::optional<Trace> explain(const Subject& subject, const Outcome& found,
                              std::uint64_t shrink_runs) {
   // Each run that hangs takes seconds to tell from one that is slow, and any run near one that
   // killed its process may do so too.
-  const bool explorable =
-      found.property != "hang" && (lifeline == nullptr || lifeline->death_count == 0);
+  const bool explorable = found.property != "hang" && !is_foretold(found) && !death_lies_ahead();
   Symbolizer symbolizer;
   for (const Outcome& outcome :
        {shrink(subject.runner, found, explorable ? shrink_runs : 0), found}) {
@@ -131,11 +87,30 @@ std::optional<Trace> explain(const Subject& subject, const Outcome& found,
   return std::nullopt;
 }
 
-void report_no_verdict(Report& report, const Subject& subject, std::string reason) {
-  report.verdict = Verdict::inconclusive;
-  report.reason = std::move(reason);
-  report.text = fmt::format("NO VERDICT  {}\n  {}\n  seed {}\n", title_of(subject.origin),
-                            indented(report.reason, 2), report.seed);
+std::vector<Outcome> retry_saved_failures(const Subject& subject, const Options& options, bool all,
+                                          std::vector<std::string>& errors) {
+  constexpr std::uint64_t runs_for_each = 200;
+  // A damaged file in the output folder is only a lost hint, but a kept one is a lost test.
+  std::vector<std::string> lost_hints;
+  std::vector<Outcome> failures;
+  Rules rules = subject.runner.rules();
+  for (const bool kept : {true, false}) {
+    const std::string& folder = kept ? options.regressions : options.out;
+    if (folder.empty()) continue;
+    for (const Trace& trace : traces_of(subject.origin, folder, kept ? errors : lost_hints)) {
+      NearResult near = search_near(subject.runner, Plan(trace.choices, trace.tasks),
+                                    trace.property, runs_for_each);
+      if (!near.failure || !find_nondeterminism(subject.runner, *near.failure).empty()) continue;
+      // What is learnt for one failure would keep the earlier ones from replaying.
+      if (rules.racy_places != subject.runner.rules().racy_places && !failures.empty()) continue;
+      rules = subject.runner.rules();
+      failures.push_back(std::move(*near.failure));
+      if (!all) return failures;
+    }
+  }
+  // What the other hints taught the runner must not change what follows.
+  subject.runner.rules() = rules;
+  return failures;
 }
 
 Investigation investigate(const Subject& subject, const Options& options) {
@@ -145,7 +120,8 @@ Investigation investigate(const Subject& subject, const Options& options) {
   report.seed = options.seed ? *options.seed : random_seed();
 
   SearchResult found;
-  found.failure = retry_saved_failures(subject, options, investigation.errors);
+  for (Outcome& failure : retry_saved_failures(subject, options, false, investigation.errors))
+    found.failure = std::move(failure);
   if (!found.failure) {
     found = search(subject.runner,
                    {options.strategy, report.seed, options.runs, options.preemption_bound, true});
@@ -154,16 +130,16 @@ Investigation investigate(const Subject& subject, const Options& options) {
   report.distinct_runs = found.distinct_runs;
   report.steps = found.steps;
   report.exhausted = found.exhausted;
-  report.digest = hexadecimal(found.digest);
+  report.digest = digest_text(found.digest);
   report.sometimes = std::move(found.situations);
 
   std::optional<Trace> trace =
       found.failure ? explain(subject, *found.failure, options.shrink_runs) : std::nullopt;
   if (!trace) {
     report.reason = found.omission;
-    report.text = passing_text(subject, report, found.discarded);
+    tell_pass(report, title_of(subject.origin), found.discarded);
     if (found.failure) found.doubt = unrepeatable;
-    if (!found.doubt.empty()) report_no_verdict(report, subject, found.doubt);
+    if (!found.doubt.empty()) tell_no_verdict(report, title_of(subject.origin), found.doubt);
     return investigation;
   }
   trace->strategy = options.strategy;
@@ -188,7 +164,7 @@ Report replay(const Subject& subject, const Trace& trace, const std::string& pat
   Report report;
   report.name = subject.origin.name;
   report.seed = trace.seed;
-  report.digest = hexadecimal(0);
+  report.digest = digest_text(0);
   if (near) {
     replay_near(subject, trace, path, report);
     return report;
@@ -197,14 +173,14 @@ Report replay(const Subject& subject, const Trace& trace, const std::string& pat
   Recording recording = record(subject.runner, trace.choices, trace.tasks, symbolizer);
   report.runs = report.distinct_runs = 1;
   report.steps = recording.steps;
-  report.digest = hexadecimal(recording.digest);
+  report.digest = digest_text(recording.digest);
   if (!recording.doubt.empty()) {
-    report_no_verdict(report, subject, recording.doubt);
+    tell_no_verdict(report, title_of(subject.origin), recording.doubt);
   } else if (recording.divergence) {
-    report_no_verdict(report, subject,
-                      "the code no longer fits the trace; " + describe(*recording.divergence) +
-                          "\nTo take the trace as a hint, add --near to heddle replay, or set "
-                          "HEDDLE_NEAR=1 for a test.");
+    tell_no_verdict(report, title_of(subject.origin),
+                    "the code no longer fits the trace; " + describe(*recording.divergence) +
+                        "\nTo take the trace as a hint, add --near to heddle replay, or set "
+                        "HEDDLE_NEAR=1 for a test.");
   } else if (recording.ending == Ending::failed) {
     recording.trace.origin = subject.origin;
     recording.trace.seed = trace.seed;

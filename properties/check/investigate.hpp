@@ -11,6 +11,9 @@
 
 namespace heddle::detail {
 
+inline constexpr const char* unrepeatable =
+    "not deterministic: a failure did not happen again with the same choices";
+
 struct Subject {
   Runner& runner;
   Origin origin;
@@ -29,7 +32,9 @@ struct Investigation {
 std::optional<Trace> explain(const Subject& subject, const Outcome& found,
                              std::uint64_t shrink_runs);
 
-void report_no_verdict(Report& report, const Subject& subject, std::string reason);
+/// The saved failures that can be made to happen again: all, or only the first.
+std::vector<Outcome> retry_saved_failures(const Subject& subject, const Options& options, bool all,
+                                          std::vector<std::string>& errors);
 
 Investigation investigate(const Subject& subject, const Options& options);
 

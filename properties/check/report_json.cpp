@@ -1,11 +1,9 @@
 #include "check/report_json.hpp"
 
-#include <unistd.h>
-
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "check/settings.hpp"
+#include "check/supervisor.hpp"
 #include "format/input_error.hpp"
 #include "format/json_dump.hpp"
 
@@ -20,7 +18,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json json_of(const Report& report) {
+Json json_of(const Result& whole) {
+  const Report& report = whole.report;
   Json result{{"name", report.name},
               {"verdict", report.verdict},
               {"seed", std::to_string(report.seed)},
@@ -31,14 +30,13 @@ Json json_of(const Report& report) {
               {"digest", report.digest},
               {"sometimes", report.sometimes},
               {"failures", Json::array()}};
-  if (const auto& failure = report.failure) {
-    result["failures"].push_back(
-        {{"property", failure->property},
-         {"message", failure->message},
-         {"run", failure->run},
-         {"steps", failure->steps},
-         {"preemptions", failure->preemptions},
-         {"trace", failure->trace.empty() ? Json() : Json(failure->trace)}});
+  for (const Failure& failure : whole.failures) {
+    result["failures"].push_back({{"property", failure.property},
+                                  {"message", failure.message},
+                                  {"run", failure.run},
+                                  {"steps", failure.steps},
+                                  {"preemptions", failure.preemptions},
+                                  {"trace", failure.trace.empty() ? Json() : Json(failure.trace)}});
   }
   if (!report.reason.empty()) result["reason"] = report.reason;
   return result;
@@ -66,39 +64,52 @@ Report report_of(const Json& result) {
   return report;
 }
 
-std::string dump(const Json& json) { return dump_json(json, 2) + '\n'; }
-
-[[noreturn]] void send(const Json& answer) {
-  if (std::FILE* channel = fdopen(std::stoi(environment(report_channel_variable)), "w")) {
-    std::fputs(dump(answer).c_str(), channel);
-  }
-  std::fflush(nullptr);
-  _exit(0);
-}
-
 }  // namespace
 
-std::string results_json(std::span<const Report> reports) {
-  Json results = Json::array();
-  for (const Report& report : reports) results.push_back(json_of(report));
-  return dump({{"results", results}});
+Result result_of(Report report) {
+  Result result{std::move(report)};
+  if (result.report.failure) result.failures.push_back(*result.report.failure);
+  return result;
 }
 
-bool report_is_awaited() { return !environment(report_channel_variable).empty(); }
-
-void send_report(const Report& report) {
-  Json answer = json_of(report);
-  answer["text"] = report.text;
-  send(answer);
+std::string results_json(std::span<const Result> results) {
+  Json list = Json::array();
+  for (const Result& result : results) list.push_back(json_of(result));
+  return dump_json(Json{{"results", list}}, 2) + '\n';
 }
 
-void send_error(const std::string& message) { send({{"error", message}}); }
+void send_report(const Investigation& investigation) {
+  Json answer = json_of(result_of(investigation.report));
+  answer["text"] = investigation.report.text;
+  answer["errors"] = investigation.errors;
+  // What the code under test has printed comes before the report.
+  std::fflush(nullptr);
+  if (is_supervised()) {
+    tell_supervisor(dump_json(answer));
+  } else {
+    std::fputs(investigation.report.text.c_str(), stderr);
+  }
+  leave();
+}
 
-Report receive_report(const std::string& answer) {
+void send_error(const std::string& message) {
+  if (is_supervised()) {
+    tell_supervisor(dump_json(Json{{"error", message}}));
+  } else {
+    std::fputs(("heddle: " + message + '\n').c_str(), stderr);
+  }
+  leave();
+}
+
+void throw_if_error(const std::string& answer) {
+  if (answer.starts_with("{\"error\":")) throw InputError(Json::parse(answer).value("error", ""));
+}
+
+Investigation receive_report(const std::string& answer) {
   try {
+    throw_if_error(answer);
     const Json json = Json::parse(answer);
-    if (json.contains("error")) throw InputError(json.value("error", ""));
-    return report_of(json);
+    return {report_of(json), json.at("errors")};
   } catch (const Json::exception&) {
     throw InputError(
         "the program's answer cannot be read; was it built with another release of heddle?");

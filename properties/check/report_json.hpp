@@ -4,21 +4,30 @@
 #include <heddle/check.hpp>
 #include <span>
 #include <string>
+#include <vector>
+
+#include "check/investigate.hpp"
 
 namespace heddle::detail {
 
+/// A report, with all its failures: a sweep may find several.
+struct Result {
+  Report report{};
+  std::vector<Failure> failures{};
+  double seconds = 0;
+};
+
+Result result_of(Report report);
+
 /// What `--format json` prints.
-std::string results_json(std::span<const Report> reports);
+std::string results_json(std::span<const Result> results);
 
-/// Holds the number of the file descriptor on which a command awaits the answer.
-inline constexpr const char* report_channel_variable = "HEDDLE_REPORT_FD";
-
-bool report_is_awaited();
-/// Both answer the command, and end the process.
-[[noreturn]] void send_report(const Report& report);
+/// Both answer the command that supervises this process, or else the user, and end the process.
+[[noreturn]] void send_report(const Investigation& investigation);
 [[noreturn]] void send_error(const std::string& message);
 
-/// Throws `InputError` if the answer is an error.
-Report receive_report(const std::string& answer);
+/// Both throw `InputError` if the answer is an error.
+Investigation receive_report(const std::string& answer);
+void throw_if_error(const std::string& answer);
 
 }  // namespace heddle::detail

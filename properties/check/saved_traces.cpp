@@ -27,10 +27,11 @@ std::string slug(std::string_view text, std::size_t longest) {
 
 }  // namespace
 
-std::filesystem::path trace_file_name(const Trace& trace) {
+std::filesystem::path trace_file_name(const Trace& trace, const std::string& cause) {
   const Origin& origin = trace.origin;
   std::string identity = fmt::format("{}\n{}\n{}", origin.name, trace.property, origin.file);
   for (const auto& [key, value] : origin.with) identity += fmt::format("\n{}={}", key, value);
+  identity += cause;
   boost::crc_32_type checksum;
   checksum.process_bytes(identity.data(), identity.size());
   return fmt::format("{}-{}-{:08x}.trace", slug(origin.name, 48), slug(trace.property, 32),

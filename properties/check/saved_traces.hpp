@@ -8,7 +8,7 @@ namespace heddle::detail {
 
 /// A file name that is readable, harmless whatever the trace's name holds, and the same when the
 /// same thing fails the same way again.
-std::filesystem::path trace_file_name(const Trace& trace);
+std::filesystem::path trace_file_name(const Trace& trace, const std::string& cause = "");
 
 /// The traces in `folder`, or below it, that have the kind and name of `origin`. For each file that
 /// cannot be read, the reason is added to `problems`.

@@ -43,6 +43,9 @@ void apply_environment(Options& options) {
   count("HEDDLE_MAX_STEPS", 1, options.max_steps);
   word("HEDDLE_STRATEGY", options.strategy);
   word("HEDDLE_OUT", options.out);
+  if (const char* out = std::getenv(out_variable)) options.out = out;
+  if (const std::string stall = environment(max_stall_variable); !stall.empty())
+    options.max_stall = Clock::duration(parse_count(stall, max_stall_variable, 0));
   word("HEDDLE_SUPPRESSIONS", options.suppressions);
   if (!environment("HEDDLE_NO_RACES").empty()) options.races = false;
   word("HEDDLE_REGRESSIONS", options.regressions);

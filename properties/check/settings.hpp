@@ -9,6 +9,10 @@
 
 namespace heddle::detail {
 
+// How the command hands two flags to a program. Unlike HEDDLE_OUT, the first may be empty.
+inline constexpr const char* out_variable = "HEDDLE_OUT_FLAG";
+inline constexpr const char* max_stall_variable = "HEDDLE_MAX_STALL_NS";
+
 inline constexpr Clock::duration usual_stall = std::chrono::milliseconds(100);
 
 /// A whole number of at least `least`. Throws `InputError`, naming `what`.

@@ -3,17 +3,15 @@
 #include <fmt/core.h>
 
 #include "check/assertions.hpp"
+#include "check/report_text.hpp"
 #include "check/settings.hpp"
+#include "check/supervisor.hpp"
 #include "interpreter/stage.hpp"
 #include "render/text.hpp"
 #include "render/words.hpp"
 
 namespace heddle::detail {
 namespace {
-
-Body body_of(const Scenario& scenario) {
-  return [&scenario] { Stage(scenario).play(); };
-}
 
 void judge_expected_failure(const Scenario& scenario, Report& report) {
   const std::string title = title_of(scenario.origin);
@@ -24,11 +22,7 @@ void judge_expected_failure(const Scenario& scenario, Report& report) {
     if (!report.failure->trace.empty())
       report.text += "  trace: " + printable(report.failure->trace) + '\n';
   } else if (report.passed()) {
-    const std::string message = fmt::format("expected {} to fail, but it held in {}",
-                                            scenario.expect_failure, counted(report.runs, "run"));
-    report.verdict = Verdict::failed;
-    report.failure = {.property = "expect", .message = message, .run = report.runs};
-    report.text = fmt::format("FAILED  {}\n  expect: {}\n  seed {}\n", title, message, report.seed);
+    tell_missing_failure(report, title, scenario.expect_failure);
   }
 }
 
@@ -41,6 +35,10 @@ Options options_of(const Scenario& scenario) {
   return options;
 }
 
+BodyRunner runner_of(const Scenario& scenario, Rules rules) {
+  return {[&scenario] { Stage(scenario).play(); }, std::move(rules), interpret_exception};
+}
+
 Rules rules_of(const Scenario& scenario, Options options) {
   options.faults = scenario.rules.faults;
   Rules rules = rules_of(options);
@@ -51,7 +49,7 @@ Rules rules_of(const Scenario& scenario, Options options) {
 
 Investigation run_scenario(const Scenario& scenario, const Options& options,
                            const std::string& command) {
-  BodyRunner runner(body_of(scenario), rules_of(scenario, options), interpret_exception);
+  BodyRunner runner = runner_of(scenario, rules_of(scenario, options));
   Investigation investigation =
       investigate({runner, scenario.origin, command + " replay "}, options);
   if (!scenario.expect_failure.empty()) judge_expected_failure(scenario, investigation.report);
@@ -60,7 +58,8 @@ Investigation run_scenario(const Scenario& scenario, const Options& options,
 
 Report replay_scenario(const Scenario& scenario, const Trace& trace, const std::string& path,
                        bool near, const std::string& command) {
-  BodyRunner runner(body_of(scenario), trace.rules, interpret_exception);
+  arm_breakpoint(trace.steps());
+  BodyRunner runner = runner_of(scenario, trace.rules);
   std::string overrides;
   for (const auto& setting : scenario.origin.with) {
     if (std::ranges::count(trace.origin.with, setting) != 0) continue;

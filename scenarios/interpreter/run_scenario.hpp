@@ -11,6 +11,7 @@ namespace heddle::detail {
 Options options_of(const Scenario& scenario);
 
 Rules rules_of(const Scenario& scenario, Options options);
+BodyRunner runner_of(const Scenario& scenario, Rules rules);
 
 /// `command` is how the user calls this program.
 Investigation run_scenario(const Scenario& scenario, const Options& options,

@@ -1,6 +1,7 @@
 // What the kernel does for a supervisor or a debugger.
 #include "kernel/lifeline.hpp"
 
+#include <algorithm>
 #include <csignal>
 
 #include "kernel/kernel.hpp"
@@ -9,6 +10,23 @@ namespace heddle::detail {
 
 constinit Lifeline* lifeline = nullptr;
 constinit std::uint64_t break_at_step = 0;
+
+namespace {
+
+std::span<Lifeline::Death> known_deaths() {
+  if (lifeline == nullptr) return {};
+  return std::span(lifeline->deaths).first(lifeline->death_count);
+}
+
+}  // namespace
+
+bool is_foretold(const Outcome& failure) {
+  return std::ranges::any_of(known_deaths(), [&](const Lifeline::Death& death) {
+    return failure.message == death.message.data();
+  });
+}
+
+bool death_lies_ahead() { return !std::ranges::all_of(known_deaths(), &Lifeline::Death::averted); }
 
 void Kernel::beat() {
   // Only this process writes it, so it needs no locked instruction.
@@ -26,8 +44,10 @@ void Kernel::after_choice() {
   ChoiceDigest& so_far = lifeline_->so_far;
   if (so_far.count < outcome_.forgotten.count) so_far = outcome_.forgotten;
   so_far.add(std::span(outcome_.choices).subspan(so_far.count - outcome_.forgotten.count));
-  for (const Lifeline::Death& death : std::span(lifeline_->deaths).first(lifeline_->death_count)) {
-    if (death.after == so_far) crash(death.property.data(), death.message.data());
+  for (Lifeline::Death& death : known_deaths()) {
+    if (death.after != so_far) continue;
+    death.averted = true;
+    crash(death.property.data(), death.message.data());
   }
 }
 

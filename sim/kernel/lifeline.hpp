@@ -16,6 +16,7 @@ struct Lifeline {
     ChoiceDigest after;
     std::array<char, 16> property;
     std::array<char, 240> message;
+    bool averted;  ///< By this process, which sets it.
   };
 
   // Written by the supervisor, while no run is under way.
@@ -32,6 +33,12 @@ struct Lifeline {
 
 /// Null in a process that nobody supervises.
 extern constinit Lifeline* lifeline;
+
+struct Outcome;
+/// Whether the run was failed because it would have killed the process.
+bool is_foretold(const Outcome& failure);
+/// Whether the last try at this work died at a point that this one has not reached yet.
+bool death_lies_ahead();
 
 /// The step at which a run that is being written down stops in the debugger; 0 for none.
 extern constinit std::uint64_t break_at_step;

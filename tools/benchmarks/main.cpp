@@ -21,12 +21,12 @@ double seconds_for(const Workload& workload, std::uint64_t runs) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// Enough runs for about a third of a second.
-std::uint64_t calibrate(const Workload& workload) {
+/// Enough runs for about that long.
+std::uint64_t calibrate(const Workload& workload, double wanted) {
   for (std::uint64_t runs = 1;; runs *= 4) {
     const double seconds = seconds_for(workload, runs);
-    if (seconds > 0.05)
-      return static_cast<std::uint64_t>(static_cast<double>(runs) * 0.3 / seconds) + 1;
+    if (seconds > wanted / 6)
+      return static_cast<std::uint64_t>(static_cast<double>(runs) * wanted / seconds) + 1;
   }
 }
 
@@ -49,11 +49,13 @@ long start(std::vector<std::string> command) {
   return usage.ru_maxrss;
 }
 
-void compare(const std::string& title, const std::vector<Contender>& contenders) {
+void compare(const std::string& title, const std::vector<Contender>& contenders,
+             double seconds_each) {
   constexpr std::size_t samples = 7;
   std::vector<std::uint64_t> runs;
   runs.reserve(contenders.size());
-  for (const Contender& contender : contenders) runs.push_back(calibrate(contender.workload));
+  for (const Contender& contender : contenders)
+    runs.push_back(calibrate(contender.workload, seconds_each));
   std::vector<std::vector<double>> rates(contenders.size());
   for (std::size_t sample = 0; sample < samples; ++sample) {
     for (std::size_t index = 0; index < contenders.size(); ++index) {
@@ -78,7 +80,8 @@ int main(int argc, char** argv) try {
   const std::map<std::string, void (*)()> sections{{"interpreter", heddle::bench::interpreter},
                                                    {"meters", heddle::bench::meters},
                                                    {"search", heddle::bench::search},
-                                                   {"speed", heddle::bench::speed}};
+                                                   {"speed", heddle::bench::speed},
+                                                   {"sweep", heddle::bench::sweep}};
   const std::vector<std::string> wanted(argv + 1, argv + argc);
   for (const std::string& name : wanted) {
     if (!sections.contains(name)) throw std::invalid_argument("there is no section called " + name);

@@ -17,7 +17,8 @@ struct Contender {
 
 /// Prints each contender's runs a second, and its ratio to the first. Their samples are
 /// interleaved, so that a busy moment on the machine hits them all.
-void compare(const std::string& title, const std::vector<Contender>& contenders);
+void compare(const std::string& title, const std::vector<Contender>& contenders,
+             double seconds_each = 0.3);
 
 Workload natively(void (*body)());
 Workload checked(void (*body)(), const char* strategy);
@@ -30,5 +31,6 @@ void meters();
 void interpreter();
 void search();
 void speed();
+void sweep();
 
 }  // namespace heddle::bench

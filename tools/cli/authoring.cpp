@@ -9,7 +9,7 @@
 namespace heddle::detail {
 
 int lint_command(const Arguments& arguments) {
-  Results results("text");
+  Results results(arguments);
   const std::size_t sound = select_scenarios(arguments, results).size();
   if (sound != 0) print(fmt::format("no errors in {}\n", counted(sound, "scenario")));
   return results.refused() ? bad_input : all_held;

@@ -31,21 +31,36 @@ struct Filters {
   std::vector<std::string> names;
 };
 
+struct SweepFlags {
+  std::optional<std::string> duration;
+  std::optional<std::string> jobs;
+  std::string shard = "1/1";
+  bool resume = false;
+};
+
 struct Arguments {
   std::string command;  ///< How this program was called.
   std::vector<std::string> paths;
   std::vector<std::string> with;
   std::string format = "text";
   std::string output;
+  std::string junit;
+  std::string summary;
   bool near = false;
+  std::optional<std::string> break_at;
+  std::optional<std::string> hang_after;
+  std::optional<std::string> max_memory;
   std::vector<std::string> program;  ///< What follows `--`.
   SearchFlags search;
+  SweepFlags sweep;
   Filters filters;
 };
 
 /// Each gives the exit code, or throws `InputError`.
 int run_command(const Arguments& arguments);
 int exec_command(const Arguments& arguments);
+int sweep_command(const Arguments& arguments);
+int merge_command(const Arguments& arguments);
 int replay_command(const Arguments& arguments);
 int show_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
@@ -53,8 +68,8 @@ int lint_command(const Arguments& arguments);
 int new_command(const Arguments& arguments);
 int schema_command(const Arguments& arguments);
 
-/// Throws `InputError` if running `program` would only run it for real.
-void require_instrumented(const std::string& program);
+/// Throws `InputError`, naming the flag.
+Clock::duration duration_flag(const std::string& flag, const std::string& text);
 
 /// `options`, overridden by the environment and then by the flags.
 Options resolve_options(Options options, const SearchFlags& flags);

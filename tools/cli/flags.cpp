@@ -7,6 +7,14 @@
 
 namespace heddle::detail {
 
+Clock::duration duration_flag(const std::string& flag, const std::string& text) {
+  try {
+    return Clock::duration(read_duration(text));
+  } catch (const BadValue& error) {
+    throw InputError(flag + ": " + error.what());
+  }
+}
+
 Options resolve_options(Options options, const SearchFlags& flags) {
   apply_environment(options);
   if (flags.seed) options.seed = parse_count(*flags.seed, "--seed", 0);
@@ -18,11 +26,7 @@ Options resolve_options(Options options, const SearchFlags& flags) {
   if (flags.preemption_bound)
     options.preemption_bound = parse_count(*flags.preemption_bound, "--preemption-bound", 0);
   if (flags.suppressions) options.suppressions = *flags.suppressions;
-  try {
-    if (flags.max_stall) options.max_stall = Clock::duration(read_duration(*flags.max_stall));
-  } catch (const BadValue& error) {
-    throw InputError(std::string("--max-stall: ") + error.what());
-  }
+  if (flags.max_stall) options.max_stall = duration_flag("--max-stall", *flags.max_stall);
   if (flags.no_races) options.races = false;
   validate(options);
   return options;

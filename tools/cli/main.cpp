@@ -24,14 +24,34 @@ class CommandLine {
     add_selection(run);
     add_search_flags(run);
     add_with(run);
-    add_format(run, {"text", "json"});
+    add_reports(run);
 
     CLI::App& exec =
         add("exec", "Explore a program built with heddle-cc: heddle exec -- PROGRAM [ARGS]",
             exec_command);
     add_search_flags(exec);
     add_with(exec);
-    add_format(exec, {"text", "json"});
+    add_reports(exec);
+
+    CLI::App& sweep =
+        add("sweep", "Search at length, in parallel, and go on after a failure", sweep_command);
+    add_selection(sweep).required(false);
+    SweepFlags& flags = arguments_.sweep;
+    add_value(sweep, "--for", "DURATION", flags.duration, "Search for this long");
+    add_value(sweep, "--jobs", "N", flags.jobs,
+              "Worker processes (default: one for each processor)");
+    add_value(sweep, "--shard", "I/N|auto", flags.shard, "Do only this part, from 1, of N");
+    sweep.add_flag("--resume", flags.resume,
+                   "Go on with the sweep that is saved in the output folder");
+    add_search_flags(sweep);
+    add_with(sweep);
+    add_reports(sweep);
+
+    CLI::App& merge = add("merge", "Join the results of a sweep's shards", merge_command);
+    merge.add_option("DIR", arguments_.paths, "The shards' output folders")->required();
+    add_value(merge, "--out", "DIR", arguments_.search.out,
+              "Where the best traces go (default: heddle-out)");
+    add_reports(merge);
 
     CLI::App& replay = add("replay", "Run a trace again", replay_command);
     replay.add_option("TRACE", arguments_.paths, "Trace files")->required();
@@ -39,12 +59,14 @@ class CommandLine {
                     "Take the trace as a hint, for code that has changed");
     replay.footer("For a trace of a test or a program that has moved, add: -- PROGRAM [ARGS]");
     add_with(replay);
-    add_format(replay, {"text", "json"});
+    add_value(replay, "--break-at", "STEP", arguments_.break_at, "Stop at this step, in gdb");
+    add_patience(replay);
+    add_reports(replay);
 
     CLI::App& show = add("show", "Print every step of a trace, without running it", show_command);
     show.add_option("TRACE", arguments_.paths, "A trace file")->required()->expected(1);
     add_output(show);
-    add_format(show, {"text"});
+    add_format(show, {"text", "html", "perfetto"});
 
     CLI::App& list = add("list", "Describe the systems that scenarios can use", list_command);
     list.add_option("SYSTEM", arguments_.paths, "Only these systems");
@@ -69,7 +91,8 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? all_held : bad_input;
     }
-    if (!arguments_.program.empty() && chosen_ != replay_command && chosen_ != exec_command)
+    if (!arguments_.program.empty() && chosen_ != replay_command && chosen_ != exec_command &&
+        chosen_ != sweep_command)
       throw InputError("this command takes no program after --");
     if (chosen_ != nullptr) return chosen_(arguments_);
     std::fputs(app_.help().c_str(), stderr);
@@ -83,15 +106,32 @@ class CommandLine {
     return *app_.add_subcommand(name, help)->callback([this, command] { chosen_ = command; });
   }
 
+  template <class Text>
+  static void add_value(CLI::App& command, const char* name, const char* value, Text& target,
+                        const char* help) {
+    command
+        .add_option_function<std::string>(
+            name, [&target](const std::string& text) { target = text; }, help)
+        ->type_name(value)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  }
+
+  void add_patience(CLI::App& command) {
+    add_value(command, "--hang-after", "DURATION", arguments_.hang_after,
+              "Real time without a step after which a run has hung (default: 5s)");
+    add_value(command, "--max-memory", "MIB", arguments_.max_memory,
+              "Memory at which a run is stopped (default: 2048)");
+  }
+
+  void add_reports(CLI::App& command) {
+    add_format(command, {"text", "json"});
+    add_value(command, "--junit", "FILE", arguments_.junit, "Also write JUnit XML");
+    add_value(command, "--summary", "FILE", arguments_.summary, "Also write a summary in Markdown");
+  }
+
   void add_search_flags(CLI::App& command) {
     const auto flag = [&](const char* name, const char* value, std::optional<std::string>& target,
-                          const char* help) {
-      command
-          .add_option_function<std::string>(
-              name, [&target](const std::string& text) { target = text; }, help)
-          ->type_name(value)
-          ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-    };
+                          const char* help) { add_value(command, name, value, target, help); };
     SearchFlags& flags = arguments_.search;
     flag("--seed", "N", flags.seed, "Repeat a search (default: random, and printed)");
     flag("--runs", "N", flags.runs, "Runs to try (default: 1000)");
@@ -108,6 +148,7 @@ class CommandLine {
          "A folder of kept traces, which are tried first");
     flag("--preemption-bound", "N", flags.preemption_bound,
          "For exhaustive: at most so many preemptions in a run");
+    add_patience(command);
   }
 
   /// Values are taken one by one, since CLI11 would split one such as [a, b] into a list.
@@ -126,13 +167,14 @@ class CommandLine {
                    "Override a setting, or pick a defect with defect=NAME");
   }
 
-  void add_selection(CLI::App& command) {
-    command.add_option("PATH", arguments_.paths, "Scenario files, or folders of them")->required();
+  CLI::Option& add_selection(CLI::App& command) {
     Filters& filters = arguments_.filters;
     add_repeatable(command, "--tag", "TAG", filters.tags, "Only scenarios with this tag");
     add_repeatable(command, "--skip-tag", "TAG", filters.skipped_tags, "None with this tag");
     add_repeatable(command, "--name", "TEXT", filters.names,
                    "Only scenarios and cases whose name holds this");
+    return *command.add_option("PATH", arguments_.paths, "Scenario files, or folders of them")
+                ->required();
   }
 
   void add_output(CLI::App& command) {

@@ -1,45 +1,70 @@
-#include "cli/commands.hpp"
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "check/settings.hpp"
+#include "check/supervisor.hpp"
 #include "cli/program.hpp"
 #include "cli/selection.hpp"
 #include "exec/protocol.hpp"
 #include "interpreter/run_scenario.hpp"
+#include "record/record.hpp"
 
 namespace heddle::detail {
-
 namespace {
 
-Report replay_in_program(const Trace& trace, const std::string& path, const Arguments& arguments) {
+Investigation replay_in_program(const Trace& trace, const std::string& path,
+                                const Arguments& arguments) {
   if (!arguments.with.empty()) throw InputError(path + ": --with is for a scenario's trace");
   std::vector<std::string> command = arguments.program;
   if (command.empty()) command = {trace.origin.program};
   if (command.size() == 1) std::ranges::copy(trace.origin.arguments, std::back_inserter(command));
-  std::map<std::string, std::string> variables{{"HEDDLE_REPLAY", path},
-                                               {"HEDDLE_NEAR", arguments.near ? "1" : ""}};
+  Variables variables{{"HEDDLE_REPLAY", path}, {"HEDDLE_NEAR", arguments.near ? "1" : ""}};
   if (trace.origin.kind == "exec") {
-    require_instrumented(command[0]);
+    require_plain(command[0]);
     variables[exec_variable] = arguments.command;
   }
-  return report_of_program(command, variables, "ran no check called \"" + trace.origin.name + '"');
+  // A debugger follows this process, and not its children.
+  if (!environment("HEDDLE_BREAK_AT").empty()) become(command, variables);
+  return supervise([&] { become(command, variables); }, patience_of(arguments), true,
+                   fmt::format("{} ran no check called \"{}\"", command[0], trace.origin.name));
+}
+
+/// Returns only under a debugger.
+void enter_debugger(const Arguments& arguments) {
+  if (arguments.paths.size() != 1 || arguments.near)
+    throw InputError("a breakpoint needs just one trace, and no --near");
+  require_step(load_trace(arguments.paths[0]).steps());
+  if (is_being_debugged()) return;
+  std::vector<std::string> command{
+      "gdb", "-q",        "-ex",    "run",
+      "-ex", "backtrace", "--args", std::filesystem::read_symlink("/proc/self/exe")};
+  std::ranges::move(own_arguments(), std::back_inserter(command));
+  become(command, {});
 }
 
 }  // namespace
 
 int replay_command(const Arguments& arguments) {
-  Results results(arguments.format);
+  if (arguments.break_at) setenv("HEDDLE_BREAK_AT", arguments.break_at->c_str(), 1);
+  if (!environment("HEDDLE_BREAK_AT").empty()) enter_debugger(arguments);
+  Results results(arguments);
   for (const std::string& path : arguments.paths) {
     attempt(results, [&] {
       const Trace trace = load_trace(path);
-      if (trace.origin.kind != "scenario") {
-        results.add(replay_in_program(trace, path, arguments));
-        return;
-      }
+      if (trace.origin.kind != "scenario")
+        return results.investigate([&] { return replay_in_program(trace, path, arguments); });
       if (!arguments.program.empty())
         throw InputError(path + ": a scenario's trace needs no program");
       Origin origin = trace.origin;
       origin.with = merge_overrides(origin.with, arguments.with);
-      if (const auto scenario = load_scenario(origin, results)) {
-        results.add(replay_scenario(*scenario, trace, path, arguments.near, arguments.command));
-      }
+      const std::optional<Scenario> scenario = load_scenario(origin, results);
+      if (!scenario) return;
+      const auto work = [&] {
+        return Investigation{
+            replay_scenario(*scenario, trace, path, arguments.near, arguments.command), {}};
+      };
+      results.investigate([&] { return isolate(work, patience_of(arguments), true); });
     });
   }
   return results.finish();

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <system_error>
 
-#include "check/report_json.hpp"
+#include "cli/ci_reports.hpp"
 #include "format/files.hpp"
 #include "render/words.hpp"
 
@@ -27,30 +27,62 @@ void complain(std::string_view message) {
   std::fputs(("heddle: " + indented(message, 2) + '\n').c_str(), stderr);
 }
 
-void Results::add(Report report) {
-  if (!json_) {
+void Results::add(Result result) {
+  const Report& report = result.report;
+  if (arguments_.format != "json") {
     print(report.passed() ? report.text : report.text + '\n');
   } else if (report.verdict == Verdict::inconclusive) {
     std::fputs(report.text.c_str(), stderr);
   }
-  reports_.push_back(std::move(report));
+  results_.push_back(std::move(result));
 }
 
-int Results::finish() const {
+void Results::investigate(const std::function<Investigation()>& work) {
+  attempt(*this, [&] {
+    const auto began = std::chrono::steady_clock::now();
+    auto [report, errors] = work();
+    Result result = result_of(std::move(report));
+    result.seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    add(std::move(result));
+    for (const std::string& error : errors) refuse(error);
+  });
+}
+
+void Results::refuse(const std::string& message) {
+  complain(message);
+  errors_.push_back(message);
+}
+
+void Results::diagnose(const std::string& text, bool failed) {
+  std::fputs(text.c_str(), stderr);
+  if (failed) errors_.push_back(text);
+}
+
+int Results::finish() {
+  for (const auto& [file, write] :
+       {std::pair{arguments_.junit, &junit_xml}, {arguments_.summary, &markdown_summary}}) {
+    try {
+      if (!file.empty()) write_file(file, write(results_, errors_));
+    } catch (const InputError& error) {
+      refuse(error.what());
+    }
+  }
   const auto count = [&](Verdict verdict) {
-    return std::ranges::count(reports_, verdict, &Report::verdict);
+    return std::ranges::count_if(results_,
+                                 [&](const Result& it) { return it.report.verdict == verdict; });
   };
-  if (json_) {
-    print(results_json(reports_));
-  } else if (!reports_.empty() && reports_.size() + refused_ > 1) {
+  if (arguments_.format == "json") {
+    print(results_json(results_));
+  } else if (!results_.empty() && results_.size() + errors_.size() > 1) {
     std::string summary =
         fmt::format("{} passed, {} failed", count(Verdict::passed), count(Verdict::failed));
     if (const auto open = count(Verdict::inconclusive))
       summary += fmt::format(", {} without a verdict", open);
-    if (refused_ != 0) summary += ", " + counted(refused_, "error");
-    print((reports_.back().passed() ? "\n" : "") + summary + '\n');
+    if (refused()) summary += ", " + counted(errors_.size(), "error");
+    print((results_.back().report.passed() ? "\n" : "") + summary + '\n');
   }
-  if (refused_ != 0) return bad_input;
+  if (refused()) return bad_input;
   if (count(Verdict::failed) != 0) return failure_found;
   return count(Verdict::inconclusive) != 0 ? no_verdict : all_held;
 }

@@ -1,10 +1,12 @@
 #pragma once
 
-#include <heddle/check.hpp>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "check/report_json.hpp"
+#include "cli/commands.hpp"
 #include "format/input_error.hpp"
 
 namespace heddle::detail {
@@ -18,21 +20,26 @@ void deliver(std::string_view text, const std::string& file);
 /// "heddle: MESSAGE" on standard error.
 void complain(std::string_view message);
 
-/// Prints reports as they come, or at the end as JSON, and works out the exit code.
+/// Prints results as they come, or at the end as JSON, and works out the exit code.
 class Results {
  public:
-  explicit Results(std::string_view format) : json_(format == "json") {}
+  explicit Results(const Arguments& arguments) : arguments_(arguments) {}
 
-  void add(Report report);
-  /// An input could not be used, and the user has been told why.
-  void refuse() { ++refused_; }
-  [[nodiscard]] bool refused() const { return refused_ != 0; }
-  [[nodiscard]] int finish() const;
+  void add(Result result);
+  /// Adds what `work` finds, or the error that it throws.
+  void investigate(const std::function<Investigation()>& work);
+  /// Tells the user that something could not be read or written.
+  void refuse(const std::string& message);
+  /// The same for what a file's reader has to say, which may be only warnings.
+  void diagnose(const std::string& text, bool failed);
+
+  [[nodiscard]] bool refused() const { return !errors_.empty(); }
+  [[nodiscard]] int finish();
 
  private:
-  bool json_;
-  std::vector<Report> reports_;
-  std::size_t refused_ = 0;
+  const Arguments& arguments_;
+  std::vector<Result> results_;
+  std::vector<std::string> errors_;
 };
 
 /// Does the work for one input, so that a bad one does not stop the others.
@@ -41,8 +48,7 @@ void attempt(Results& results, Work work) {
   try {
     work();
   } catch (const InputError& error) {
-    complain(error.what());
-    results.refuse();
+    results.refuse(error.what());
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <set>
 
 #include "reader/scenario_files.hpp"
@@ -28,8 +27,7 @@ void check_tags(const Filters& filters, const std::set<std::string>& tags, Resul
   const std::vector<std::string> known(tags.begin(), tags.end());
   for (const std::string& tag : filters.tags) {
     if (std::ranges::find(known, folded(tag), folded) != known.end()) continue;
-    complain(fmt::format("no scenario has the tag \"{}\"{}", tag, suggestion(tag, known)));
-    results.refuse();
+    results.refuse(fmt::format("no scenario has the tag \"{}\"{}", tag, suggestion(tag, known)));
   }
 }
 
@@ -56,8 +54,7 @@ std::vector<Selected> select_scenarios(const Arguments& arguments, Results& resu
                                                       .text = read_scenario_file(path),
                                                       .with = overrides},
                                                read_scenario_file, diagnostics);
-      std::fputs(diagnostics.render().c_str(), stderr);
-      if (diagnostics.failed()) results.refuse();
+      results.diagnose(diagnostics.render(), diagnostics.failed());
       for (std::size_t index = 0; index < file->titles().size(); ++index) {
         const ScenarioFile::Title& title = file->titles()[index];
         tags.insert(title.tags.begin(), title.tags.end());
@@ -67,8 +64,7 @@ std::vector<Selected> select_scenarios(const Arguments& arguments, Results& resu
   }
   if (!results.refused()) check_tags(arguments.filters, tags, results);
   if (selected.empty() && !results.refused()) {
-    complain("nothing to run: --tag, --skip-tag and --name leave no scenario");
-    results.refuse();
+    results.refuse("nothing to run: --tag, --skip-tag and --name leave no scenario");
   }
   return selected;
 }
@@ -76,8 +72,7 @@ std::vector<Selected> select_scenarios(const Arguments& arguments, Results& resu
 std::optional<Scenario> load_scenario(const Origin& origin, Results& results) {
   Diagnostics diagnostics;
   std::optional<Scenario> scenario = compile_scenario(origin, diagnostics);
-  std::fputs(diagnostics.render().c_str(), stderr);
-  if (!scenario) results.refuse();
+  results.diagnose(diagnostics.render(), !scenario);
   return scenario;
 }
 

@@ -3,7 +3,7 @@ import os
 import shutil
 import unittest
 
-from support import SANITIZED, SCENARIOS, Case
+from support import ROOT, SANITIZED, SCENARIOS, Case
 
 # Under sanitizers a run is some fifty times slower.
 BUDGET = ["--runs", 10, "--skip-tag", "large"] if SANITIZED else []
@@ -44,3 +44,12 @@ class Defects(Case):
         self.assertIsNotNone(found)
         again = self.results("replay", "moved.trace", exits=1)[0]["failures"][0]
         self.assertEqual(again | {"trace": ""}, found | {"trace": ""})
+
+    def test_each_kept_trace_fails_with_its_defect_and_passes_without(self):
+        defects = {ROOT / "traces/regressions" / system["name"] / (defect["name"] + ".trace"): defect["breaks"]
+                   for system in self.systems() for defect in system["defects"]}
+        results = self.results("replay", *defects, exits=1)
+        self.assertEqual([[failure["property"] for failure in result["failures"]] for result in results],
+                         [[breaks] for breaks in defects.values()])
+        if not SANITIZED:
+            self.heddle("replay", *defects, "--with", "defect=none", "--near")

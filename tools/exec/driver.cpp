@@ -9,7 +9,9 @@
 #include "check/instrumented.hpp"
 #include "check/investigate.hpp"
 #include "check/report_json.hpp"
+#include "check/report_text.hpp"
 #include "check/settings.hpp"
+#include "check/supervisor.hpp"
 #include "exec/fork_runner.hpp"
 #include "exec/protocol.hpp"
 #include "plain/real.hpp"
@@ -17,6 +19,7 @@
 #include "plain/shared_heap.hpp"
 #include "record/record.hpp"
 #include "render/text.hpp"
+#include "sweep/worker.hpp"
 
 using Initialiser = void (*)(int, char**, char**);
 
@@ -64,17 +67,15 @@ void warm_up() {
   syscall(SYS_getpid);
 }
 
-Report explore(int count, char** words) {
-  Options options{.stack_size = std::uint64_t{8} << 20};
+Investigation explore(int count, char** words) {
+  Options options{.stack_size = std::uint64_t{8} << 20, .max_stall = usual_stall};
   // A forked run costs as much as a hundred in process.
   options.shrink_runs = 2000;
   apply_environment(options);
-  options.out = environment(out_variable);
   const std::string path = environment("HEDDLE_REPLAY");
   const std::optional<Trace> trace = path.empty() ? std::nullopt : std::optional(load_trace(path));
-  if (!trace)
-    options.max_stall =
-        Clock::duration(parse_count(environment(max_stall_variable), max_stall_variable, 0));
+  if (trace) arm_breakpoint(trace->steps());
+  const bool works = is_worker();
 
   Origin origin{.kind = "exec", .name = std::filesystem::path(words[0]).filename()};
   for (int index = 1; index < count; ++index) (origin.name += ' ') += words[index];
@@ -84,16 +85,18 @@ Report explore(int count, char** words) {
   const bool near = !environment("HEDDLE_NEAR").empty();
   warm_up();
   try {
-    if (trace) return replay(subject, *trace, path, near);
-    auto [report, errors] = investigate(subject, options);
-    if (!errors.empty()) send_error(errors.front() + '\n' + report.text);
-    return std::move(report);
+    if (trace) return {replay(subject, *trace, path, near), {}};
+    if (!works) return investigate(subject, options);
+    work_on(origin.name, subject, options);
+    leave();
   } catch (const RunLost& lost) {
+    // The sweep finds out whether it was the run's own doing.
+    if (works) raise(SIGKILL);
     Report report;
     report.name = origin.name;
     report.seed = trace ? trace->seed : options.seed.value_or(0);
-    report_no_verdict(report, subject, lost.what());
-    return report;
+    tell_no_verdict(report, title_of(origin), lost.what());
+    return {report, {}};
   }
 }
 

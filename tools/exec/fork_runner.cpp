@@ -69,6 +69,11 @@ ForkRunner::ForkRunner(Body program, Rules rules)
 }
 
 const Outcome& ForkRunner::run(Strategy& strategy, Journal* journal) {
+  if (break_at_step != 0) {
+    // A debugger would not follow the fork. There is only this one run to make.
+    Kernel kernel(rules_);
+    return outcome_ = kernel.run(program_, strategy, journal);
+  }
   const bool keeps_output = journal != nullptr && journal->traced();
   if (keeps_output && (ftruncate(output_, 0) != 0 || lseek(output_, 0, SEEK_SET) != 0))
     refuse("cannot keep the program's output");

@@ -110,6 +110,8 @@ std::string json_string(std::string_view text) {
   return std::ranges::all_of(text, plain) ? fmt::format("\"{}\"", text) : dump_json(Json(text));
 }
 
+std::string valid_utf8(std::string_view text) { return Json::parse(json_string(text)); }
+
 std::string serialize(const Trace& trace) {
   std::string content;
   boost::crc_32_type checksum;

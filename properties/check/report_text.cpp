@@ -1,0 +1,48 @@
+#include "check/report_text.hpp"
+
+#include <fmt/core.h>
+
+#include "render/words.hpp"
+
+namespace heddle::detail {
+
+std::string digest_text(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
+
+std::string replay_line(const std::string& before, const std::string& path,
+                        const std::string& after) {
+  return fmt::format("  replay:  {}{}{}\n", before,
+                     shell_word(path.starts_with('-') ? "./" + path : path), after);
+}
+
+void tell_pass(Report& report, const std::string& title, std::uint64_t discarded) {
+  std::string text =
+      fmt::format("passed  {}\n  seed {}, {} ({} distinct), {}", title, report.seed,
+                  counted(report.runs, "run"), report.distinct_runs, counted(report.steps, "step"));
+  if (discarded != 0) text += fmt::format("; {} more were discarded", discarded);
+  if (report.exhausted) text += "; every schedule was covered";
+  if (!report.reason.empty()) text += "; not exhausted: " + report.reason;
+  for (const auto& [situation, runs] : report.sometimes) {
+    text += runs == 0
+                ? "\n  NEVER REACHED: " + printable(situation)
+                : fmt::format("\n  reached in {}: {}", counted(runs, "run"), printable(situation));
+  }
+  report.verdict = Verdict::passed;
+  report.text = text + '\n';
+}
+
+void tell_no_verdict(Report& report, const std::string& title, std::string reason) {
+  report.verdict = Verdict::inconclusive;
+  report.reason = std::move(reason);
+  report.text = fmt::format("NO VERDICT  {}\n  {}\n  seed {}\n", title, indented(report.reason, 2),
+                            report.seed);
+}
+
+void tell_missing_failure(Report& report, const std::string& title, const std::string& property) {
+  const std::string message =
+      fmt::format("expected {} to fail, but it held in {}", property, counted(report.runs, "run"));
+  report.verdict = Verdict::failed;
+  report.failure = {.property = "expect", .message = message, .run = report.runs};
+  report.text = fmt::format("FAILED  {}\n  expect: {}\n  seed {}\n", title, message, report.seed);
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,18 @@
+// The words of a report. Each `tell_` function sets its verdict and text, under a title.
+#pragma once
+
+#include <heddle/check.hpp>
+#include <string>
+
+namespace heddle::detail {
+
+std::string digest_text(std::uint64_t digest);
+std::string replay_line(const std::string& before, const std::string& path,
+                        const std::string& after);
+
+void tell_pass(Report& report, const std::string& title, std::uint64_t discarded);
+void tell_no_verdict(Report& report, const std::string& title, std::string reason);
+/// `property` was expected to fail, and did not.
+void tell_missing_failure(Report& report, const std::string& title, const std::string& property);
+
+}  // namespace heddle::detail

@@ -1,0 +1,49 @@
+#include "sweep/cause.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace heddle::detail {
+namespace {
+
+/// Numbers tell one run from another, more than one bug from another.
+std::string without_numbers(std::string text) {
+  std::erase_if(text, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return text;
+}
+
+std::string innermost(const Whereabouts& at) { return at.code.empty() ? at.line : at.code; }
+
+}  // namespace
+
+std::string symptom_of(const Outcome& failure) {
+  const auto place = [](const Site* site) { return site != nullptr ? site->place : ""; };
+  std::set<std::string> culprits;
+  for (const Unfinished& task : failure.culprits)
+    culprits.insert(without_numbers(task.doing) + place(task.site));
+  return fmt::format("{}\n{}\n{}\n{}", failure.property, without_numbers(failure.message),
+                     place(failure.site), fmt::join(culprits, "\n"));
+}
+
+std::string cause_of(const Trace& failure) {
+  std::set<std::string> places{innermost(failure.failed_at)};
+  for (const Culprit& task : failure.culprits) {
+    // Whoever only waits for the others to end is there in every deadlock.
+    if (task.doing.find(" to end") == std::string::npos) places.insert(innermost(task.at));
+  }
+  // An exception has left its place behind, and a process that died never named one.
+  if (failure.property == "exception" || failure.property == "crash" ||
+      failure.property == "exit_status") {
+    const std::size_t thrown = failure.message.find(" threw: ");
+    if (thrown != std::string::npos) places.clear();
+    if (thrown != std::string::npos || places == std::set<std::string>{""} ||
+        failure.failed_at.code.empty())
+      places.insert(
+          without_numbers(failure.message.substr(thrown != std::string::npos ? thrown + 1 : 0)));
+  }
+  places.erase("");
+  return fmt::format("{}: {}", failure.property, fmt::join(places, ", "));
+}
+
+}  // namespace heddle::detail

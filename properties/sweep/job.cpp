@@ -1,0 +1,206 @@
+#include "sweep/job.hpp"
+
+#include <bit>
+#include <bitset>
+#include <chrono>
+
+#include "check/saved_traces.hpp"
+#include "record/record.hpp"
+#include "render/text.hpp"
+#include "search/determinism.hpp"
+#include "search/portfolio.hpp"
+#include "search/search.hpp"
+#include "sweep/cause.hpp"
+
+namespace heddle::detail {
+namespace {
+
+struct Candidate {
+  Outcome outcome{};
+  Rules rules{};  ///< With what had been learnt by then.
+  Rank rank{true, UINT64_MAX, UINT64_MAX};
+  std::uint64_t count = 0;
+};
+
+class JobDoer {
+ public:
+  JobDoer(const Job& job, const Subject& subject, const Options& options, Symbolizer& symbolizer)
+      : job_(job),
+        subject_(subject),
+        runner_(subject.runner),
+        options_(options),
+        symbolizer_(symbolizer) {}
+
+  Answer run() {
+    if (job_.kind == Job::Kind::hints) {
+      for (const Outcome& failure : retry_saved_failures(subject_, options_, true, answer_.errors))
+        note_failure(failure, 0);
+    } else if (job_.kind == Job::Kind::exhaustive) {
+      exhaust();
+    } else {
+      const auto portfolio = std::make_unique<Portfolio>(options_.strategy, job_.seed);
+      for (; answer_.batches < job_.batches && !cut_short_; ++answer_.batches) {
+        run_batch(*portfolio, job_.first_batch + answer_.batches * job_.stride);
+        find_causes();
+      }
+    }
+    find_causes();
+    for (auto& [cause, candidate] : by_cause_) conclude(cause, candidate);
+    runner_.rules() = unlearnt_;
+    for (std::size_t bit = 0; bit < behaviours_.size(); ++bit) {
+      if (behaviours_[bit]) answer_.behaviours.push_back(static_cast<std::uint16_t>(bit));
+    }
+    return std::move(answer_);
+  }
+
+ private:
+  void run_batch(Portfolio& portfolio, std::uint64_t batch) {
+    // A batch must depend on nothing but the seed and its number.
+    runner_.rules() = unlearnt_;
+    const std::uint64_t first = batch * Portfolio::batch_size;
+    const std::uint64_t end = std::min(first + Portfolio::batch_size, job_.run_limit);
+    for (std::uint64_t index = first; index < end && !cut_short_; ++index) {
+      const Outcome& outcome = portfolio.run(runner_, index);
+      count(outcome, index + 1);
+      if (index == first && std::has_single_bit(batch + 1) && outcome.ending == Ending::passed &&
+          outcome.forgotten.count == 0)
+        tally_.doubt = find_nondeterminism(runner_, Outcome(outcome));
+      runner_.learn_from(outcome);
+      cut_short_ |= !tally_.doubt.empty() ||
+                    (job_.seconds != 0 && std::chrono::steady_clock::now() - began_ >
+                                              std::chrono::duration<double>(job_.seconds));
+    }
+  }
+
+  void exhaust() {
+    SearchResult found =
+        search(runner_, {"exhaustive", job_.seed, job_.run_limit, options_.preemption_bound, true});
+    tally_.runs = found.runs;
+    tally_.discarded = found.discarded;
+    tally_.steps = found.steps;
+    tally_.digest = found.digest;
+    // No two of its runs are the same, so any distinct values will do.
+    for (std::uint64_t run = 0; run < found.runs; ++run) tally_.add_to_sketch(derive(0, run));
+    tally_.situations = std::move(found.situations);
+    tally_.exhausted = found.exhausted;
+    tally_.omission = found.omission;
+    tally_.doubt = found.doubt;
+    answer_.batches = 1;
+    if (found.failure) note_failure(*found.failure, found.runs);
+  }
+
+  void count(const Outcome& outcome, std::uint64_t run) {
+    if (outcome.ending == Ending::discarded) {
+      ++tally_.discarded;
+      return;
+    }
+    const std::uint64_t digest = outcome.digest();
+    ++tally_.runs;
+    tally_.steps += outcome.steps;
+    tally_.digest += digest;
+    tally_.add_to_sketch(digest);
+    for (const Situation& situation : outcome.situations)
+      tally_.situations[situation.name] += situation.reached ? 1 : 0;
+    if (job_.seconds != 0) note_behaviours(outcome);
+    if (outcome.ending == Ending::uncontrolled) tally_.doubt = outcome.message;
+    if (outcome.failed()) note_failure(outcome, run);
+  }
+
+  /// A behaviour is one kind of step or choice that follows another, in the same task or not.
+  void note_behaviours(const Outcome& outcome) {
+    std::uint64_t before = 0;
+    for (const Choice& choice : outcome.choices) {
+      const std::uint64_t kind = static_cast<std::uint64_t>(choice.op) << 24 |
+                                 static_cast<std::uint64_t>(choice.kind) << 16 |
+                                 std::uint64_t{choice.fault} << 8 |
+                                 static_cast<std::uint64_t>(std::bit_width(choice.value));
+      const std::uint64_t pair = before << 34 | kind << 2 | static_cast<std::uint64_t>(choice.how);
+      behaviours_[pair * golden_gamma >> 48] = true;
+      before = kind;
+    }
+  }
+
+  void note_failure(const Outcome& failure, std::uint64_t run) {
+    const bool fatal = failure.property == "hang" || is_foretold(failure);
+    // Each further run of that kind would take seconds, or the process.
+    cut_short_ |= fatal;
+    answer_.retires |= fatal || failure.property == "crash";
+    if (failure.property == job_.expect_failure) {
+      ++tally_.expected_failures;
+      return;
+    }
+    Candidate& candidate = by_symptom_[symptom_of(failure)];
+    candidate.count += run != 0 ? 1 : 0;
+    if (const Rank rank{run == 0, failure.steps, run}; rank < candidate.rank)
+      candidate = {failure, runner_.rules(), rank, candidate.count};
+  }
+
+  void find_causes() {
+    for (auto& [symptom, candidate] : std::exchange(by_symptom_, {})) {
+      // These two take long to replay, and where they are stopped says little.
+      std::string cause = candidate.outcome.property;
+      if (cause != "step_limit" && cause != "hang") {
+        runner_.rules() = candidate.rules;
+        const Recording again =
+            record(runner_, candidate.outcome.choices, candidate.outcome.tasks, symbolizer_);
+        if (again.divergence || again.trace.property != cause) {
+          tally_.doubt = unrepeatable;
+          continue;
+        }
+        cause = cause_of(again.trace);
+      }
+      Candidate& best = by_cause_[cause];
+      candidate.count = best.count += candidate.count;
+      if (candidate.rank < best.rank) best = std::move(candidate);
+    }
+  }
+
+  void conclude(const std::string& cause, const Candidate& candidate) {
+    Finding finding{candidate.count};
+    const auto known = job_.known.find(cause);
+    if (known == job_.known.end() || candidate.rank < known->second) {
+      runner_.rules() = candidate.rules;
+      std::optional<Trace> trace = explain(subject_, candidate.outcome, options_.shrink_runs);
+      if (!trace) {
+        tally_.doubt = unrepeatable;
+        return;
+      }
+      trace->strategy = options_.strategy;
+      trace->seed = job_.seed;
+      trace->run = std::get<2>(candidate.rank);
+      finding = {candidate.count,
+                 candidate.rank,
+                 trace->property,
+                 full_message(*trace),
+                 render_story(*trace, false),
+                 trace->steps(),
+                 count_preemptions(trace->choices),
+                 trace_file_name(*trace, cause),
+                 serialize(*trace)};
+    }
+    tally_.findings[cause] = std::move(finding);
+  }
+
+  const Job& job_;
+  const Subject& subject_;
+  Runner& runner_;
+  const Options& options_;
+  Symbolizer& symbolizer_;
+  const Rules unlearnt_ = runner_.rules();
+  const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  Answer answer_;
+  Tally& tally_ = answer_.tally;
+  bool cut_short_ = false;
+  std::map<std::string, Candidate> by_symptom_;  ///< Of one batch.
+  std::map<std::string, Candidate> by_cause_;
+  std::bitset<65536> behaviours_;
+};
+
+}  // namespace
+
+Answer do_job(const Job& job, const Subject& subject, const Options& options,
+              Symbolizer& symbolizer) {
+  return JobDoer(job, subject, options, symbolizer).run();
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,93 @@
+// What a sweep and its workers tell each other, one line of JSON at a time.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace heddle::detail {
+
+/// A scenario, a check or a program that a sweep searches.
+struct CaseInfo {
+  std::string name;
+  std::string title;        ///< With its file and settings.
+  std::string fingerprint;  ///< Of all that decides its runs, but for the seed.
+  std::string strategy;
+  std::uint64_t runs = 0;  ///< That it asks for.
+  std::string expect_failure{};
+};
+
+/// Of the runs that fail for one cause, the one with the lowest rank is kept. That does not depend
+/// on the order in which they are made, so any split of a sweep keeps the same one.
+using Rank = std::tuple<bool, std::uint64_t, std::uint64_t>;  ///< From a hint, steps, run.
+
+struct Finding {
+  std::uint64_t count = 0;  ///< Runs that failed this way.
+  // The rest is empty if the sweep has a better one already.
+  Rank rank{};
+  std::string property{};
+  std::string message{};
+  std::string story{};
+  std::uint64_t steps = 0;
+  std::uint64_t preemptions = 0;
+  std::string file{};     ///< The name of its trace.
+  std::string content{};  ///< The trace, until it has been saved.
+};
+
+/// What some runs of one case have shown. Tallies add up in any order.
+struct Tally {
+  static constexpr std::size_t sketch_size = 1024;
+
+  void add(Tally other);
+  void add_to_sketch(std::uint64_t run_digest);
+  /// Exact up to the size of the sketch, and within about 5% beyond.
+  [[nodiscard]] std::uint64_t distinct_runs() const;
+
+  std::uint64_t runs = 0;
+  std::uint64_t discarded = 0;
+  std::uint64_t steps = 0;
+  std::uint64_t digest = 0;
+  std::uint64_t expected_failures = 0;
+  std::set<std::uint64_t> sketch;  ///< The lowest digests of runs, cut to 53 bits for JSON's sake.
+  std::map<std::string, std::uint64_t> situations;
+  std::map<std::string, Finding> findings;  ///< By cause.
+  bool exhausted = false;
+  std::string omission;  ///< Why an exhaustive search is not exhausted.
+  std::string doubt;     ///< Why there is no verdict.
+};
+
+struct Job {
+  enum class Kind : std::uint8_t { list, hints, batches, exhaustive };
+  Kind kind = Kind::list;
+  std::size_t index = 0;  ///< Of the case.
+  std::string name{};
+  std::string expect_failure{};
+  std::uint64_t seed = 0;
+  std::uint64_t first_batch = 0;
+  std::uint64_t stride = 1;
+  std::uint64_t batches = 0;
+  std::uint64_t run_limit = 0;  ///< No run has this index or a higher one.
+  /// If not 0, the job ends after about this long, and reports the behaviour that it saw.
+  double seconds = 0;
+  std::map<std::string, Rank> known{};
+};
+
+struct Answer {
+  std::vector<CaseInfo> cases;  ///< For a list.
+  Tally tally;
+  std::uint64_t batches = 0;  ///< That were done.
+  std::vector<std::uint16_t> behaviours;
+  std::vector<std::string> errors;
+  bool retires = false;  ///< A crash may have damaged the worker, which now ends.
+};
+
+std::string encode(const Job& job);
+std::string encode(const Answer& answer);
+/// Both throw `InputError`.
+Job decode_job(const std::string& line);
+Answer decode_answer(const std::string& line);
+
+}  // namespace heddle::detail

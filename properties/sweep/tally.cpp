@@ -1,0 +1,49 @@
+#include <algorithm>
+#include <cmath>
+
+#include "sweep/messages.hpp"
+
+namespace heddle::detail {
+namespace {
+
+constexpr int sketch_bits = 53;
+
+void insert(std::set<std::uint64_t>& sketch, std::uint64_t value) {
+  if (sketch.size() == Tally::sketch_size && value >= *sketch.rbegin()) return;
+  sketch.insert(value);
+  if (sketch.size() > Tally::sketch_size) sketch.erase(std::prev(sketch.end()));
+}
+
+}  // namespace
+
+void Tally::add(Tally other) {
+  runs += other.runs;
+  discarded += other.discarded;
+  steps += other.steps;
+  digest += other.digest;
+  expected_failures += other.expected_failures;
+  for (const std::uint64_t value : other.sketch) insert(sketch, value);
+  for (const auto& [name, count] : other.situations) situations[name] += count;
+  for (auto& [cause, finding] : other.findings) {
+    Finding& kept = findings[cause];
+    finding.count = kept.count += finding.count;
+    if (!finding.property.empty() && (kept.property.empty() || finding.rank < kept.rank))
+      kept = std::move(finding);
+  }
+  exhausted |= other.exhausted;
+  if (omission.empty()) omission = std::move(other.omission);
+  if (doubt.empty()) doubt = std::move(other.doubt);
+}
+
+void Tally::add_to_sketch(std::uint64_t run_digest) {
+  insert(sketch, run_digest >> (64 - sketch_bits));
+}
+
+std::uint64_t Tally::distinct_runs() const {
+  if (sketch.size() < sketch_size) return sketch.size();
+  const double share = std::ldexp(static_cast<double>(*sketch.rbegin()), -sketch_bits);
+  return static_cast<std::uint64_t>(
+      std::min(static_cast<double>(runs), std::max((sketch_size - 1) / share, 1.0 * sketch_size)));
+}
+
+}  // namespace heddle::detail

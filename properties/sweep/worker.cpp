@@ -1,0 +1,64 @@
+#include "sweep/worker.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/crc.hpp>
+
+#include "check/settings.hpp"
+#include "check/supervisor.hpp"
+#include "record/record.hpp"
+#include "render/text.hpp"
+#include "sweep/job.hpp"
+
+namespace heddle::detail {
+namespace {
+
+std::optional<Job>& waiting_job() {
+  static auto* job = new std::optional<Job>;
+  return *job;
+}
+
+}  // namespace
+
+bool is_worker() { return is_supervised() && !environment(worker_variable).empty(); }
+
+CaseInfo describe_case(Origin origin, const Rules& rules, const Options& options) {
+  CaseInfo info{origin.name, title_of(origin), "", options.strategy, options.runs};
+  if (origin.kind != "scenario") identify_program(origin);
+  // Shards may have their files in different places.
+  Trace all;
+  all.origin = std::move(origin);
+  all.origin.file = all.origin.program = "";
+  all.origin.arguments.clear();
+  all.rules = rules;
+  all.strategy = options.strategy;
+  const std::string text = serialize(all);
+  boost::crc_32_type checksum;
+  checksum.process_bytes(text.data(), text.find('\n'));
+  info.fingerprint = fmt::format("{:08x}", checksum.checksum());
+  return info;
+}
+
+const Job& next_job() {
+  if (!waiting_job()) waiting_job() = decode_job(hear_supervisor());
+  return *waiting_job();
+}
+
+void work_on(const std::string& name, const Subject& subject, const Options& options) {
+  if (next_job().kind == Job::Kind::list) {
+    Answer answer;
+    answer.cases = {describe_case(subject.origin, subject.runner.rules(), options)};
+    answer.cases[0].name = name;
+    return tell_supervisor(encode(answer));
+  }
+  if (next_job().name != name) return;
+  Symbolizer symbolizer;
+  for (const std::size_t index = next_job().index; next_job().index == index;) {
+    const Answer answer = do_job(next_job(), subject, options, symbolizer);
+    waiting_job().reset();
+    tell_supervisor(encode(answer));
+    if (answer.retires) leave();
+  }
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,124 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "cli/commands.hpp"
+#include "cli/sweep_results.hpp"
+#include "format/files.hpp"
+
+namespace heddle::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Part {
+  fs::path path;
+  Ledger ledger;
+};
+
+std::set<fs::path> find_ledgers(const std::vector<std::string>& paths) {
+  std::set<fs::path> all;
+  for (const fs::path path : paths) {
+    std::error_code error;
+    bool any = !fs::is_directory(path, error);
+    if (any) all.insert(path.lexically_normal());
+    for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
+         entry.increment(error)) {
+      if (entry->path().extension() != ".sweep") continue;
+      all.insert(entry->path().lexically_normal());
+      any = true;
+    }
+    if (!any) complain(path.string() + ": it holds no results of a sweep");
+  }
+  if (all.empty()) throw InputError("there is nothing to merge");
+  return all;
+}
+
+/// By shard. A file that cannot be read is one more missing shard, but a foreign one stops all.
+std::map<std::uint64_t, Part> load_parts(const std::vector<std::string>& paths, Results& results) {
+  std::map<std::uint64_t, Part> parts;
+  for (const fs::path& path : find_ledgers(paths)) {
+    std::optional<Ledger> ledger;
+    attempt(results, [&] { ledger = load_ledger(path); });
+    if (!ledger) continue;
+    if (const std::string why =
+            parts.empty() ? "" : mismatch(parts.begin()->second.ledger, *ledger);
+        !why.empty()) {
+      throw InputError(fmt::format("{} and {} are not shards of one sweep: {}",
+                                   parts.begin()->second.path.string(), path.string(), why));
+    }
+    const std::uint64_t shard = ledger->shard;
+    if (const auto [twin, added] = parts.try_emplace(shard, Part{path, std::move(*ledger)});
+        !added) {
+      throw InputError(fmt::format("{} and {} are both shard {}", twin->second.path.string(),
+                                   path.string(), shard));
+    }
+  }
+  return parts;
+}
+
+std::string missing_shards(const std::map<std::uint64_t, Part>& parts, std::uint64_t shards) {
+  std::vector<std::string> gaps;
+  std::uint64_t next = 1;
+  const auto reach = [&](std::uint64_t shard) {
+    if (shard == next + 1) gaps.push_back(std::to_string(next));
+    if (shard == next + 2) gaps.push_back(fmt::format("{}, {}", next, next + 1));
+    if (shard > next + 2) gaps.push_back(fmt::format("{} to {}", next, shard - 1));
+    next = shard + 1;
+  };
+  for (const auto& [shard, part] : parts) reach(shard);
+  reach(shards + 1);
+  return fmt::format("{}", fmt::join(gaps, ", "));
+}
+
+/// Each finding's `file` is the path of its trace, and becomes the name of a copy in `out`.
+void gather_traces(Tally& tally, const fs::path& out, Results& results) {
+  for (auto& entry : tally.findings) {
+    Finding& finding = entry.second;
+    if (finding.file.empty() || out.empty()) continue;
+    const fs::path source = std::exchange(finding.file, {});
+    std::string name = source.filename();
+    if (const std::size_t dash = name.find('-', 6);
+        name.starts_with("shard-") && dash != std::string::npos)
+      name.erase(0, dash + 1);
+    attempt(results, [&] {
+      write_file(out / name, read_file(source, UINT32_MAX));
+      finding.file = name;
+    });
+  }
+}
+
+}  // namespace
+
+int merge_command(const Arguments& arguments) {
+  const fs::path out = resolve_options({}, arguments.search).out;
+  Results results(arguments);
+  std::map<std::uint64_t, Part> parts = load_parts(arguments.paths, results);
+  if (parts.empty()) return results.finish();
+  const Ledger& first = parts.begin()->second.ledger;
+  const std::string missing = missing_shards(parts, first.shards);
+  if (!missing.empty()) {
+    results.refuse(fmt::format("missing shards: {} (of {})", missing, first.shards));
+  }
+
+  for (std::size_t index = 0; index < first.accounts.size(); ++index) {
+    Account sum{first.accounts[index].info};
+    std::string gap = missing.empty() ? "" : "shards are missing: " + missing;
+    for (auto& [shard, part] : parts) {
+      if (gap.empty() && !part.ledger.is_finished(index))
+        gap = fmt::format("shard {} was stopped; --resume goes on with it", shard);
+      Account& account = part.ledger.accounts[index];
+      for (auto& [cause, finding] : account.tally.findings) {
+        if (!finding.file.empty()) finding.file = part.path.parent_path() / finding.file;
+      }
+      sum.tally.add(std::move(account.tally));
+      sum.seconds += account.seconds;
+    }
+    if (sum.tally.doubt.empty()) sum.tally.doubt = gap;
+    gather_traces(sum.tally, out, results);
+    results.add(result_of(sum, {first.seed, true, true}, out, arguments.command));
+  }
+  return results.finish();
+}
+
+}  // namespace heddle::detail

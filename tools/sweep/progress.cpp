@@ -1,0 +1,75 @@
+#include "sweep/progress.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "check/settings.hpp"
+#include "render/words.hpp"
+
+namespace heddle::detail {
+namespace {
+
+double share_done(const Ledger& ledger) {
+  double done = 0;
+  double all = 0;
+  for (std::size_t index = 0; index < ledger.accounts.size(); ++index) {
+    const auto batches = static_cast<double>(ledger.own_batches(index));
+    all += batches;
+    done += ledger.is_finished(index) ? batches : static_cast<double>(ledger.accounts[index].next);
+    for (const auto& [first, length] : ledger.accounts[index].open)
+      done -= static_cast<double>(length);
+  }
+  return std::clamp(std::max(done / std::max(all, 1.0),
+                             ledger.duration != 0 ? ledger.elapsed / ledger.duration : 0),
+                    0.0, 1.0);
+}
+
+}  // namespace
+
+Progress::Progress(const Ledger& ledger)
+    : ledger_(ledger),
+      on_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb"),
+      shown_at_(ledger.elapsed) {}
+
+void Progress::update() {
+  if (ledger_.elapsed - shown_at_ < (on_terminal_ ? 0.1 : 10)) return;
+  shown_at_ = ledger_.elapsed;
+  std::uint64_t runs = 0;
+  std::uint64_t findings = 0;
+  for (const Account& account : ledger_.accounts) {
+    runs += account.tally.runs;
+    findings += account.tally.findings.size();
+  }
+  const double share = share_done(ledger_);
+  const std::string figures =
+      fmt::format("{:3.0f}%  {}  {}, {}", 100 * share,
+                  duration_text(static_cast<Nanos>(ledger_.elapsed) * 1'000'000'000),
+                  counted(runs, "run"), counted(findings, "finding"));
+  if (!on_terminal_) return say(figures);
+
+  winsize window{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+  const std::size_t columns = window.ws_col != 0 ? window.ws_col : 80;
+  const std::size_t width = std::min<std::size_t>(30, columns / 4);
+  const auto filled = static_cast<std::size_t>(share * static_cast<double>(width));
+  std::string bar(filled, '#');
+  if (environment("NO_COLOR").empty())
+    bar = (findings != 0 ? "\x1b[31m" : "\x1b[32m") + bar + "\x1b[0m";
+  const std::size_t room = columns - std::min(columns, width + 4);
+  std::fputs(
+      fmt::format("\r[{}{}] {:{}.{}}", bar, std::string(width - filled, '.'), figures, room, room)
+          .c_str(),
+      stderr);
+  bar_is_up_ = true;
+}
+
+void Progress::say(const std::string& line) {
+  if (std::exchange(bar_is_up_, false)) std::fputs("\n", stderr);
+  if (!line.empty()) std::fputs((line + '\n').c_str(), stderr);
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace heddle::detail {
+
+struct Shard {
+  std::uint64_t number = 1;  ///< From 1.
+  std::uint64_t count = 1;
+  /// The same in all shards of one job of the engine that `auto` found, if it gives such a number.
+  std::optional<std::uint64_t> seed{};
+};
+
+/// Reads `I/N`, `auto` or `auto/N`. Throws `InputError`.
+Shard read_shard(const std::string& text);
+
+}  // namespace heddle::detail
