@@ -1,0 +1,31 @@
+// What both graphical renderings look up about a step.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "format/trace.hpp"
+
+namespace heddle::detail {
+
+/// Refers to the trace, which must outlive it.
+class Annotations {
+ public:
+  explicit Annotations(const Trace& trace);
+
+  /// Whether the failing run's task could have gone on after this step, and another went instead.
+  [[nodiscard]] bool preempted_after(const TraceEvent& event) const;
+
+  /// The text at "queue.cpp:55" or "order.yaml:5". Empty if the trace does not hold it.
+  [[nodiscard]] std::string_view source(const std::string& place) const;
+
+ private:
+  const Trace& trace_;
+  std::vector<bool> preempts_;  ///< By step, from 0.
+  std::string scenario_prefix_;
+  std::vector<std::string_view> scenario_lines_;
+};
+
+}  // namespace heddle::detail
