@@ -1,7 +1,21 @@
+# The scripts share one scope, and main.js, which starts the page, must come last.
+set(page_files page.html page.css
+  dom.js run.js search.js viewport.js lanes.js plots.js overview.js timeline.js step_list.js
+  failure.js details.js main.js)
+list(TRANSFORM page_files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/render/page/)
+set(page_folder ${CMAKE_CURRENT_BINARY_DIR}/page)
+add_custom_command(OUTPUT ${page_folder}/page.inc
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${page_files}" -DOUTPUT=${page_folder}/page.inc
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/render/embed_page.cmake
+  DEPENDS ${page_files} render/embed_page.cmake
+  COMMENT "Embedding the trace page" VERBATIM)
+
 heddle_layer(traces ABOVE sim SOURCES
   format/encoding.cpp format/files.cpp format/trace_reader.cpp format/trace_writer.cpp
   record/contrast.cpp record/record.cpp record/symbolizer.cpp
-  render/text.cpp render/words.cpp)
+  render/annotations.cpp render/html.cpp render/perfetto.cpp render/text.cpp render/words.cpp
+  ${page_folder}/page.inc)
+set_source_files_properties(render/html.cpp PROPERTIES INCLUDE_DIRECTORIES ${page_folder})
 target_link_libraries(heddle_traces PRIVATE heddle_dw $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_source_files_properties(format/trace_writer.cpp PROPERTIES
   COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,161 @@
+#include "render/html.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <unordered_map>
+
+#include "format/json_text.hpp"
+#include "render/annotations.hpp"
+#include "render/text.hpp"
+#include "render/words.hpp"
+
+namespace heddle::detail {
+namespace {
+
+// Letter by letter, because a string literal of this length is not portable.
+constexpr char page_letters[] = {
+#include "page.inc"
+};
+constexpr std::string_view data_marker = "@TRACE@";
+
+/// A JSON array of what `json_of` makes of each item. An empty result is left out.
+template <class Items, class JsonOf>
+std::string json_list(const Items& items, JsonOf json_of) {
+  std::string list = "[";
+  for (const auto& item : items) {
+    const std::string json = json_of(item);
+    if (list.size() > 1 && !json.empty()) list += ',';
+    list += json;
+  }
+  return list + ']';
+}
+
+std::string json_line(std::string_view text) { return json_string(printable(text)); }
+
+/// For text whose line breaks and tabs are layout.
+std::string json_block(std::string_view text) {
+  std::string plain;
+  for (const char letter : text) {
+    if (letter == '\n' && plain.ends_with('\r')) plain.pop_back();
+    letter == '\t' ? plain.append(4, ' ') : plain.append(1, letter);
+  }
+  return json_string(indented(plain, 0));
+}
+
+/// Writes what page/run.js calls `TraceData`.
+class PageData {
+ public:
+  explicit PageData(const Trace& trace) : trace_(trace), annotations_(trace) { word(""); }
+
+  std::string json() {
+    std::string fields =
+        fmt::format(R"("title":{},"name":{},"property":{},"message":{},"found":{},"output":{})",
+                    json_string(title_of(trace_.origin)), json_line(trace_.origin.name),
+                    json_line(trace_.property), json_block(trace_.message), json_line(found()),
+                    json_block(trace_.output));
+    const auto add = [&](std::string_view key, const std::string& value) {
+      fields += fmt::format(",\n\"{}\":{}", key, value);
+    };
+    add("at", places(trace_.failed_at));
+    add("tasks", json_list(trace_.tasks, [](const TaskLabel& it) { return json_line(it.name); }));
+    add("culprits", json_list(trace_.culprits, [&](const Culprit& it) { return culprit(it); }));
+    add("stacks", json_list(trace_.stacks, stack));
+    add("plots", json_list(trace_.plots, plot));
+    add("events", events(trace_.events, 0, true));
+    add("passing", passing());
+    // Last, because the other fields add to it.
+    add("words", json_list(words_, json_line));
+    add("sources", json_list(words_, [&](const std::string& it) {
+          return json_block(annotations_.source(it));
+        }));
+    return '{' + fields + '}';
+  }
+
+ private:
+  /// Long runs repeat a few texts, so each is written once and then named by its number.
+  std::size_t word(const std::string& text) {
+    const auto [entry, is_new] = numbers_.try_emplace(text, words_.size());
+    if (is_new) words_.push_back(text);
+    return entry->second;
+  }
+
+  std::string places(const Whereabouts& at) {
+    const std::size_t line = word(at.line);
+    return fmt::format("[{},{}]", line, word(at.code));
+  }
+
+  [[nodiscard]] std::string found() const {
+    return fmt::format(
+        "seed {}, {}; {}{}, with {}", trace_.seed,
+        trace_.run == 0 ? "from a saved failure" : fmt::format("run {}", trace_.run),
+        trace_.found_steps > trace_.steps() ? fmt::format("shrunk from {} to ", trace_.found_steps)
+                                            : "",
+        counted(trace_.steps(), "step"), counted(count_preemptions(trace_.choices), "preemption"));
+  }
+
+  std::string culprit(const Culprit& it) {
+    return fmt::format(R"({{"task":{},"doing":{},"at":{},"waitsFor":{}}})", it.task,
+                       json_line(it.doing), places(it.at),
+                       it.waits_for ? std::to_string(*it.waits_for) : "null");
+  }
+
+  static std::string stack(const CallStack& it) {
+    return fmt::format(R"({{"task":{},"frames":{}}})", it.task, json_list(it.frames, json_line));
+  }
+
+  static std::string plot(const Plot& it) {
+    const auto point = [](const std::pair<std::uint64_t, double>& at) {
+      return std::isfinite(at.second) ? fmt::format("[{},{}]", at.first, at.second) : "";
+    };
+    return fmt::format(R"({{"name":{},"limit":{},"points":{}}})", json_line(it.name),
+                       it.limit && std::isfinite(*it.limit) ? fmt::format("{}", *it.limit) : "null",
+                       json_list(it.points, point));
+  }
+
+  /// Times go as text, because JavaScript would round the nanoseconds of a long simulation.
+  std::string events(const std::vector<TraceEvent>& all, Nanos clock, bool failing) {
+    return json_list(all, [&](const TraceEvent& event) {
+      const bool preempted = failing && annotations_.preempted_after(event);
+      const int kind = event.is_step ? (preempted ? 1 : 0) : (event.is_fault ? 3 : 2);
+      const std::size_t gap =
+          event.is_step && event.time > clock ? word(duration_text(event.time - clock)) : 0;
+      if (event.is_step) clock = event.time;
+      const std::size_t time = word(duration_text(event.time));
+      const std::size_t text = word(event.text);
+      return fmt::format("[{},{},{},{},{},{},{},{}]", kind, event.step, event.task, time, gap, text,
+                         places(event.at), event.woken_by);
+    });
+  }
+
+  std::string passing() {
+    const PassingRun& run = trace_.passing;
+    if (run.decision.empty()) return "null";
+    Nanos clock = 0;
+    for (const TraceEvent& event : trace_.events) {
+      if (event.is_step && event.step < run.shared_steps) clock = event.time;
+    }
+    return fmt::format(R"({{"decision":{},"shared":{},"steps":{},"tasks":{},"events":{}}})",
+                       json_line(run.decision), run.shared_steps, run.steps,
+                       json_list(run.tasks, json_line), events(run.events, clock, false));
+  }
+
+  const Trace& trace_;
+  Annotations annotations_;
+  std::vector<std::string> words_;
+  std::unordered_map<std::string, std::size_t> numbers_;
+};
+
+}  // namespace
+
+std::string render_html(const Trace& trace) {
+  const std::string_view page(page_letters, sizeof page_letters);
+  const std::size_t marker = page.find(data_marker);
+  std::string html(page.substr(0, marker));
+  // With no "<" in it, no text can end the script element or open a comment within it.
+  for (const char letter : PageData(trace).json())
+    letter == '<' ? html.append("\\u003c") : html.append(1, letter);
+  return html.append(page.substr(marker + data_marker.size()));
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,85 @@
+// What broke: the message, the wait cycle, the faults, and what the program left behind.
+
+const LARGEST_RING = 8;
+
+/**
+ * Each culprit waits for at most one task, so following the waits from each finds every cycle.
+ * @param {Culprit[]} culprits
+ */
+function waitCycles(culprits) {
+  const unvisited = new Map(culprits.map(culprit => [culprit.task, culprit]));
+  /** @type {Culprit[][]} */
+  const cycles = [];
+  for (const start of culprits) {
+    /** @type {Culprit[]} */
+    const path = [];
+    /** @type {number | null} */
+    let task = start.task;
+    while (task !== null && unvisited.has(task)) {
+      /** @type {Culprit} */
+      const culprit = /** @type {Culprit} */ (unvisited.get(task));
+      unvisited.delete(task);
+      path.push(culprit);
+      task = culprit.waitsFor;
+    }
+    const entry = path.findIndex(culprit => culprit.task === task);
+    if (entry >= 0) cycles.push(path.slice(entry));
+  }
+  return cycles;
+}
+
+/** @param {string[]} names  Each waits for the next. */
+function drawRing(names) {
+  const count = names.length;
+  const [across, down] = [92, count <= 2 ? 24 : 12 + 7 * count];
+  /** @param {number} turn  In tasks. */
+  const point = turn => {
+    const angle = 2 * Math.PI * turn / count - (count === 2 ? Math.PI : Math.PI / 2);
+    return [across * Math.cos(angle), down * Math.sin(angle)];
+  };
+  const parts = names.flatMap((name, index) => {
+    const [x, y] = point(index);
+    const ends = [point(index), point(index + 1)];
+    const arc = Array.from({length: 120}, (_, part) => point(index + part / 120))
+      .filter(([px, py]) => ends.every(([ex, ey]) => Math.abs(px - ex) > 41 || Math.abs(py - ey) > 13));
+    return [
+      arrow("wait", arc.length > 0 ? `M${arc.join("L")}` : ""),
+      svg("rect", {class: "node", x: x - 38, y: y - 10, width: 76, height: 20, rx: 10}),
+      label("middle", x, y, name, 70),
+    ];
+  });
+  const height = 2 * down + 24;
+  return svg("svg", {class: "cycle", height, viewBox: `-135 ${-height / 2} 270 ${height}`}, ...parts);
+}
+
+/** @param {TraceData} trace @param {Run} run @param {Select} select */
+function showFailure(trace, run, select) {
+  /** @param {Culprit} culprit */
+  const culpritLine = ({task, doing, at}) => {
+    const place = html("span", "faint", at.filter(Boolean).map(word => trace.words[word]).join(", "));
+    place.title = at.map(word => trace.sources[word]).filter(Boolean).join("\n");
+    return html("p", "culprit", link(run.tasks[task], () => select(run, run.lastColumnOf(task))), ` ${doing} `, place);
+  };
+  /** @param {Culprit[]} cycle */
+  const cycleBlock = cycle => html("div", "wait-cycle", html("h3", "", "Wait cycle"),
+    cycle.length <= LARGEST_RING ? drawRing(cycle.map(({task}) => run.tasks[task])) : "",
+    ...someOf(cycle, culpritLine));
+  /** @param {RunEvent} fault */
+  const faultLine = ({step, task, text, column}) =>
+    html("p", "fault", "◆ ", link(`step ${step}`, () => select(run, column)), ` ${run.tasks[task]}: ${text}`);
+  /** @param {string} heading @param {Node[]} lines */
+  const section = (heading, lines) => lines.length > 0 ? [html("h3", "", heading), ...lines] : [];
+  /** @param {string} summary @param {string} text */
+  const folded = (summary, text) => html("details", "", html("summary", "", summary), html("pre", "", text));
+
+  const cycles = waitCycles(trace.culprits);
+  const inCycles = new Set(cycles.flat());
+  const message = html("p", "", trace.message);
+  message.id = "message";
+  byId("failure").replaceChildren(
+    html("h2", "", trace.property), message, ...sourceLines(trace, trace.at), ...someOf(cycles, cycleBlock, 3),
+    ...section("Unfinished tasks", someOf(trace.culprits.filter(it => !inCycles.has(it)), culpritLine)),
+    ...section("Faults that it takes", someOf(run.marks.filter(it => it.kind === "fault"), faultLine)),
+    ...section("Backtraces", someOf(trace.stacks, it => folded(run.tasks[it.task], it.frames.join("\n")))),
+    ...trace.output ? [folded("Output of this run", trace.output)] : []);
+}
