@@ -1,12 +1,22 @@
 #include "cli/commands.hpp"
 #include "cli/results.hpp"
+#include "render/html.hpp"
+#include "render/perfetto.hpp"
 #include "render/text.hpp"
 
 namespace heddle::detail {
+namespace {
+
+std::string render(const Trace& trace, std::string_view format) {
+  if (format == "html") return render_html(trace);
+  if (format == "perfetto") return render_perfetto(trace);
+  return title_of(trace.origin) + '\n' + render_story(trace, true);
+}
+
+}  // namespace
 
 int show_command(const Arguments& arguments) {
-  const Trace trace = load_trace(arguments.paths.front());
-  deliver(title_of(trace.origin) + '\n' + render_story(trace, true), arguments.output);
+  deliver(render(load_trace(arguments.paths.front()), arguments.format), arguments.output);
   return all_held;
 }
 
