@@ -7,6 +7,7 @@ add_library(heddle_model OBJECT
   threads/patterns.cpp threads/system.cpp
   cache/audit.cpp cache/store.cpp cache/system.cpp
   pipeline/pipeline.cpp pipeline/system.cpp)
+heddle_join_sources(heddle_model)
 target_include_directories(heddle_model PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_model PUBLIC heddle::heddle)
 

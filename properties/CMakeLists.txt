@@ -8,7 +8,10 @@ heddle_layer(properties ABOVE traces SOURCES
   checkers/temporal.cpp)
 target_link_libraries(heddle_properties PUBLIC rapidcheck
                       PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# Nothing here is hot, and nlohmann/json is slow to optimise.
 set_source_files_properties(check/report_json.cpp sweep/messages.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Apart, since a plain program needs the rest of the folder but is not linked with RapidCheck.
+set_source_files_properties(check/assertions.cpp check/check.cpp check/draw.cpp PROPERTIES UNITY_GROUP body)
 
 if(TARGET heddle_plain)
   add_library(heddle_instrumented STATIC check/instrumented.cpp)

@@ -10,6 +10,9 @@ heddle_layer(sim SOURCES
   search/search.cpp search/surw.cpp
   shrink/guided.cpp shrink/nearest_pass.cpp shrink/neighbourhood.cpp
   shrink/plan.cpp shrink/shrinker.cpp)
+# One file, so that a step is inlined into the primitives.
+file(GLOB primitives sync/*.cpp faults/*.cpp)
+set_source_files_properties(${primitives} PROPERTIES UNITY_GROUP kernel)
 # Position-independent code would otherwise keep the parts of a step from being inlined.
 target_compile_options(heddle_sim PRIVATE -fno-semantic-interposition -fno-plt)
 target_compile_features(heddle_sim PUBLIC cxx_std_20)

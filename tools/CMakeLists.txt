@@ -4,6 +4,7 @@ add_library(heddle_main STATIC
   cli/run.cpp cli/selection.cpp cli/show.cpp cli/sweep.cpp cli/sweep_results.cpp
   sweep/child.cpp sweep/dispatcher.cpp sweep/foreman.cpp sweep/ledger.cpp sweep/progress.cpp
   sweep/shard.cpp)
+heddle_join_sources(heddle_main)
 target_include_directories(heddle_main PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_main INTERFACE heddle_heddle PRIVATE
   $<BUILD_INTERFACE:heddle_scenarios_internals> $<BUILD_INTERFACE:CLI11::CLI11>
@@ -24,6 +25,7 @@ endif()
 add_executable(heddle-bench EXCLUDE_FROM_ALL 
   benchmarks/interpreter.cpp benchmarks/main.cpp benchmarks/meters.cpp benchmarks/search.cpp
   benchmarks/speed.cpp benchmarks/sweep.cpp)
+heddle_join_sources(heddle-bench)
 target_include_directories(heddle-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle-bench PRIVATE heddle::heddle heddle_scenarios_internals)
 target_compile_definitions(heddle-bench PRIVATE HEDDLE_BIN="${PROJECT_BINARY_DIR}/bin/"
@@ -51,11 +53,9 @@ target_link_libraries(heddle-fuzz PRIVATE heddle_model heddle_scenarios_internal
 if(HEDDLE_FUZZ)
   set_target_properties(heddle-fuzz PROPERTIES EXCLUDE_FROM_ALL OFF)
   target_link_options(heddle-fuzz PRIVATE -fsanitize=fuzzer)
-  # Only the readers, since coverage slows code down.
-  file(GLOB readers ../scenarios/language/*.cpp ../scenarios/reader/*.cpp ../scenarios/values/*.cpp
-       ../traces/format/*.cpp)
-  set_property(SOURCE ${readers} DIRECTORY ../scenarios ../traces
-               APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  foreach(reader IN ITEMS heddle_scenarios heddle_traces)
+    target_compile_options(${reader} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
 endif()
 
 if(HEDDLE_TESTS)

@@ -15,12 +15,10 @@ heddle_layer(traces ABOVE sim SOURCES
   record/contrast.cpp record/record.cpp record/symbolizer.cpp
   render/annotations.cpp render/html.cpp render/perfetto.cpp render/text.cpp render/words.cpp
   ${page_folder}/page.inc)
-set_source_files_properties(render/html.cpp PROPERTIES INCLUDE_DIRECTORIES ${page_folder})
+target_include_directories(heddle_traces PRIVATE ${page_folder})
+target_compile_definitions(heddle_traces PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}"
+                                                 HEDDLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(heddle_traces PRIVATE heddle_dw $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-set_source_files_properties(format/trace_writer.cpp PROPERTIES
-  COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(record/symbolizer.cpp PROPERTIES
-  COMPILE_DEFINITIONS HEDDLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 if(HEDDLE_TESTS)
   heddle_test(traces LINK heddle_traces_internals SOURCES format/trace_test.cpp)

@@ -32,15 +32,13 @@ std::string cause_of(const Trace& failure) {
     // Whoever only waits for the others to end is there in every deadlock.
     if (task.doing.find(" to end") == std::string::npos) places.insert(innermost(task.at));
   }
-  // An exception has left its place behind, and a process that died never named one.
-  if (failure.property == "exception" || failure.property == "crash" ||
-      failure.property == "exit_status") {
-    const std::size_t thrown = failure.message.find(" threw: ");
-    if (thrown != std::string::npos) places.clear();
-    if (thrown != std::string::npos || places == std::set<std::string>{""} ||
-        failure.failed_at.code.empty())
-      places.insert(
-          without_numbers(failure.message.substr(thrown != std::string::npos ? thrown + 1 : 0)));
+  if (const std::size_t thrown = failure.message.find(" threw: ");
+      failure.property == "exception" && thrown != std::string::npos) {
+    // It has left its place behind, and whoever meets it says the same.
+    places = {without_numbers(failure.message.substr(thrown + 1))};
+  } else if (failure.failed_at.code.empty() && failure.culprits.empty() &&
+             failure.property != "expect") {
+    places.insert(without_numbers(failure.message));
   }
   places.erase("");
   return fmt::format("{}: {}", failure.property, fmt::join(places, ", "));

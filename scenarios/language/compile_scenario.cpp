@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::int64_t most_actors = 100'000;
 
-const Type text_type = type_of<std::string>();
 const Type positive_type{.kind = Value::Kind::integer, .least = 1};
 
 /// A list, or a single word that stands for a list of one.

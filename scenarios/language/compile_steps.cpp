@@ -8,8 +8,6 @@
 namespace heddle::detail {
 namespace {
 
-const Type text_type = type_of<std::string>();
-const Type duration_type = type_of<Clock::duration>();
 const Type times_type{.kind = Value::Kind::integer, .least = 0};
 
 }  // namespace

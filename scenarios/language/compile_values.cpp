@@ -24,7 +24,6 @@ bool is_ordered(const Type& type) {
 
 /// Where any value would do, an end of a range is a number or else a duration.
 const Type& type_of_end(const Node& end, const Type& type) {
-  static const Type duration_type = type_of<Clock::duration>();
   if (type.kind != Kind::null && type.kind != Kind::text) return type;
   return read_real(end.text) || end.text.starts_with('$') ? any_type : duration_type;
 }

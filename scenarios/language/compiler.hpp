@@ -14,6 +14,9 @@
 
 namespace heddle::detail {
 
+inline const Type text_type = type_of<std::string>();
+inline const Type duration_type = type_of<Clock::duration>();
+
 /// The values of a map whose keys are words of the language, by the words' plain forms.
 class Fields {
  public:

@@ -11,7 +11,7 @@
 namespace heddle::detail {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
+constexpr std::string_view decimal_digits = "0123456789";
 
 /// Runs of digits, and the marks between them.
 struct Groups {
@@ -25,10 +25,10 @@ Groups split(std::string_view text) {
       std::to_array<std::string_view>({".", ",", " ", "'", "\u2019", "\u00a0", "\u202f"});
   Groups groups;
   while (true) {
-    groups.runs.push_back(text.substr(0, text.find_first_not_of(digits)));
+    groups.runs.push_back(text.substr(0, text.find_first_not_of(decimal_digits)));
     text.remove_prefix(groups.runs.back().size());
     const auto* mark = std::ranges::find_if(marks, [&](std::string_view it) {
-      return text.starts_with(it) && text.substr(it.size()).find_first_of(digits) == 0;
+      return text.starts_with(it) && text.substr(it.size()).find_first_of(decimal_digits) == 0;
     });
     if (mark == marks.end()) break;
     groups.marks.push_back(*mark);

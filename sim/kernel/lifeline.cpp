@@ -34,7 +34,7 @@ void Kernel::beat() {
                              std::memory_order_relaxed);
 }
 
-void Kernel::after_choice() {
+[[gnu::noinline]] void Kernel::after_choice() {
   if (ending_) return;
   if (outcome_.steps == break_at_step && journal_ != nullptr && journal_->traced() &&
       outcome_.choices.back().kind == ChoiceKind::step)

@@ -14,7 +14,8 @@ void Kernel::update_careful() {
   for (const WatchEntry& watch : watches_) careful_ |= watch.when == When::every_step;
 }
 
-std::optional<Wake> Kernel::careful_step(Object& object, Op op, Gate& gate, Nanos deadline) {
+[[gnu::noinline]] std::optional<Wake> Kernel::careful_step(Object& object, Op op, Gate& gate,
+                                                           Nanos deadline) {
   TaskState& self = *current_;
   if (held_ != nullptr) fail("misuse", "a generator may not use heddle's primitives");
   if (observing_) {
@@ -126,14 +127,14 @@ void Kernel::count_situation(std::string_view name, bool reached) {
   known->reached |= reached && !ending_;
 }
 
-void Kernel::follow_touch(const Object& object, bool writes) {
+[[gnu::noinline]] void Kernel::follow_touch(const Object& object, bool writes) {
   if (ending_) return;
   if (tracker_ != nullptr) tracker_->on_touch(object.id, writes);
   if (extension_ && !current_->in_plain_call && &object != &clock_ && &object != ambient_)
     extension_->on_use(object, Op::peek);
 }
 
-void Kernel::follow_step(const TaskState& task) {
+[[gnu::noinline]] void Kernel::follow_step(const TaskState& task) {
   // A yield or a sleep is how tests let tasks interleave over plain data, which is invisible.
   // The clock stands in for all such data.
   if (task.op == Op::yield || task.op == Op::sleep) touch(clock_, true);

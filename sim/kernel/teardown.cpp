@@ -62,7 +62,7 @@ void Kernel::crash(std::string_view property, std::string message) {
   switcher_.leave(self.fiber, host_);
 }
 
-void Kernel::end_run(Ending ending) {
+[[gnu::noinline]] void Kernel::end_run(Ending ending) {
   if (ending_) return;
   if (tracker_ != nullptr) tracker_->on_quiet();
   outcome_.ending = ending;
@@ -79,7 +79,7 @@ void Kernel::return_to_host() {
   if (self.abandoned) abandon(self);
 }
 
-Wake Kernel::step_while_ending(TaskState& self) {
+[[gnu::noinline]] Wake Kernel::step_while_ending(TaskState& self) {
   while (!self.abandoned && ++self.steps_while_ending < cleanup_steps) {
     const bool throws =
         std::uncaught_exceptions() == 0 && self.shields == 0 && !traits(self.op).gives_back;

@@ -71,7 +71,7 @@ Program generate(Rng& rng) {
   return program;
 }
 
-constexpr int cancelled = -1;
+constexpr int was_cancelled = -1;
 
 class Interpreter {
  public:
@@ -122,7 +122,7 @@ class Interpreter {
   static bool take_cancellation(Thread& task) {
     if (task.cancellation != 1) return false;
     task.cancellation = 2;
-    task.seen.push_back(cancelled);
+    task.seen.push_back(was_cancelled);
     return true;
   }
 
@@ -245,7 +245,7 @@ class Machine {
           try {
             execute(instruction, holds, result[id]);
           } catch (const Cancelled&) {
-            result[id].push_back(cancelled);
+            result[id].push_back(was_cancelled);
           }
         }
       }));

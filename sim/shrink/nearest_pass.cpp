@@ -59,7 +59,7 @@ class Finder {
     edit(plan);
     const Outcome& outcome = run_guided(runner_, plan, 20 * failure_.steps + 20'000);
     ++runs_;
-    steps_ += outcome.steps;
+    steps_ += effort_of(outcome);
     if (outcome.ending == Ending::passed) found_ = outcome.choices;
   }
 

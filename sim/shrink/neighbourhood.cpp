@@ -45,11 +45,13 @@ NearResult search_near(Runner& runner, const Plan& plan, const std::string& prop
                        std::uint64_t runs) {
   constexpr std::uint64_t steps_per_run = 20'000;
   NearResult result;
+  std::uint64_t effort = 0;
   Neighbourhood neighbourhood(runner, plan, 0);
-  while (result.runs < runs && result.steps / steps_per_run < runs && !result.failure) {
+  while (result.runs < runs && effort / steps_per_run < runs && !result.failure) {
     const Outcome& outcome = neighbourhood.next();
     ++result.runs;
     result.steps += outcome.steps;
+    effort += effort_of(outcome);
     if (!outcome.failed()) {
       runner.learn_from(outcome);
       continue;

@@ -37,6 +37,11 @@ struct Plan {
   std::vector<Pick> picks;
 };
 
+/// What a run has cost, in steps. Unwinding a task after a failure is as dear as many.
+inline std::uint64_t effort_of(const Outcome& outcome) {
+  return outcome.steps + (outcome.failed() ? 100 * outcome.tasks.size() : 0);
+}
+
 /// Deals out a plan's picks: to each task its own, kind by kind, and then zeros.
 class PlannedValues {
  public:

@@ -85,7 +85,7 @@ class Shrinker {
     Neighbourhood neighbourhood(runner_, plan, runs_left_, 4 * best_.steps + 1000);
     for (path_overrun_ = false; tries != 0 && runs_left_ != 0; --tries) {
       const Outcome& outcome = neighbourhood.next();
-      runs_left_ -= std::min(runs_left_, 1 + outcome.steps / steps_per_run);
+      runs_left_ -= std::min(runs_left_, 1 + effort_of(outcome) / steps_per_run);
       path_overrun_ = outcome.path_overrun;
       if (trusted && path_overrun_) return false;
       if (!outcome.failed() || outcome.property != best_.property) continue;
@@ -155,6 +155,7 @@ class Shrinker {
 
   void shrink_values(std::uint64_t tries) {
     for (const bool faults : {true, false}) zero_in_bulk(faults, tries);
+    isolate_a_fault();
     for (std::size_t index = 0; index < plan_.picks.size() && runs_left_ != 0; ++index) {
       const Pick pick = plan_.picks[index];
       if (pick.kind == ChoiceKind::draw_path && pick.value == 0) {
@@ -183,6 +184,25 @@ class Shrinker {
         };
         if (!attempt_edit(zero, tries)) first += size;
       }
+    }
+  }
+
+  /// A fault may do alone, and sooner, what it does after others that have changed the tasks.
+  void isolate_a_fault() {
+    constexpr std::size_t most_places = 100;
+    std::map<std::uint8_t, std::uint64_t> struck;
+    for (const Pick& pick : plan_.picks) {
+      if (pick.kind == ChoiceKind::fault && pick.value != 0) struck[pick.fault] = pick.value;
+    }
+    for (std::size_t index = 0, tried = 0;
+         index < plan_.picks.size() && cost_.faults > 1 && tried < most_places; ++index) {
+      const Pick& place = plan_.picks[index];
+      if (place.kind != ChoiceKind::fault || !struck.contains(place.fault)) continue;
+      ++tried;
+      attempt_edit([&](Plan& plan) {
+        for (Pick& pick : plan.picks) pick.value = is_fault(pick.kind) ? 0 : pick.value;
+        plan.picks[index].value = struck[place.fault];
+      });
     }
   }
 

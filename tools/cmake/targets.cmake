@@ -5,6 +5,18 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 # GCC 12 warns falsely inside std::string and std::variant once it has inlined them.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 
+# Compiles the sources of each of a target's folders as one file. Reading the standard headers is most
+# of the time of a build, and of clang-tidy. So names in anonymous namespaces must differ within a folder.
+function(heddle_join_sources target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    if(source MATCHES "^([^/]+)/")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+endfunction()
+
 # heddle_layer(NAME [ABOVE layer] SOURCES ...)
 #
 # The library heddle_NAME, whose public headers are in include/, and heddle_NAME_internals, which
@@ -13,6 +25,7 @@ function(heddle_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" ABOVE SOURCES)
   set(target heddle_${name})
   add_library(${target} STATIC ${layer_SOURCES})
+  heddle_join_sources(${target})
   add_library(${target}_internals INTERFACE)
   target_include_directories(${target}_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${target}_internals INTERFACE ${target})

@@ -68,6 +68,17 @@ class Features(Exec):
                 with self.subTest(case, build=options):
                     self.explore(build("sound.cpp", *options), case, flags=["--runs", 300], exits=0)
 
+    def test_a_sweep_gives_the_same_results_however_it_is_split(self):
+        program = build("faulty.cpp", *BUILDS[0])
+        one, two = (self.results("sweep", "--seed", 1, "--runs", 200, "--jobs", jobs, "--", program, "relaxed_flag",
+                                 exits=1) for jobs in (1, 2))
+        self.assertEqual(one, two)
+        self.assertEqual((one[0]["runs"], [failure["property"] for failure in one[0]["failures"]]),
+                         (200, ["data_race"]))
+        shown = self.call("bash", "-c", '"$@" </dev/null', "-", BUILD / "bin/heddle", "replay",
+                          one[0]["failures"][0]["trace"], "--break-at", 3).stdout
+        self.assertIn("SIGTRAP", shown)
+
     def test_each_kind_of_fault_is_named(self):
         lines = (PROGRAMS / "faulty.cpp").read_text().splitlines()
         write, read = (next(number for number, line in enumerate(lines, 1) if mark in line)

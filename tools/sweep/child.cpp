@@ -88,6 +88,7 @@ void Child::start(const std::function<void()>& work) {
   }
   inspected_ = std::chrono::steady_clock::now();
   silence_ = {};
+  most_mebibytes_ = 0;
   property_ = nullptr;
 }
 
@@ -132,6 +133,10 @@ bool Child::inspect() {
   const std::uint64_t heartbeat = lifeline_->heartbeat;
   if (std::exchange(heartbeat_, heartbeat) != heartbeat || !lifeline_->in_run) silence_ = {};
   if (!lifeline_->in_run) return false;
+  // A run that is filling memory fast will soon meet the other limit, which names the real cause.
+  const std::uint64_t mebibytes = resident_mebibytes(lifeline_->process);
+  if (mebibytes > most_mebibytes_ + 1) silence_ = {};
+  most_mebibytes_ = std::max(most_mebibytes_, mebibytes);
 
   // An imprecise heartbeat only raises a suspicion, which is then checked.
   if (silence_ > patience_.hang_after / (lifeline_->precise ? 1 : 3)) {
@@ -139,7 +144,7 @@ bool Child::inspect() {
             fmt::format("went for {} without reaching a scheduling point; if that is meant, "
                         "raise --hang-after",
                         duration_text(patience_.hang_after.count())));
-  } else if (resident_mebibytes(lifeline_->process) > patience_.most_mebibytes) {
+  } else if (mebibytes > patience_.most_mebibytes) {
     condemn("crash",
             fmt::format("ran out of memory, at {} MiB; if it needs more, raise --max-memory",
                         patience_.most_mebibytes));

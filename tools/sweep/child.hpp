@@ -69,6 +69,7 @@ class Child {
 
   std::chrono::steady_clock::time_point inspected_;
   std::uint64_t heartbeat_ = 0;
+  std::uint64_t most_mebibytes_ = 0;  ///< That it has been seen to hold.
   std::chrono::nanoseconds silence_{0};
   const char* property_ = nullptr;  ///< Set if it has been condemned.
   std::string epitaph_;

@@ -15,18 +15,18 @@ const std::string_view release = HEDDLE_VERSION;
 
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
-Json pairs_of(const Overrides& pairs) {
-  Json list = Json::array();
-  for (const auto& [key, value] : pairs) list.push_back(Json::array({key, value}));
+OrderedJson pairs_of(const Overrides& pairs) {
+  OrderedJson list = OrderedJson::array();
+  for (const auto& [key, value] : pairs) list.push_back(OrderedJson::array({key, value}));
   return list;
 }
 
-Json faults_of(const Rules& rules) {
-  Json faults = Json::array();
+OrderedJson faults_of(const Rules& rules) {
+  OrderedJson faults = OrderedJson::array();
   for (const Fault& fault : rules.faults) {
-    Json& entry = faults.emplace_back(Json{{"name", fault.name}});
+    OrderedJson& entry = faults.emplace_back(OrderedJson{{"name", fault.name}});
     if (fault.chance) entry["chance"] = *fault.chance;
     if (fault.up_to) entry["up_to"] = fault.up_to->count();
     if (fault.until) entry["until"] = fault.until->count();
@@ -35,27 +35,27 @@ Json faults_of(const Rules& rules) {
   return faults;
 }
 
-Json header_of(const Trace& trace) {
+OrderedJson header_of(const Trace& trace) {
   const Origin& origin = trace.origin;
-  Json header{{"heddle_trace", 1},
-              {"kind", origin.kind},
-              {"name", origin.name},
-              {"release", trace.written_by},
-              {"strategy", trace.strategy},
-              {"seed", std::to_string(trace.seed)},
-              {"run", trace.run},
-              {"found_steps", trace.found_steps},
-              {"rules",
-               {{"max_steps", trace.rules.max_steps},
-                {"start", trace.rules.start},
-                {"stack_size", trace.rules.stack_size},
-                {"spurious_wakeups", trace.rules.spurious_wakeups},
-                {"muted", trace.rules.muted},
-                {"max_stall", trace.rules.max_stall},
-                {"faults", faults_of(trace.rules)},
-                {"races", trace.rules.races},
-                {"suppressions", trace.rules.suppressions},
-                {"racy_places", trace.rules.racy_places}}}};
+  OrderedJson header{{"heddle_trace", 1},
+                     {"kind", origin.kind},
+                     {"name", origin.name},
+                     {"release", trace.written_by},
+                     {"strategy", trace.strategy},
+                     {"seed", std::to_string(trace.seed)},
+                     {"run", trace.run},
+                     {"found_steps", trace.found_steps},
+                     {"rules",
+                      {{"max_steps", trace.rules.max_steps},
+                       {"start", trace.rules.start},
+                       {"stack_size", trace.rules.stack_size},
+                       {"spurious_wakeups", trace.rules.spurious_wakeups},
+                       {"muted", trace.rules.muted},
+                       {"max_stall", trace.rules.max_stall},
+                       {"faults", faults_of(trace.rules)},
+                       {"races", trace.rules.races},
+                       {"suppressions", trace.rules.suppressions},
+                       {"racy_places", trace.rules.racy_places}}}};
   if (origin.kind == "scenario") {
     header["scenario"] = {
         {"file", origin.file}, {"text", origin.text}, {"with", pairs_of(origin.with)}};
@@ -107,10 +107,11 @@ std::string json_string(std::string_view text) {
   const auto plain = [](char letter) {
     return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
   };
-  return std::ranges::all_of(text, plain) ? fmt::format("\"{}\"", text) : dump_json(Json(text));
+  return std::ranges::all_of(text, plain) ? fmt::format("\"{}\"", text)
+                                          : dump_json(OrderedJson(text));
 }
 
-std::string valid_utf8(std::string_view text) { return Json::parse(json_string(text)); }
+std::string valid_utf8(std::string_view text) { return OrderedJson::parse(json_string(text)); }
 
 std::string serialize(const Trace& trace) {
   std::string content;
@@ -131,22 +132,22 @@ std::string serialize(const Trace& trace) {
                     culprit.waits_for ? fmt::format(",\"waits_for\":{}", *culprit.waits_for) : ""));
   }
   for (const CallStack& stack : trace.stacks)
-    add(dump_json(Json{{"backtrace", stack.frames}, {"task", stack.task}}));
-  if (!trace.output.empty()) add(dump_json(Json{{"output", trace.output}}));
+    add(dump_json(OrderedJson{{"backtrace", stack.frames}, {"task", stack.task}}));
+  if (!trace.output.empty()) add(dump_json(OrderedJson{{"output", trace.output}}));
   for (const Choice& choice : trace.choices) add(choice_line(choice));
   for (const TraceEvent& event : trace.events) add(event_line("event", event));
   for (const Plot& plot : trace.plots) {
-    Json line{{"plot", plot.name}, {"points", plot.points}};
+    OrderedJson line{{"plot", plot.name}, {"points", plot.points}};
     if (plot.limit) line["limit"] = *plot.limit;
     add(dump_json(line));
   }
   for (const auto& [place, text] : trace.sources)
-    add(dump_json(Json{{"source", place}, {"text", text}}));
+    add(dump_json(OrderedJson{{"source", place}, {"text", text}}));
   if (const PassingRun& run = trace.passing; !run.decision.empty()) {
-    add(dump_json(Json{{"passing", run.decision},
-                       {"shared_steps", run.shared_steps},
-                       {"steps", run.steps},
-                       {"tasks", run.tasks}}));
+    add(dump_json(OrderedJson{{"passing", run.decision},
+                              {"shared_steps", run.shared_steps},
+                              {"steps", run.steps},
+                              {"tasks", run.tasks}}));
     for (const TraceEvent& event : run.events) add(event_line("passing_event", event));
   }
   return content + fmt::format("{{\"end\":true,\"crc32\":{}}}\n", checksum.checksum());

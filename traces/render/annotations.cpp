@@ -5,7 +5,12 @@
 
 #include "render/words.hpp"
 
+#include "format/json_text.hpp"
+#include "render/words.hpp"
+
 namespace heddle::detail {
+
+std::string json_line(std::string_view text) { return json_string(printable(text)); }
 
 Annotations::Annotations(const Trace& trace)
     : trace_(trace),

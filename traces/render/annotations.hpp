@@ -10,6 +10,9 @@
 
 namespace heddle::detail {
 
+/// `text` as a JSON string, with its control characters made visible.
+std::string json_line(std::string_view text);
+
 /// Refers to the trace, which must outlive it.
 class Annotations {
  public:

@@ -31,8 +31,6 @@ std::string json_list(const Items& items, JsonOf json_of) {
   return list + ']';
 }
 
-std::string json_line(std::string_view text) { return json_string(printable(text)); }
-
 /// For text whose line breaks and tabs are layout.
 std::string json_block(std::string_view text) {
   std::string plain;

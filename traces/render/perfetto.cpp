@@ -17,8 +17,6 @@ namespace {
 constexpr std::uint64_t step_pitch = 1000;
 constexpr std::uint64_t step_length = 900;
 
-std::string json_line(std::string_view text) { return json_string(printable(text)); }
-
 /// One run, as one process.
 class Process {
  public:

@@ -154,7 +154,7 @@ class NamedSection {
 };
 
 inline void run_check(const Catch::SourceLineInfo& line, const std::function<void()>& body,
-                      const Options& options = {}) {
+                      const Options& options) {
 #if CATCH_VERSION_MAJOR >= 3
   const std::uint64_t seed = Catch::getSeed();
 #else
@@ -179,6 +179,13 @@ inline void run_check(const Catch::SourceLineInfo& line, const std::function<voi
   for (const auto& [situation, runs] : report.sometimes) has_gaps |= runs == 0;
   if (report.passed() && has_gaps) tell(Catch::ResultWas::Warning);
 }
+
+struct Check {
+  void run(const std::function<void()>& body, const Options& options = {}) const {
+    run_check(line, body, options);
+  }
+  Catch::SourceLineInfo line;
+};
 
 }  // namespace heddle::detail::catch2
 
@@ -213,4 +220,5 @@ void handleExceptionMatchExpr(HeddleHandler& handler, const Matcher& matcher, co
 #define INTERNAL_CATCH_DYNAMIC_SECTION(...) \
   INTERNAL_CATCH_SECTION((Catch::ReusableStringStream() << __VA_ARGS__).str())
 
-#define HEDDLE_CHECK(...) ::heddle::detail::catch2::run_check(CATCH_INTERNAL_LINEINFO, __VA_ARGS__)
+// It takes no macro arguments, since GCC gives all the code in one the same source line.
+#define HEDDLE_CHECK ::heddle::detail::catch2::Check{CATCH_INTERNAL_LINEINFO}.run
