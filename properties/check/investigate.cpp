@@ -15,7 +15,6 @@
 #include "search/search.hpp"
 #include "shrink/nearest_pass.hpp"
 #include "shrink/neighbourhood.hpp"
-#include "shrink/shrinker.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -66,13 +65,13 @@ void replay_near(const Subject& subject, const Trace& trace, const std::string& 
 }  // namespace
 
 std::optional<Trace> explain(const Subject& subject, const Outcome& found,
-                             std::uint64_t shrink_runs) {
+                             std::uint64_t shrink_runs, const Likeness& is_alike) {
   // Each run that hangs takes seconds to tell from one that is slow, and any run near one that
   // killed its process may do so too.
   const bool explorable = found.property != "hang" && !is_foretold(found) && !death_lies_ahead();
   Symbolizer symbolizer;
   for (const Outcome& outcome :
-       {shrink(subject.runner, found, explorable ? shrink_runs : 0), found}) {
+       {shrink(subject.runner, found, explorable ? shrink_runs : 0, is_alike), found}) {
     Recording recording = record(subject.runner, outcome.choices, outcome.tasks, symbolizer);
     Trace& trace = recording.trace;
     if (recording.divergence || trace.property != found.property) continue;

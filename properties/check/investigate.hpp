@@ -8,6 +8,7 @@
 
 #include "format/trace.hpp"
 #include "search/runner.hpp"
+#include "shrink/shrinker.hpp"
 
 namespace heddle::detail {
 
@@ -30,7 +31,7 @@ struct Investigation {
 
 /// The trace of the simplest run that fails like `found`; nothing if that cannot be repeated.
 std::optional<Trace> explain(const Subject& subject, const Outcome& found,
-                             std::uint64_t shrink_runs);
+                             std::uint64_t shrink_runs, const Likeness& is_alike = {});
 
 /// The saved failures that can be made to happen again: all, or only the first.
 std::vector<Outcome> retry_saved_failures(const Subject& subject, const Options& options, bool all,

@@ -135,19 +135,22 @@ class JobDoer {
       candidate = {failure, runner_.rules(), rank, candidate.count};
   }
 
+  /// "" if the failure does not happen again.
+  std::string cause_behind(const Outcome& failure) {
+    // These two take long to replay, and where they are stopped says little.
+    if (failure.property == "step_limit" || failure.property == "hang") return failure.property;
+    const Recording again = record(runner_, failure.choices, failure.tasks, symbolizer_);
+    return again.divergence || again.trace.property != failure.property ? ""
+                                                                        : cause_of(again.trace);
+  }
+
   void find_causes() {
     for (auto& [symptom, candidate] : std::exchange(by_symptom_, {})) {
-      // These two take long to replay, and where they are stopped says little.
-      std::string cause = candidate.outcome.property;
-      if (cause != "step_limit" && cause != "hang") {
-        runner_.rules() = candidate.rules;
-        const Recording again =
-            record(runner_, candidate.outcome.choices, candidate.outcome.tasks, symbolizer_);
-        if (again.divergence || again.trace.property != cause) {
-          tally_.doubt = unrepeatable;
-          continue;
-        }
-        cause = cause_of(again.trace);
+      runner_.rules() = candidate.rules;
+      const std::string cause = cause_behind(candidate.outcome);
+      if (cause.empty()) {
+        tally_.doubt = unrepeatable;
+        continue;
       }
       Candidate& best = by_cause_[cause];
       candidate.count = best.count += candidate.count;
@@ -160,7 +163,9 @@ class JobDoer {
     const auto known = job_.known.find(cause);
     if (known == job_.known.end() || candidate.rank < known->second) {
       runner_.rules() = candidate.rules;
-      std::optional<Trace> trace = explain(subject_, candidate.outcome, options_.shrink_runs);
+      std::optional<Trace> trace =
+          explain(subject_, candidate.outcome, options_.shrink_runs,
+                  [&](const Outcome& simpler) { return cause_behind(simpler) == cause; });
       if (!trace) {
         tally_.doubt = unrepeatable;
         return;

@@ -131,7 +131,8 @@ void StoreCore::lose_power() {
   Kernel& kernel = *running_kernel;
   kernel.touch(object_, true);
   if (unsynced() == 0) return;
-  const std::uint64_t kept = kernel.choose(ChoiceKind::value, unsynced());
+  // As a fault, so that the shrinker does not hand it on from one crash to another.
+  const std::uint64_t kept = kernel.choose_fault({0, 0.75}, unsynced());
   note("{} loses {} of {} unsynced writes", Kernel::name_of(object_), unsynced() - kept,
        unsynced());
   keep_only(kept);

@@ -52,8 +52,9 @@ struct Cost {
 
 class Shrinker {
  public:
-  Shrinker(Runner& runner, Outcome failure, std::uint64_t runs)
+  Shrinker(Runner& runner, Outcome failure, std::uint64_t runs, const Likeness& is_alike)
       : runner_(runner),
+        is_alike_(is_alike),
         best_(std::move(failure)),
         plan_(best_.choices, best_.tasks),
         cost_(best_, plan_),
@@ -94,7 +95,9 @@ class Shrinker {
       if (trusted ? path_length(followed) <= path_length(plan_) && !(cost < cost_)
                   : !(cost < cost_))
         continue;
-      best_ = outcome;
+      Outcome simpler = outcome;
+      if (is_alike_ && !is_alike_(simpler)) continue;
+      best_ = std::move(simpler);
       plan_ = std::move(followed);
       cost_ = std::move(cost);
       ++improvements_;
@@ -259,6 +262,7 @@ class Shrinker {
   }
 
   Runner& runner_;
+  const Likeness& is_alike_;
   Outcome best_;
   Plan plan_;
   Cost cost_;
@@ -269,8 +273,8 @@ class Shrinker {
 
 }  // namespace
 
-Outcome shrink(Runner& runner, Outcome failure, std::uint64_t runs) {
-  return Shrinker(runner, std::move(failure), runs).run();
+Outcome shrink(Runner& runner, Outcome failure, std::uint64_t runs, const Likeness& is_alike) {
+  return Shrinker(runner, std::move(failure), runs, is_alike).run();
 }
 
 }  // namespace heddle::detail
