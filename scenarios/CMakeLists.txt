@@ -7,7 +7,7 @@ heddle_layer(scenarios ABOVE properties SOURCES
   authoring/schema.cpp authoring/starter.cpp
   interpreter/act.cpp interpreter/evaluate.cpp interpreter/match.cpp
   interpreter/run_scenario.cpp interpreter/stage.cpp)
-target_link_libraries(heddle_scenarios PRIVATE heddle_csv heddle_yaml
+target_link_libraries(heddle_scenarios PRIVATE heddle_yaml
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_source_files_properties(authoring/schema.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

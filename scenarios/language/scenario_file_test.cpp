@@ -55,6 +55,7 @@ TEST_CASE("a table reads the same however a spreadsheet saved it") {
 TEST_CASE("a cell is YAML, and text that YAML would cut short stays whole") {
   CHECK(read_table("label,amount\nroom #5,1\n@home,2\n'no',3\n$$5,4") ==
         "s: case 1|room #5|1\ns: case 2|@home|2\ns: case 3|no|3\ns: case 4|$5|4\n");
+  CHECK(read_table("label,amount\n\"5\"\" \u00fc,\nb\",1\n") == "s: case 1|5\" \u00fc,\nb|1\n");
   CHECK_THAT(read_table("label,amount\na,[1"), says("t.csv:2:3: error: in this cell, "));
 }
 

@@ -1,9 +1,9 @@
 #include "reader/csv.hpp"
 
-#include <csv.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/spirit/home/x3.hpp>
 #include <utility>
 
 #include "render/words.hpp"
@@ -20,31 +20,20 @@ using Row = std::vector<TableCell>;
 /// Gives a file's rows one by one, without the empty ones and without empty cells at their ends.
 class RowReader {
  public:
-  RowReader(const Source& source, char separator) : rest_(source.text), at_{&source, 1, 1} {
-    csv_init(&parser_, CSV_REPALL_NL);
-    csv_set_delim(&parser_, static_cast<unsigned char>(separator));
-    constexpr std::size_t growth = std::size_t{1} << 16;
-    csv_set_blk_size(&parser_, growth);
-  }
-  RowReader(const RowReader&) = delete;
-  RowReader& operator=(const RowReader&) = delete;
-  ~RowReader() { csv_free(&parser_); }
+  RowReader(const Source& source, char separator)
+      : rest_(source.text), separator_(separator), at_{&source, 1, 1} {}
 
   std::optional<Row> next() {
-    // Byte by byte, since libcsv does not tell where a cell begins.
-    while (!complete_ && !rest_.empty() && cells_ <= most_cells) {
-      const char byte = rest_.front();
-      rest_.remove_prefix(1);
-      at_.column += (byte & 0xc0) != 0x80 ? 1 : 0;
-      if (byte == '\n') at_ = {at_.source, at_.line + 1, 1};
-      csv_parse(&parser_, &byte, 1, end_cell, end_row, this);
+    Row row;
+    while (!rest_.empty() && !unclosed_ && ++cells_ <= most_cells) {
+      row.push_back(read_cell());
+      const bool ends_row = !rest_.starts_with(separator_) || rest_.size() == 1;
+      if (!unclosed_) skip(std::min<std::size_t>(rest_.size(), 1));
+      if (!ends_row || unclosed_) continue;
+      while (!row.empty() && row.back().text.empty()) row.pop_back();
+      if (!row.empty()) return row;
     }
-    if (!complete_ && !unclosed_) {
-      csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
-      unclosed_ = csv_fini(&parser_, end_cell, end_row, this) != 0;
-    }
-    if (!std::exchange(complete_, false) || cells_ > most_cells) return std::nullopt;
-    return std::exchange(row_, {});
+    return std::nullopt;
   }
 
   /// Once `next` has given nothing.
@@ -52,31 +41,41 @@ class RowReader {
     if (cells_ > most_cells) {
       diagnostics.error(at_, fmt::format("the table is over the limit of {} cells", most_cells));
     } else if (unclosed_) {
-      diagnostics.error(cell_at_, "this quote is never closed");
+      diagnostics.error(at_, "this quote is never closed");
     }
   }
 
  private:
-  static void end_cell(void* bytes, std::size_t size, void* reader) {
-    auto& self = *static_cast<RowReader*>(reader);
-    const std::string_view text(size != 0 ? static_cast<const char*>(bytes) : "", size);
-    self.row_.push_back({std::string(trimmed(text)), std::exchange(self.cell_at_, self.at_)});
-    ++self.cells_;
-  }
-  static void end_row(int /*terminator*/, void* reader) {
-    auto& self = *static_cast<RowReader*>(reader);
-    while (!self.row_.empty() && self.row_.back().text.empty()) self.row_.pop_back();
-    self.complete_ = !self.row_.empty();
-    self.cell_at_ = self.at_;
+  TableCell read_cell() {
+    namespace x3 = boost::spirit::x3;
+    const auto opening = x3::omit[*x3::lit(' ')] >> '"';
+    const auto plain = *(x3::char_ - separator_ - '\n');
+    std::string inside;
+    std::string after;
+    auto next = rest_.begin();
+    const bool quoted = x3::parse(next, rest_.end(), opening);
+    unclosed_ = quoted && !x3::parse(next, rest_.end(),
+                                     *((x3::char_ - '"') | ('"' >> x3::char_('"'))) >> '"', inside);
+    x3::parse(next, rest_.end(), plain, after);
+    const std::string_view written(rest_.begin(), next);
+    // What only begins with a quoted part, as `"a" and b` does, was not quoted by a spreadsheet.
+    TableCell cell{std::string(trimmed(quoted && trimmed(after).empty() ? inside : written)), at_};
+    if (!unclosed_) skip(written.size());
+    return cell;
   }
 
-  csv_parser parser_{};
+  void skip(std::size_t bytes) {
+    for (const char byte : rest_.substr(0, bytes)) {
+      at_.column += (byte & 0xc0) != 0x80 ? 1 : 0;
+      if (byte == '\n') at_ = {at_.source, at_.line + 1, 1};
+    }
+    rest_.remove_prefix(bytes);
+  }
+
   std::string_view rest_;
+  char separator_;
   Position at_;
-  Position cell_at_ = at_;
-  Row row_;
   std::size_t cells_ = 0;
-  bool complete_ = false;
   bool unclosed_ = false;
 };
 

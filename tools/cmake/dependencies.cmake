@@ -6,7 +6,7 @@ if(NOT TARGET rapidcheck)
 endif()
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 
-foreach(heddle_library IN ITEMS "csv;csv.h" "dw;elfutils/libdwfl.h" "yaml;yaml.h")
+foreach(heddle_library IN ITEMS "dw;elfutils/libdwfl.h" "yaml;yaml.h")
   list(POP_FRONT heddle_library heddle_name)
   if(NOT TARGET heddle_${heddle_name})
     find_library(HEDDLE_${heddle_name}_LIBRARY ${heddle_name} REQUIRED)

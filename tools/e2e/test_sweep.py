@@ -97,11 +97,12 @@ class Splits(SweepCase):
 
 class Crashes(SweepCase):
     def fragile(self, command, *words, **options):
-        return json.loads(self.call(FRAGILE, command, "--format", "json", *IMPATIENT, *words, **options).stdout)["results"]
+        done = self.call(FRAGILE, command, "--format", "json", *IMPATIENT, *words, **options)
+        return json.loads(done.stdout)["results"]
 
     def scenario(self, way, name=None):
-        text = json.dumps({"name": name or way, "system": "fragile", "actors": {"a": {"count": 2, "steps": [{"die": way}]}}})
-        return self.write(way + ".json", text)
+        actors = {"a": {"count": 2, "steps": [{"die": way}]}}
+        return self.write(way + ".json", json.dumps({"name": name or way, "system": "fragile", "actors": actors}))
 
     def test_a_run_that_takes_its_process_down_is_a_finding_that_replays(self):
         ways = {"segfault": "crash", "abort": "crash", "kill": "crash", "exit": "exit_status", "loop": "hang",
@@ -119,7 +120,8 @@ class Crashes(SweepCase):
 
     def test_a_check_that_hangs_is_a_finding_that_replays(self):
         failure = self.results("sweep", *IMPATIENT, "--runs", 64, "--", CHECKS, "endless", exits=1)[0]["failures"][0]
-        self.assertEqual(self.results("replay", failure["trace"], *IMPATIENT, exits=1)[0]["failures"][0]["property"], "hang")
+        again = self.results("replay", failure["trace"], *IMPATIENT, exits=1)[0]["failures"][0]
+        self.assertEqual((again["property"], again), ("hang", failure))
 
     def test_names_stay_text(self):
         name = "../../</script> \"'$(touch x)` | <b>\x07\n#"
