@@ -41,4 +41,11 @@ add_subdirectory(scenarios)
 add_subdirectory(model)
 add_subdirectory(tools)
 
-include(tools/cmake/package.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(tools/cmake/package.cmake)
+else()
+  # Only what the outer project links is built, and nothing is installed with it.
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+  # In a debug build, the kernel would be ten times slower.
+  target_compile_options(heddle_sim PRIVATE -O2)
+endif()

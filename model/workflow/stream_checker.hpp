@@ -14,8 +14,6 @@ namespace heddle::model::workflow {
 /// Judges the events that the consumer of one run took against what its executors were seen to do.
 class StreamChecker {
  public:
-  using Kind = RunEvent::Kind;
-
   StreamChecker(const Graph& graph, bool lockstep)
       : graph_(graph), lockstep_(lockstep), lanes_(graph.executors.size()) {}
 
@@ -26,26 +24,26 @@ class StreamChecker {
 
   void took(const RunEvent& event) {
     switch (event.kind) {
-      case Kind::step_started:
+      case RunEvent::Kind::step_started:
         require(started_ == completed_ && event.step == started_ + 1, "step_order",
                 "step {} started, but the last to complete was {}", event.step, completed_);
         started_ = event.step;
         last_executor_ = 0;
         break;
-      case Kind::step_completed:
+      case RunEvent::Kind::step_completed:
         require_within_step(event);
         completed_ = event.step;
         break;
-      case Kind::error:
+      case RunEvent::Kind::error:
         saw_error_ = true;
         break;
-      case Kind::halted:
+      case RunEvent::Kind::halted:
         check_drained(event);
         break;
       default:
         took_from_executor(event);
     }
-    at_halt_ = event.kind == Kind::halted;
+    at_halt_ = event.kind == RunEvent::Kind::halted;
   }
 
   /// For when the consumer waits and no task can run.
@@ -82,10 +80,10 @@ class StreamChecker {
     last_executor_ = executor;
 
     // `invoked` comes before the handler, where nothing is recorded yet, so it is only paired.
-    require(lane.invoked != (event.kind == Kind::invoked), "no_event_lost",
+    require(lane.invoked != (event.kind == RunEvent::Kind::invoked), "no_event_lost",
             "invoked and completed do not alternate for {}", event.executor);
-    lane.invoked = event.kind != Kind::completed;
-    if (event.kind == Kind::invoked) return;
+    lane.invoked = event.kind != RunEvent::Kind::completed;
+    if (event.kind == RunEvent::Kind::invoked) return;
     if (lane.owed.empty()) {
       require(false, "no_event_lost", "\"{}\" came, but did not happen", event.text());
       return;

@@ -63,7 +63,7 @@ void compare(const std::string& title, const std::vector<Contender>& contenders,
                              seconds_for(contenders[index].workload, runs[index]));
     }
   }
-  fmt::print("\n{}\n  {:34} {:>10} {:>22} {:>8}\n", title, "", "runs/s", "lowest and highest",
+  fmt::print("\n{}\n  {:34} {:>10} {:>22} {:>8}\n", title, "", "a second", "lowest and highest",
              "ratio");
   for (std::size_t index = 0; index < contenders.size(); ++index) {
     std::vector<double>& own = rates[index];
@@ -78,6 +78,8 @@ void compare(const std::string& title, const std::vector<Contender>& contenders,
 
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)()> sections{{"interpreter", heddle::bench::interpreter},
+                                                   {"compiling", heddle::bench::compiling},
+                                                   {"steps", heddle::bench::steps},
                                                    {"meters", heddle::bench::meters},
                                                    {"search", heddle::bench::search},
                                                    {"speed", heddle::bench::speed},

@@ -20,17 +20,18 @@ struct Contender {
 void compare(const std::string& title, const std::vector<Contender>& contenders,
              double seconds_each = 0.3);
 
-Workload natively(void (*body)());
 Workload checked(void (*body)(), const char* strategy);
 
 /// Runs a program to its end, and gives the most memory that it held, in KiB.
 long start(std::vector<std::string> command);
 
 // The sections.
+void compiling();
 void meters();
 void interpreter();
 void search();
 void speed();
+void steps();
 void sweep();
 
 }  // namespace heddle::bench

@@ -1,27 +1,56 @@
+// Complete runs a second, beside every peer that is installed.
+#include <fmt/core.h>
+
+#include <filesystem>
 #include <heddle/heddle.hpp>
 
 #include "benchmarks/measure.hpp"
-#include "benchmarks/workloads.hpp"
+#include "benchmarks/primitives.hpp"
 
 namespace heddle::bench {
 namespace {
-
-struct Primitives {
-  using Mutex = heddle::Mutex;
-  using Condition = ConditionVariable;
-  template <class Function>
-  static Task start(Function function) {
-    return spawn("task", function);
-  }
-};
-
-}  // namespace
 
 Workload natively(void (*body)()) {
   return [body](std::uint64_t runs) {
     for (std::uint64_t run = 0; run < runs; ++run) body();
   };
 }
+
+/// The program gets the number of runs as its last argument.
+void add_program(std::vector<Contender>& contenders, const std::string& name,
+                 const std::vector<std::string>& command) {
+  const Workload workload = [command](std::uint64_t runs) {
+    std::vector<std::string> words = command;
+    words.push_back(std::to_string(runs));
+    start(words);
+  };
+  try {
+    workload(1);
+    contenders.push_back({name, workload});
+  } catch (const std::runtime_error&) {
+    fmt::print("\nleft out, since it is not installed or fails: {}\n", name);
+  }
+}
+
+/// `on_threads` is null for a workload that needs a virtual clock.
+void beside_peers(const std::string& name, void (*on_heddle)(), void (*on_threads)()) {
+  std::vector<Contender> contenders;
+  if (on_threads != nullptr) contenders.push_back({"real threads", natively(on_threads)});
+  add_program(contenders, "Go synctest", {HEDDLE_BIN "bench-go", "-workload", name, "-runs"});
+  add_program(contenders, "SimPy",
+              {"/usr/bin/python3", HEDDLE_BENCHMARKS "peers/with_simpy.py", name});
+  if (on_threads != nullptr)
+    add_program(contenders, "Boost.Fiber", {HEDDLE_BIN "bench-fiber", name});
+  for (const char* strategy : {"random", "auto"})
+    contenders.push_back({fmt::format("heddle, {}", strategy), checked(on_heddle, strategy)});
+  for (const char* strategy : {"random", "auto"}) {
+    add_program(contenders, fmt::format("plain threads with races, {}", strategy),
+                {HEDDLE_BIN "bench-plain", strategy, name});
+  }
+  compare(name, contenders, on_threads != nullptr ? 0.3 : 1.5);
+}
+
+}  // namespace
 
 Workload checked(void (*body)(), const char* strategy) {
   return [=](std::uint64_t runs) {
@@ -31,26 +60,18 @@ Workload checked(void (*body)(), const char* strategy) {
 }
 
 void speed() {
-  std::vector<Contender> buffers{{"real threads", natively(buffer<RealThreads>)},
-                                 {"heddle, random", checked(buffer<Primitives>, "random")},
-                                 {"heddle, auto", checked(buffer<Primitives>, "auto")}};
-#ifdef HEDDLE_PLAIN
-  for (const std::string strategy : {"random", "auto"}) {
-    buffers.push_back({"plain threads with races, " + strategy, [=](std::uint64_t runs) {
-                         start({HEDDLE_BIN "bench-plain", strategy, std::to_string(runs)});
-                       }});
-  }
-  compare("tiny, as a whole program",
-          {{"started anew", natively([] { start({HEDDLE_BIN "bench-small"}); })},
-           {"heddle exec", [](std::uint64_t runs) {
-              start({HEDDLE_BIN "heddle", "exec", "--out", "", "--runs", std::to_string(runs), "--",
-                     HEDDLE_BIN "bench-small-exec"});
-            }}});
-#endif
-  compare("buffer", buffers);
-  compare("tiny", {{"real threads", natively(tiny<RealThreads>)},
-                   {"heddle, random", checked(tiny<Primitives>, "random")},
-                   {"heddle, auto", checked(tiny<Primitives>, "auto")}});
+  beside_peers("buffer", buffer<Primitives>, buffer<RealThreads>);
+  beside_peers("tiny", tiny<Primitives>, tiny<RealThreads>);
+  beside_peers("timers", timers<Primitives>, nullptr);
+
+  std::vector<Contender> programs{
+      {"started anew", natively([] { start({HEDDLE_BIN "bench-small"}); })}};
+  if (!std::filesystem::exists(HEDDLE_BIN "bench-small-exec")) return;
+  programs.push_back({"heddle exec", [](std::uint64_t runs) {
+                        start({HEDDLE_BIN "heddle", "exec", "--out", "", "--runs",
+                               std::to_string(runs), "--", HEDDLE_BIN "bench-small-exec"});
+                      }});
+  compare("tiny, as a whole program", programs);
 }
 
 }  // namespace heddle::bench

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <stdexcept>
 #include <thread>
+#include <vector>
 
 namespace heddle::bench {
 
@@ -16,6 +18,8 @@ struct RealThreads {
   static std::thread start(Function function) {
     return std::thread(function);
   }
+  using Clock = std::chrono::steady_clock;
+  static void sleep(std::chrono::milliseconds span) { std::this_thread::sleep_for(span); }
 };
 
 /// Two producers of 50 items each and two consumers, through a buffer of two.
@@ -62,6 +66,22 @@ void tiny() {
   std::array threads{Kit::start(add), Kit::start(add)};
   for (auto& thread : threads) thread.join();
   if (total != 2) throw std::logic_error("tiny lost an update");
+}
+
+/// 1,000 tasks that sleep 100 times each, the first for a millisecond and the last for a second.
+template <class Kit>
+void timers() {
+  const auto began = Kit::Clock::now();
+  const auto sleeper = [](int task) {
+    return Kit::start([task] {
+      for (int round = 0; round < 100; ++round) Kit::sleep(std::chrono::milliseconds(1 + task));
+    });
+  };
+  std::vector<decltype(sleeper(0))> threads;
+  for (int task = 0; task < 1000; ++task) threads.push_back(sleeper(task));
+  for (auto& thread : threads) thread.join();
+  if (Kit::Clock::now() - began != std::chrono::seconds(100))
+    throw std::logic_error("timers ended at the wrong time");
 }
 
 }  // namespace heddle::bench

@@ -4,19 +4,46 @@
 #include <exception>
 
 #include "cli/commands.hpp"
+#include "cli/completion.hpp"
 #include "cli/results.hpp"
 #include "format/input_error.hpp"
+#include "language/registry.hpp"
 #include "render/words.hpp"
+#include "values/suggest.hpp"
 
 namespace heddle::detail {
 namespace {
 
+const std::vector<std::string> shells{"bash", "zsh", "fish"};
+
+constexpr auto examples = std::to_array<std::string_view>({
+    "run scenarios",
+    "run scenarios/queue --tag smoke --runs 10000 --seed 7",
+    "run order.yaml --with capacity=1 --with defect=lifo",
+    "exec -- ./app --its-flag",
+    "exec --no-races --max-stall 0 -- ./app",
+    "sweep scenarios --for 1h --junit results.xml",
+    "sweep --runs 100000 --shard 2/8 --seed 7 -- ./unit_tests",
+    "merge shard-1 shard-2 --summary summary.md",
+    "replay heddle-out/FILE.trace",
+    "replay FILE.trace --break-at 12",
+    "replay FILE.trace --near -- ./app-that-has-moved",
+    "show FILE.trace --format html -o trace.html",
+    "list queue",
+    "lint scenarios",
+    "new queue -o first.yaml",
+    "schema -o heddle.schema.json",
+    "completion bash",
+});
+
 class CommandLine {
  public:
-  explicit CommandLine(const char* program) {
+  explicit CommandLine(const char* program) : name_(std::filesystem::path(program).filename()) {
     arguments_.command = shell_word(program);
     app_.set_version_flag("--version", "heddle " + std::string(release));
-    app_.footer("Exit codes: 0 everything held, 1 a failure, 2 bad usage or input, 3 no verdict.");
+    app_.footer(
+        examples_of("") +
+        "\nExit codes: 0 everything held, 1 a failure, 2 bad usage or input, 3 no verdict.");
     app_.require_subcommand(0, 1);
 
     CLI::App& run =
@@ -57,7 +84,6 @@ class CommandLine {
     replay.add_option("TRACE", arguments_.paths, "Trace files")->required();
     replay.add_flag("--near", arguments_.near,
                     "Take the trace as a hint, for code that has changed");
-    replay.footer("For a trace of a test or a program that has moved, add: -- PROGRAM [ARGS]");
     add_with(replay);
     add_value(replay, "--break-at", "STEP", arguments_.break_at, "Stop at this step, in gdb");
     add_patience(replay);
@@ -81,6 +107,14 @@ class CommandLine {
     add_output(starter);
 
     add_output(add("schema", "Print the JSON Schema of scenarios, for editors", schema_command));
+
+    add("completion", "Print a script that completes commands in a shell", nullptr)
+        .add_option("SHELL", shell_, "bash, zsh or fish")
+        ->required()
+        ->check(CLI::IsMember(shells));
+
+    for (CLI::App* command : app_.get_subcommands({}))
+      command->footer(examples_of(command->get_name()));
   }
 
   int execute(int argc, char** argv) {
@@ -95,12 +129,46 @@ class CommandLine {
         chosen_ != sweep_command)
       throw InputError("this command takes no program after --");
     if (chosen_ != nullptr) return chosen_(arguments_);
+    if (!shell_.empty()) {
+      print(completion_script(shell_, name_, command_words()));
+      return all_held;
+    }
     std::fputs(app_.help().c_str(), stderr);
     return bad_input;
   }
 
  private:
   using Command = int (*)(const Arguments&);
+
+  /// For the program as a whole, the first of each command.
+  [[nodiscard]] std::string examples_of(const std::string& command) const {
+    std::string text = "Examples:\n";
+    std::string_view last;
+    for (const std::string_view example : examples) {
+      const std::string_view word = example.substr(0, example.find(' '));
+      if (command.empty() ? std::exchange(last, word) != word : word == command)
+        ((text += "  " + name_ + ' ') += example) += '\n';
+    }
+    return text;
+  }
+
+  std::vector<CommandWords> command_words() {
+    std::vector<CommandWords> commands;
+    for (CLI::App* app : app_.get_subcommands({})) {
+      CommandWords& command = commands.emplace_back(CommandWords{app->get_name()});
+      for (const CLI::Option* option : app->get_options()) {
+        const std::string name = option->get_name();
+        if (name == "SYSTEM") command.arguments = names_of(systems());
+        if (name == "SHELL") command.arguments = shells;
+        if (!name.starts_with("--")) continue;
+        command.flags.push_back({name});
+        if (name == "--format") command.flags.back().values = formats_[app];
+        if (name == "--strategy")
+          command.flags.back().values = find_named(top_level_keys(), "strategy")->type.choices;
+      }
+    }
+    return commands;
+  }
 
   CLI::App& add(const char* name, const char* help, Command command) {
     return *app_.add_subcommand(name, help)->callback([this, command] { chosen_ = command; });
@@ -182,12 +250,16 @@ class CommandLine {
   }
 
   void add_format(CLI::App& command, const std::vector<std::string>& formats) {
+    formats_[&command] = formats;
     command.add_option("--format", arguments_.format, "Output format (default: text)")
         ->check(CLI::IsMember(formats))
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   }
 
   CLI::App app_{"Deterministic simulation and property-based testing for C++"};
+  std::string name_;
+  std::string shell_;
+  std::map<const CLI::App*, std::vector<std::string>> formats_;
   Arguments arguments_;
   Command chosen_ = nullptr;
 };

@@ -19,6 +19,9 @@ function(heddle_instrument target)
     "SHELL:-include '${support}/prelude.h'" $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "EXECUTABLE")
+    if(NOT TARGET fmt::fmt)
+      find_package(fmt REQUIRED)
+    endif()
     # The libraries come early, or a template that they export would be taken from heddle's
     # archives, and bring with it a second copy of what the object already defines.
     target_link_options(${target} PRIVATE ${link_flags} ${support}/instrument.o -lstdc++

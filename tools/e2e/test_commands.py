@@ -101,5 +101,15 @@ class Commands(Case):
         self.assertEqual(failure["preemptions"], 0)
         self.assertLess(failure["steps"], 25)
 
+    def test_help_has_examples_and_bash_completes(self):
+        self.assertRegex(self.heddle("--version").stdout, r"^heddle \d+\.\d+\.\d+")
+        for command in ("run", "exec", "sweep", "merge", "replay", "show", "list", "lint", "new", "schema"):
+            self.assertIn(f"  heddle {command} ", self.heddle(command, "--help").stdout.split("Examples:")[1])
+        script = self.heddle("completion", "bash").stdout
+        for words, expected in [("sw", "sweep"), ("sweep --sh", "--shard"), ("show x --format h", "html"),
+                                ("run --strategy ex", "exhaustive"), ("new met", "meters"), ("run sc", "")]:
+            ask = f"COMP_WORDS=(heddle {words}) COMP_CWORD={len(words.split())}; _heddle_heddle; echo $COMPREPLY"
+            self.assertEqual(self.call("bash", "-c", script + ask).stdout.strip(), expected)
+
     def test_exhaustive_covers_a_small_scenario(self):
         self.assertTrue(self.results("run", ORDER, "--strategy", "exhaustive", "--runs", 100000)[0]["exhausted"])

@@ -1,30 +1,75 @@
+import os
+import re
 import shutil
 import subprocess
+import tempfile
 import unittest
+from pathlib import Path
 
 from support import BUILD, CLEAN, ROOT, Case
 
-with_plain_threads = unittest.skipUnless((BUILD / "lib" / "heddle").exists(), "this build has no runtime for them")
+EXAMPLES = ROOT / "docs" / "examples"
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-class Package(Case):
-    def build_example(self, name):
-        """Builds an example outside the checkout, against the installed package."""
-        self.call("cmake", "--install", BUILD, "--prefix", "prefix")
-        shutil.copytree(ROOT / "docs" / "examples" / name, self.folder / name)
-        self.call("cmake", "-S", name, "-B", "built", f"-DCMAKE_PREFIX_PATH={self.folder / 'prefix'}")
+class Installed(Case):
+    """Uses the two packages, unpacked outside the checkout."""
+
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        home = Path(folder.name)
+        for script in [f"cpack --config '{BUILD}/CPackConfig.cmake' -B .", "dpkg-deb -x heddle_*.deb deb",
+                       "mkdir tar && tar -xf heddle-*.tar.gz -C tar --strip-components 1"]:
+            subprocess.run(script, shell=True, cwd=home, env=CLEAN, stdout=subprocess.DEVNULL, check=True)
+        cls.deb, cls.tar = home / "deb" / "usr", home / "tar"
+
+    def build_example(self, name, prefix):
+        shutil.copytree(EXAMPLES / name, self.folder / name)
+        self.call("cmake", "-S", name, "-B", "built", f"-DCMAKE_PREFIX_PATH={prefix}")
         self.call("cmake", "--build", "built", "--parallel", 2)
         return self.folder / "built"
 
+    def compile(self, *words):
+        found = next(self.tar.rglob("heddle.pc")).parent
+        flags = self.call("pkg-config", "--cflags", "--libs", "heddle", env={"PKG_CONFIG_PATH": str(found)}).stdout
+        self.call(os.environ.get("CXX", "c++"), "-std=c++20", *words, *flags.split())
+
+    def test_each_package_runs_a_scenario(self):
+        for prefix in (self.deb, self.tar):
+            self.call(prefix / "bin/heddle", "run", prefix / "share/heddle/scenarios/queue/order.yaml")
+
+    def test_a_newcomer_writes_a_first_test(self):
+        self.follow("docs/first-test.md", self.deb / "bin")
+
+    def test_a_tester_follows_the_guide_over_plain_threads(self):
+        self.follow("docs/testers.md", self.build_example("tickets", self.tar))
+
     def test_a_team_registers_its_own_system(self):
-        program = self.build_example("account") / "account-sim"
-        output = self.call(program, "run", "account/scenarios", exits=1).stdout
+        self.compile(EXAMPLES / "account/account.cpp", "-lheddle_main", "-o", "account-sim")
+        output = self.call("./account-sim", "run", EXAMPLES / "account/scenarios", exits=1).stdout
         self.assertIn("never_overdrawn", output)
         self.assertRegex(output, r"account.cpp:\d+")
-        self.call("prefix/bin/heddle", "run", "prefix/share/heddle/scenarios/queue/order.yaml")
+
+    def test_the_manuals_examples_work(self):
+        def blocks(language):
+            return [(page, body) for page in PAGES
+                    for body in re.findall(rf"^```{language}\n((?:.*\n)*?)```", page.read_text(), re.MULTILINE)]
+        tests = [body for _, body in blocks("cpp") if "TEST_CASE" in body]
+        self.compile(self.write("all.cpp", "".join(tests)), "-lCatch2WithMain", "-o", "all")
+        output = self.call("./all", exits=1).stdout
+        self.assertEqual(re.findall("FAILED  (.*)", output), ["no update is lost"])
+        self.assertIn(f"{len(tests) - 1} passed", output)
+        for page, body in blocks("cpp"):
+            if "TEST_CASE" not in body:
+                self.call(self.tar / "bin/heddle-c++", "-std=c++20", "-fsyntax-only", self.write("part.cpp", body))
+        for page, body in blocks("yaml"):
+            if re.search("^system:", body, re.MULTILINE):
+                self.heddle("run", self.write(page.stem + ".yaml", body))
 
     def test_a_developer_checks_a_counter(self):
-        built = self.build_example("counter")
+        built = self.build_example("counter", self.tar)
         with self.subTest("heddle::check"):
             output = self.call(built / "counter", exits=1).stdout
             self.assertIn("no_lost_update: total is 1", output)
@@ -47,13 +92,8 @@ class Package(Case):
             for part in ("deposits / add up", "seed 5,", "amount := 100", "with 1 preemption", "HEDDLE_REPLAY="):
                 self.assertIn(part, done.stdout)
 
-    @with_plain_threads
-    def test_a_tester_follows_the_guide_over_plain_threads(self):
-        self.follow("docs/testers.md", self.build_example("tickets"))
-
-    @with_plain_threads
     def test_plain_threads_run_inside_a_check(self):
-        built = self.build_example("threads")
+        built = self.build_example("threads", self.deb)
         self.call(built / "mailbox_test", "~[broken]~[stuck]")
         self.assertIn("deadlock: ", self.call(built / "mailbox_test", "[stuck]", exits=1).stdout)
         output = self.call(built / "mailbox_test", "[broken]", exits=1).stdout
@@ -61,5 +101,18 @@ class Package(Case):
         command = output.split("replay:")[1].splitlines()[0]
         self.assertIn("data_race", self.call("bash", "-c", command + " '[broken]'", exits=1).stdout)
 
-        self.call("prefix/bin/heddle-c++", "-std=c++20", ROOT / "tools/e2e/programs/faulty.cpp", "-o", "faulty")
-        self.call("prefix/bin/heddle", "exec", "--", "./faulty", "relaxed_flag", exits=1)
+        self.call(self.deb / "bin/heddle-c++", "-std=c++20", ROOT / "tools/e2e/programs/faulty.cpp", "-o", "faulty")
+        self.call(self.deb / "bin/heddle", "exec", "--", "./faulty", "relaxed_flag", exits=1)
+
+
+class Fetched(Case):
+    @unittest.skipUnless((ROOT / ".git").exists() and shutil.which("git"), "it takes git, and a checkout")
+    def test_a_project_fetches_heddle_from_git(self):
+        shutil.copytree(EXAMPLES, self.folder / "examples")
+        commit = self.call("git", "rev-parse", "HEAD", cwd=ROOT).stdout.strip()
+        self.call("cmake", "-S", "examples/fetched", "-B", "built", f"-DHEDDLE_URL={ROOT.as_uri()}",
+                  f"-DHEDDLE_COMMIT={commit}")
+        self.call("cmake", "--build", "built", "--parallel", 2)
+        self.assertIn("amount := 100", self.call("built/counter_test", exits=1).stdout)
+        self.assertIn("never_overdrawn",
+                      self.call("built/account-sim", "run", "examples/account/scenarios", exits=1).stdout)

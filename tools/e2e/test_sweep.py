@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 
 from support import BUILD, CLEAN, HEDDLE, SANITIZED, SCENARIOS, Case
 
-FRAGILE = BUILD / "tools" / "fragile"
-CHECKS = BUILD / "tools" / "checks"
+FRAGILE = BUILD / "tools/e2e/fragile"
+CHECKS = BUILD / "tools/e2e/checks"
 ORDER = SCENARIOS / "queue" / "order.yaml"
 BUGGY = [SCENARIOS / "queue" / "overtaking.yaml", ORDER, "--with", "defect=no_recheck_after_wake", "--seed", 7]
 IMPATIENT = ["--hang-after", "1s" if SANITIZED else "300ms", "--max-memory", 600]

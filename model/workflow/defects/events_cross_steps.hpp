@@ -11,11 +11,11 @@ class EventsCrossSteps final : public Run {
  private:
   // As if the first executor to complete were the only one.
   void publish(RunEvent event) override {
-    using Kind = RunEvent::Kind;
-    if (event.kind != Kind::step_completed) Run::publish(event);
-    const bool ends = event.kind == Kind::completed || event.kind == Kind::step_completed;
+    if (event.kind != RunEvent::Kind::step_completed) Run::publish(event);
+    const bool ends =
+        event.kind == RunEvent::Kind::completed || event.kind == RunEvent::Kind::step_completed;
     if (ends && std::exchange(reported_, event.step) != event.step) {
-      Run::publish({Kind::step_completed, event.step});
+      Run::publish({RunEvent::Kind::step_completed, event.step});
     }
   }
 

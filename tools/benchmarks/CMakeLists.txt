@@ -1,0 +1,38 @@
+# Nothing here is built unless it is asked for.
+set(bin ${PROJECT_BINARY_DIR}/bin)
+include_directories(..)
+
+add_executable(heddle-bench
+  compiling.cpp interpreter.cpp main.cpp meters.cpp search.cpp speed.cpp steps.cpp sweep.cpp)
+set_target_properties(heddle-bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(heddle-bench PRIVATE heddle::heddle heddle_scenarios_internals)
+target_compile_definitions(heddle-bench PRIVATE HEDDLE_BIN="${bin}/" HEDDLE_CXX="${CMAKE_CXX_COMPILER}"
+                           HEDDLE_BENCHMARKS="${CMAKE_CURRENT_SOURCE_DIR}/")
+
+add_executable(bench-small small_program.cpp)
+add_dependencies(heddle-bench heddle bench-small)
+
+# So that clang-tidy knows how to read it.
+add_library(bench-small-test OBJECT peers/small_test.cpp)
+target_include_directories(bench-small-test PRIVATE ../testing/include)
+target_compile_definitions(bench-small-test PRIVATE WITH_HEDDLE)
+target_link_libraries(bench-small-test PRIVATE heddle::heddle)
+
+find_package(Boost CONFIG QUIET COMPONENTS fiber)
+if(TARGET Boost::fiber)
+  add_executable(bench-fiber peers/fiber.cpp)
+  target_link_libraries(bench-fiber PRIVATE Boost::fiber)
+  add_dependencies(heddle-bench bench-fiber)
+endif()
+
+add_executable(bench-plain plain.cpp)
+target_link_libraries(bench-plain PRIVATE heddle::heddle)
+if(TARGET heddle_sealed)
+  heddle_instrument(bench-plain)
+  add_custom_command(OUTPUT ${bin}/bench-small-exec
+    COMMAND ${CMAKE_COMMAND} -E env HEDDLE_CXX=${CMAKE_CXX_COMPILER} ${bin}/heddle-c++ -std=c++20 -O2
+            ${CMAKE_CURRENT_SOURCE_DIR}/small_program.cpp -o ${bin}/bench-small-exec
+    DEPENDS heddle_sealed ${PROJECT_BINARY_DIR}/lib/heddle/exec.o small_program.cpp)
+  add_custom_target(bench-small-exec-built DEPENDS ${bin}/bench-small-exec)
+  add_dependencies(heddle-bench bench-plain bench-small-exec-built)
+endif()
