@@ -183,6 +183,11 @@ void Run::superstep(Lock& lock) {
 
   TaskGroup executors;
   executors_ = &executors;
+  // When heddle unwinds a failed run, the barrier is never reached.
+  const auto forget = [this](TaskGroup* group) {
+    if (executors_ == group) executors_ = nullptr;
+  };
+  const std::unique_ptr<TaskGroup, decltype(forget)> guard(&executors, forget);
   for (std::size_t index = 0; index < inboxes_.size(); ++index) {
     if (inboxes_[index].empty()) continue;
     executors.spawn(graph_.executors[index].name, [this, index] { work(index); });

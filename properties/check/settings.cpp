@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <random>
@@ -57,7 +58,7 @@ void validate(const Options& options) {
   if (options.max_stall.count() < 0) throw InputError("max_stall is negative");
   for (const Fault& fault : options.faults) {
     const double chance = fault.chance.value_or(0);
-    if (!(chance >= 0 && chance <= 1))
+    if (std::isnan(chance) || chance < 0 || chance > 1)
       throw InputError(fmt::format("the chance of the fault {} must be from 0 to 1", fault.name));
     if (std::min(fault.up_to.value_or(usual_stall), fault.until.value_or(usual_stall)).count() < 0)
       throw InputError(fmt::format("the fault {} has a negative duration", fault.name));

@@ -10,7 +10,7 @@ namespace heddle {
 namespace detail {
 
 /// Pairs gets with puts, and tells the checkers. It keeps only open calls and items inside.
-struct Ledger {
+struct HistoryLedger {
   /// Of several equal items, the one whose put returned first is taken to leave first.
   std::shared_ptr<Arrival> take(const std::string& item) {
     const auto found = untaken.find(item);
@@ -80,7 +80,7 @@ struct Ledger {
   std::vector<std::unique_ptr<Checker>> checkers;
 };
 
-OpenCall::OpenCall(Ledger& ledger, CallKind kind, std::string item)
+OpenCall::OpenCall(HistoryLedger& ledger, CallKind kind, std::string item)
     : ledger_(ledger), began_(ledger.tick()) {
   Call& call = ledger.open[began_] = {kind, began_};
   if (kind == CallKind::put) {
@@ -116,7 +116,7 @@ void OpenCall::returned_with(const std::string& item) {
 
 }  // namespace detail
 
-History::History() : ledger_(std::make_unique<detail::Ledger>()) {}
+History::History() : ledger_(std::make_unique<detail::HistoryLedger>()) {}
 
 History::~History() = default;
 

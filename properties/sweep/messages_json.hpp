@@ -7,9 +7,9 @@
 
 namespace heddle::detail {
 
-void to_json(nlohmann::json& json, const CaseInfo& info);
-void from_json(const nlohmann::json& json, CaseInfo& info);
-void to_json(nlohmann::json& json, const Tally& tally);
-void from_json(const nlohmann::json& json, Tally& tally);
+void to_json(nlohmann::json&, const CaseInfo&);
+void from_json(const nlohmann::json&, CaseInfo&);
+void to_json(nlohmann::json&, const Tally&);
+void from_json(const nlohmann::json&, Tally&);
 
 }  // namespace heddle::detail

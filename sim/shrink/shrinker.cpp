@@ -190,22 +190,25 @@ class Shrinker {
     }
   }
 
-  /// A fault may do alone, and sooner, what it does after others that have changed the tasks.
+  /// One fault may do alone, at another opportunity, what several do together. Zeroing the others
+  /// cannot show that if they change the tasks, as a restart does.
   void isolate_a_fault() {
-    constexpr std::size_t most_places = 100;
-    std::map<std::uint8_t, std::uint64_t> struck;
-    for (const Pick& pick : plan_.picks) {
-      if (pick.kind == ChoiceKind::fault && pick.value != 0) struck[pick.fault] = pick.value;
-    }
-    for (std::size_t index = 0, tried = 0;
-         index < plan_.picks.size() && cost_.faults > 1 && tried < most_places; ++index) {
-      const Pick& place = plan_.picks[index];
-      if (place.kind != ChoiceKind::fault || !struck.contains(place.fault)) continue;
-      ++tried;
-      attempt_edit([&](Plan& plan) {
-        for (Pick& pick : plan.picks) pick.value = is_fault(pick.kind) ? 0 : pick.value;
-        plan.picks[index].value = struck[place.fault];
-      });
+    constexpr std::size_t most_faults = 8;
+    constexpr std::size_t latest = 16;
+    std::vector<Pick> struck;
+    std::ranges::copy_if(plan_.picks, std::back_inserter(struck), [](const Pick& pick) {
+      return pick.kind == ChoiceKind::fault && pick.value != 0;
+    });
+    struck.resize(std::min(struck.size(), most_faults));
+    for (const Pick& fault : struck) {
+      for (std::size_t passed_up = 0; passed_up <= latest && cost_.faults > 1; ++passed_up) {
+        attempt_edit([&](Plan& plan) {
+          std::erase_if(plan.picks, [](const Pick& pick) { return is_fault(pick.kind); });
+          plan.picks.insert(plan.picks.end(), passed_up + 1,
+                            {fault.task, fault.kind, 0, 0, fault.fault});
+          plan.picks.back().value = fault.value;
+        });
+      }
     }
   }
 

@@ -5,12 +5,12 @@ namespace heddle::bench {
 namespace {
 
 Workload compiling_with(const char* definition) {
-  const std::string root = HEDDLE_BENCHMARKS "../../";
+  const std::string root = sources + "../../";
   return [=](std::uint64_t times) {
     for (; times != 0; --times) {
       start({HEDDLE_CXX, "-std=c++20", "-g", "-c", "-o", "/dev/null", definition,
              "-I" + root + "sim/include", "-I" + root + "properties/include",
-             "-I" + root + "tools/testing/include", HEDDLE_BENCHMARKS "peers/small_test.cpp"});
+             "-I" + root + "tools/testing/include", sources + "peers/small_test.cpp"});
     }
   };
 }

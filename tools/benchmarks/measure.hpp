@@ -7,6 +7,10 @@
 
 namespace heddle::bench {
 
+// Folders, with a slash at the end.
+inline const std::string built = HEDDLE_BIN;
+inline const std::string sources = HEDDLE_BENCHMARKS;
+
 /// Does this many runs of a workload.
 using Workload = std::function<void(std::uint64_t runs)>;
 

@@ -17,8 +17,8 @@ void meters() {
   for (std::size_t sample = 0; sample < samples; ++sample) {
     for (std::size_t size = 0; size < sizes.size(); ++size) {
       const auto began = std::chrono::steady_clock::now();
-      memory[size] = start({HEDDLE_BIN "heddle", "run", HEDDLE_BENCHMARKS "city.yaml", "--seed",
-                            "1", "--out", "", "--name", sizes[size]});
+      memory[size] = start({built + "heddle", "run", sources + "city.yaml", "--seed", "1", "--out",
+                            "", "--name", sizes[size]});
       seconds[size][sample] =
           std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     }

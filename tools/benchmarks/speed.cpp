@@ -36,16 +36,14 @@ void add_program(std::vector<Contender>& contenders, const std::string& name,
 void beside_peers(const std::string& name, void (*on_heddle)(), void (*on_threads)()) {
   std::vector<Contender> contenders;
   if (on_threads != nullptr) contenders.push_back({"real threads", natively(on_threads)});
-  add_program(contenders, "Go synctest", {HEDDLE_BIN "bench-go", "-workload", name, "-runs"});
-  add_program(contenders, "SimPy",
-              {"/usr/bin/python3", HEDDLE_BENCHMARKS "peers/with_simpy.py", name});
-  if (on_threads != nullptr)
-    add_program(contenders, "Boost.Fiber", {HEDDLE_BIN "bench-fiber", name});
+  add_program(contenders, "Go synctest", {built + "bench-go", "-workload", name, "-runs"});
+  add_program(contenders, "SimPy", {"/usr/bin/python3", sources + "peers/with_simpy.py", name});
+  if (on_threads != nullptr) add_program(contenders, "Boost.Fiber", {built + "bench-fiber", name});
   for (const char* strategy : {"random", "auto"})
     contenders.push_back({fmt::format("heddle, {}", strategy), checked(on_heddle, strategy)});
   for (const char* strategy : {"random", "auto"}) {
     add_program(contenders, fmt::format("plain threads with races, {}", strategy),
-                {HEDDLE_BIN "bench-plain", strategy, name});
+                {built + "bench-plain", strategy, name});
   }
   compare(name, contenders, on_threads != nullptr ? 0.3 : 1.5);
 }
@@ -65,11 +63,11 @@ void speed() {
   beside_peers("timers", timers<Primitives>, nullptr);
 
   std::vector<Contender> programs{
-      {"started anew", natively([] { start({HEDDLE_BIN "bench-small"}); })}};
-  if (!std::filesystem::exists(HEDDLE_BIN "bench-small-exec")) return;
+      {"started anew", natively([] { start({built + "bench-small"}); })}};
+  if (!std::filesystem::exists(built + "bench-small-exec")) return;
   programs.push_back({"heddle exec", [](std::uint64_t runs) {
-                        start({HEDDLE_BIN "heddle", "exec", "--out", "", "--runs",
-                               std::to_string(runs), "--", HEDDLE_BIN "bench-small-exec"});
+                        start({built + "heddle", "exec", "--out", "", "--runs",
+                               std::to_string(runs), "--", built + "bench-small-exec"});
                       }});
   compare("tiny, as a whole program", programs);
 }

@@ -7,9 +7,8 @@ namespace heddle::bench {
 namespace {
 
 long run_sweep(std::uint64_t runs, int jobs) {
-  return start({HEDDLE_BIN "heddle", "sweep", HEDDLE_BENCHMARKS "../../scenarios/queue/many.yaml",
-                "--seed", "1", "--out", "", "--runs", std::to_string(runs), "--jobs",
-                std::to_string(jobs)});
+  return start({built + "heddle", "sweep", sources + "../../scenarios/queue/many.yaml", "--seed",
+                "1", "--out", "", "--runs", std::to_string(runs), "--jobs", std::to_string(jobs)});
 }
 
 }  // namespace

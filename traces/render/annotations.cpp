@@ -6,7 +6,6 @@
 #include "render/words.hpp"
 
 #include "format/json_text.hpp"
-#include "render/words.hpp"
 
 namespace heddle::detail {
 

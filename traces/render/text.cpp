@@ -83,7 +83,7 @@ std::string table(const std::vector<Row>& rows) {
 std::string passing_text(const Trace& trace, bool whole) {
   const PassingRun& run = trace.passing;
   if (run.decision.empty()) return "";
-  const std::string text = "\n  It passes if " + printable(run.decision) + ".\n";
+  std::string text = "\n  It passes if " + printable(run.decision) + ".\n";
   if (!whole) return text;
   std::vector<Row> rows{{"step", "time", "task", "event", ""}};
   for (const TraceEvent& event : run.events)
