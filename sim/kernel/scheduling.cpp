@@ -45,6 +45,7 @@ void Kernel::interrupt(TaskState& task) {
     for (int woken = 0;
          const auto index = strategy_->pick_from_crowd(parked_[gate.parked].size());) {
       TaskState& task = *parked_[gate.parked][*index];
+      task.prefetch_stack();
       unpark(task);
       make_ready(task);
       if (++woken == woken_from_crowd) return;
@@ -269,10 +270,12 @@ void Kernel::advance_to(Nanos time) {
   last_timer_step_ = outcome_.steps;
   while (timers_.next_deadline() <= now_) {
     TaskState& task = timers_.first();
+    task.prefetch_stack();
     timers_.remove(task);
     interrupt(task);
     spin_.progress();
   }
+  if (timers_.size() != 0) timers_.first().prefetch_stack();
 }
 
 Wake Kernel::wait_in(TaskList& waiters, Object& object, Op op, Nanos deadline) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "kernel/rng.hpp"
@@ -26,6 +27,8 @@ class TaskBag {
   /// and waking them again.
   TaskState* take() {
     constexpr std::size_t few = 8;
+    if (size_ > many) [[unlikely]]
+      return take_from_many();
     TaskState** const tasks = slots_.data();
     const std::size_t size = size_--;
     const std::uint64_t luck = rng_->next() >> 32;
@@ -49,6 +52,24 @@ class TaskBag {
   }
 
  private:
+  static constexpr std::size_t many = 256;
+
+  /// The first three slots hold tasks that were drawn ahead, while their memory is being fetched.
+  /// Now and then the newest task goes first instead, as often as it would by chance.
+  [[gnu::noinline]] TaskState* take_from_many() {
+    constexpr std::size_t ahead = 3;
+    TaskState** const tasks = slots_.data();
+    const std::size_t index = rng_->below(size_--);
+    if (index < ahead) return tasks[size_];
+    TaskState* task = tasks[0];
+    tasks[0] = tasks[1];
+    tasks[1] = tasks[2];
+    tasks[2] = std::exchange(tasks[index], tasks[size_]);
+    tasks[2]->prefetch_fields();
+    tasks[0]->prefetch_stack();
+    return task;
+  }
+
   [[gnu::noinline]] void grow() { slots_.resize(2 * size_ + 8); }
 
   Rng* rng_;

@@ -108,6 +108,18 @@ struct TaskState : TaskFields {
     return place != Place::running && !finished() && !can_move();
   }
 
+  /// With many tasks, a switch mostly waits for memory. These two fetch what it will need: the
+  /// task's own fields, and once those are here, the top of its stack.
+  void prefetch_fields() const {
+    prefetch(this, 3);
+    __builtin_prefetch(&fiber);
+  }
+  void prefetch_stack() const { prefetch(fiber.context, 4); }
+  static void prefetch(const void* begin, int lines) {
+    for (int line = 0; line < lines; ++line)
+      __builtin_prefetch(static_cast<const char*>(begin) + 64L * line);
+  }
+
   Fiber fiber;
   std::string name;
   std::vector<LocalValue> locals;

@@ -14,6 +14,12 @@ namespace {
 
 constexpr std::uint64_t discards_per_run = 10;
 
+/// A repeat costs as much as ten runs, and long runs come in small numbers.
+bool is_due_for_guard(std::uint64_t run, std::uint64_t steps) {
+  constexpr std::uint64_t long_run = 10'000;
+  return run % 4096 == 0 || (steps > long_run ? run == 1 || run == 256 : std::has_single_bit(run));
+}
+
 class Search {
  public:
   Search(Runner& runner, const SearchPlan& plan) : runner_(runner), plan_(plan) {}
@@ -82,7 +88,7 @@ class Search {
     }
     if (outcome.failed()) result_.failure = outcome;
     const bool sampled = outcome.ending == Ending::passed && outcome.forgotten.count == 0 &&
-                         (std::has_single_bit(result_.runs) || result_.runs % 4096 == 0);
+                         is_due_for_guard(result_.runs, outcome.steps);
     if (plan_.guarded && (outcome.failed() || sampled)) {
       result_.doubt = find_nondeterminism(runner_, Outcome(outcome));
       if (!result_.doubt.empty()) result_.failure.reset();

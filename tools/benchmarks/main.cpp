@@ -68,8 +68,10 @@ void compare(const std::string& title, const std::vector<Contender>& contenders,
   for (std::size_t index = 0; index < contenders.size(); ++index) {
     std::vector<double>& own = rates[index];
     std::ranges::sort(own);
-    fmt::print("  {:34} {:10.1f} {:11.1f}{:11.1f} {:8.2f}\n", contenders[index].name,
-               own[samples / 2], own.front(), own.back(), own[samples / 2] / rates[0][samples / 2]);
+    fmt::print("  {:34} {:10.{precision}f} {:11.{precision}f}{:11.{precision}f} {:8.2f}\n",
+               contenders[index].name, own[samples / 2], own.front(), own.back(),
+               own[samples / 2] / rates[0][samples / 2],
+               fmt::arg("precision", own.back() < 100 ? 2 : 0));
   }
   std::fflush(stdout);
 }

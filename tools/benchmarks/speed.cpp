@@ -45,7 +45,7 @@ void beside_peers(const std::string& name, void (*on_heddle)(), void (*on_thread
     add_program(contenders, fmt::format("plain threads with races, {}", strategy),
                 {built + "bench-plain", strategy, name});
   }
-  compare(name, contenders, on_threads != nullptr ? 0.3 : 1.5);
+  compare(name, contenders, on_threads != nullptr ? 0.3 : 3);
 }
 
 }  // namespace

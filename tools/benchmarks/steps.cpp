@@ -98,8 +98,10 @@ void steps() {
              {"10 tasks", stepping([] { crowd(10, length); }, strategy)}},
             0.8);
   }
-  compare("steps with random, in a crowd",
-          {{"100,000 tasks", stepping([] { crowd(100'000, 900'000); }, "random")}}, 2);
+  // A whole run at a time.
+  const Workload huge = stepping([] { crowd(100'000, 900'000); }, "random");
+  compare("runs of a million steps, with random",
+          {{"100,000 tasks", [&](std::uint64_t runs) { huge(runs * 1'100'002); }}}, 2);
 }
 
 }  // namespace heddle::bench

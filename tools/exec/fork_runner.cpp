@@ -24,6 +24,13 @@ constexpr off_t most_output = off_t{1} << 20;
   throw std::system_error(errno, std::generic_category(), what);
 }
 
+int reap(pid_t child) {
+  int status = 0;
+  while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status;
+}
+
 std::string end_of_file(int descriptor) {
   const off_t size = lseek(descriptor, 0, SEEK_END);
   std::string text(static_cast<std::size_t>(std::clamp<off_t>(size, 0, most_output)), '\0');
@@ -80,13 +87,20 @@ const Outcome& ForkRunner::run(Strategy& strategy, Journal* journal) {
   reported_ = false;
   int status = 0;
   int error = 0;
+  std::array<int, 2> done{};
+  if (pipe2(done.data(), O_CLOEXEC) != 0) refuse("cannot open a pipe");
   call_on(private_stack_, [&] {
     // No atfork handlers and no allocator locks: the other threads here only ever sleep.
     const pid_t child = _Fork();
-    if (child == 0) run_in_child(strategy, journal);
+    if (child == 0) run_in_child(strategy, journal, done[1]);
     if (child < 0) error = errno;
-    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    close(done[1]);
+    for (char byte = 0; read(done[0], &byte, 1) < 0 && errno == EINTR;) {
     }
+    close(done[0]);
+    // Taking a process apart is slow, so the next run does not wait for that.
+    reap(std::exchange(ending_child_, reported_ ? child : 0));
+    if (ending_child_ == 0) status = reap(child);
   });
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot fork a run");
   if (!reported_) {
@@ -99,7 +113,7 @@ const Outcome& ForkRunner::run(Strategy& strategy, Journal* journal) {
   return outcome_;
 }
 
-void ForkRunner::run_in_child(Strategy& strategy, Journal* journal) {
+void ForkRunner::run_in_child(Strategy& strategy, Journal* journal, int done) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const int output = journal != nullptr && journal->traced() ? output_ : nowhere_;
   dup2(output, STDOUT_FILENO);
@@ -112,6 +126,7 @@ void ForkRunner::run_in_child(Strategy& strategy, Journal* journal) {
   // The program's thread may have died holding the stream's lock.
   fflush_unlocked(stdout);
   reported_ = true;
+  close(done);
   syscall(SYS_exit_group, 0);
   std::abort();
 }

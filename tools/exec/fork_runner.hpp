@@ -23,13 +23,14 @@ class ForkRunner final : public Runner {
   Rules& rules() override { return rules_; }
 
  private:
-  [[noreturn]] void run_in_child(Strategy& strategy, Journal* journal);
+  [[noreturn]] void run_in_child(Strategy& strategy, Journal* journal, int done);
 
   CrashGuard crash_guard_;  ///< Held here, so that runs inherit its handlers.
   Body program_;
   Rules rules_;
   Outcome outcome_;
   bool reported_ = false;
+  int ending_child_ = 0;
   int output_;
   int nowhere_;
   Stack private_stack_;
