@@ -1,6 +1,6 @@
 #include "pipeline/pipeline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace heddle::model {
 namespace {

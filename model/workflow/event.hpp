@@ -1,7 +1,7 @@
 // What a run tells its consumer.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstddef>

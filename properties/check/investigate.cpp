@@ -1,6 +1,6 @@
 #include "check/investigate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/report_text.hpp"
 #include "check/saved_traces.hpp"

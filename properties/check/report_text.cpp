@@ -1,6 +1,6 @@
 #include "check/report_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "render/words.hpp"
 

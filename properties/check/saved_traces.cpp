@@ -1,6 +1,6 @@
 #include "check/saved_traces.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/crc.hpp>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "sweep/worker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/crc.hpp>
 

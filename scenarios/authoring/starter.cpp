@@ -1,6 +1,6 @@
 #include "authoring/starter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

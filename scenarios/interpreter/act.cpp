@@ -1,5 +1,5 @@
 // What each kind of step does.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <heddle/choose.hpp>
 

@@ -1,6 +1,6 @@
 #include "interpreter/evaluate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <heddle/choose.hpp>

@@ -1,6 +1,6 @@
 #include "interpreter/match.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <compare>

@@ -1,6 +1,6 @@
 #include "interpreter/run_scenario.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/assertions.hpp"
 #include "check/report_text.hpp"

@@ -1,6 +1,6 @@
 #include "interpreter/stage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <heddle/require.hpp>
 #include <list>

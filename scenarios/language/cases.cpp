@@ -1,6 +1,6 @@
 #include "language/cases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -181,7 +181,7 @@ std::optional<Node> fill_in(const Node& scenario, const Case& row, std::size_t& 
 }
 
 std::size_t weight_of(const Node& node) {
-  std::size_t weight = 1 + node.text.size() / bytes_per_value;
+  std::size_t weight = 1 + node.text.size() / bytes_per_value + std::ranges::count(node.text, '$');
   for (const Node& item : node.items) weight += weight_of(item);
   for (const Node::Entry& entry : node.entries)
     weight += weight_of(entry.key) + weight_of(entry.value);

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "language/compiler.hpp"
 #include "language/names.hpp"
@@ -62,7 +62,8 @@ void Compiler::resolve_dollars(Node& node) {
   }
   std::string text;
   for (const Piece& piece : pieces_of(node.text)) {
-    if (piece.kind == Piece::Kind::name) report_unknown_name({std::string(piece.name), node.at});
+    if (piece.kind == Piece::Kind::name && !diagnostics_.is_full())
+      report_unknown_name({std::string(piece.name), node.at});
     text += piece.kind == Piece::Kind::dollar ? "$" : piece.written;
   }
   node.text = std::move(text);

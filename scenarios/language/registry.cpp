@@ -1,6 +1,6 @@
 #include "language/registry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 
@@ -60,8 +60,11 @@ SystemSpec& register_system(std::string name, std::string help) {
 
 // Registration runs before main, where an exception could not be reported, so it is checked here.
 const std::list<SystemSpec>& systems() {
+  static std::size_t checked = 0;
+  if (checked == registered().size()) return registered();
   require_distinct("the system", names_of(registered()));
   for (const SystemSpec& system : registered()) validate(system);
+  checked = registered().size();
   return registered();
 }
 

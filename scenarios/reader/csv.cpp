@@ -1,6 +1,6 @@
 #include "reader/csv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/spirit/home/x3.hpp>

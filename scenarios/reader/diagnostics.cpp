@@ -1,6 +1,6 @@
 #include "reader/diagnostics.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -52,11 +52,15 @@ void Diagnostics::add(Position at, bool is_error, std::string message) {
     message = std::string(first_characters(message, longest_message)) + "...";
   }
   const std::string place = at.line == 0 ? "" : fmt::format(":{}:{}", at.line, at.column);
-  Entry entry{at.source->name, at.line, at.column,
-              fmt::format("{}{}: {}: {}\n{}", printable(at.source->name), place,
-                          is_error ? "error" : "warning", printable(message),
-                          at.line == 0 ? "" : excerpt(at))};
-  if (std::ranges::find(entries_, entry) == entries_.end()) entries_.push_back(std::move(entry));
+  const auto is_same = [&](const Entry& it) {
+    return it.line == at.line && it.column == at.column && it.message == message &&
+           it.file == at.source->name;
+  };
+  if (std::ranges::any_of(entries_, is_same)) return;
+  entries_.push_back({at.source->name, at.line, at.column, message,
+                      fmt::format("{}{}: {}: {}\n{}", printable(at.source->name), place,
+                                  is_error ? "error" : "warning", printable(message),
+                                  at.line == 0 ? "" : excerpt(at))});
 }
 
 std::string Diagnostics::render() const {

@@ -32,7 +32,9 @@ class Diagnostics {
   [[nodiscard]] bool failed() const { return errors_ != 0; }
   [[nodiscard]] std::size_t errors() const { return errors_; }
   /// No more would be shown.
-  [[nodiscard]] bool is_full() const { return entries_.size() == most_entries; }
+  [[nodiscard]] bool is_full() const {
+    return entries_.size() == most_entries || errors_ > 100 * most_entries;
+  }
   /// Its message alone.
   [[nodiscard]] const std::string& first_error() const { return first_error_; }
   /// In the order of the file, each with its line and a caret.
@@ -45,7 +47,8 @@ class Diagnostics {
     std::string file;
     std::uint32_t line;
     std::uint32_t column;
-    std::string text;
+    std::string message;
+    std::string text{};
     friend auto operator<=>(const Entry&, const Entry&) = default;
   };
 

@@ -1,6 +1,6 @@
 #include "reader/scenario_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml.h>
 
 #include <algorithm>
@@ -205,7 +205,9 @@ class YamlReader {
         check_word(node);
         node.text = std::string(trimmed(node.text));
       }
-      spend(node.at, {0, scalar.length, depth});
+      // Each `$name` becomes a value of its own.
+      spend(node.at,
+            {static_cast<std::size_t>(std::ranges::count(node.text, '$')), scalar.length, depth});
     } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
       anchor = text_of(event_.data.sequence_start.anchor);
       check_tag(node.at, event_.data.sequence_start.tag);

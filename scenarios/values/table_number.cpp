@@ -1,6 +1,6 @@
 #include "values/table_number.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

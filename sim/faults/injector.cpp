@@ -1,6 +1,6 @@
 #include "faults/injector.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

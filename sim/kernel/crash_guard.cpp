@@ -1,6 +1,6 @@
 #include "kernel/crash_guard.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 // Putting failures into words.
 #include <cxxabi.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/core/demangle.hpp>

@@ -1,5 +1,5 @@
 // The start and the normal end of runs and tasks.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <atomic>

@@ -1,5 +1,5 @@
 // Looking at a run without disturbing it: watches, observers and the journal.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -6,9 +6,9 @@
 namespace heddle::detail {
 namespace {
 
-// Up to this many waiters, all are made ready. From a larger crowd, a few are.
+// Up to this many waiters, all are made ready. From a larger crowd, two are, which leaves a
+// strategy some say, or one for a strategy that picks at random anyway.
 constexpr std::size_t crowd = 128;
-constexpr int woken_from_crowd = 4;
 constexpr std::uint64_t steps_per_beat = 1000;
 constexpr std::uint64_t steps_remembered = 2'000'000;
 
@@ -48,7 +48,7 @@ void Kernel::interrupt(TaskState& task) {
       task.prefetch_stack();
       unpark(task);
       make_ready(task);
-      if (++woken == woken_from_crowd) return;
+      if (++woken == (bag_ != nullptr ? 1 : 2)) return;
     }
   }
   for (TaskState* task : parked_[gate.parked]) {

@@ -1,6 +1,6 @@
 #include "kernel/stack_pool.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>

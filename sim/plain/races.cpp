@@ -1,5 +1,5 @@
 // The happens-before race detector, and use after free.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unwind.h>
 
 #include "plain/runtime.hpp"

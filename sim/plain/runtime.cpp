@@ -1,6 +1,6 @@
 #include "plain/runtime.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plain/real.hpp"
 #include "plain/shared_heap.hpp"

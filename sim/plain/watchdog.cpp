@@ -1,6 +1,6 @@
 #include "plain/watchdog.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>

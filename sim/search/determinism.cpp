@@ -1,6 +1,6 @@
 #include "search/determinism.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

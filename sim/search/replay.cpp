@@ -1,6 +1,6 @@
 #include "search/replay.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <vector>
 

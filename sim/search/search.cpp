@@ -1,6 +1,6 @@
 #include "search/search.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

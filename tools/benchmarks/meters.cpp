@@ -1,5 +1,5 @@
 // How time and memory grow with the size of a scenario.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

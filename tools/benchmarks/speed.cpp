@@ -1,5 +1,5 @@
 // Complete runs a second, beside every peer that is installed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <heddle/heddle.hpp>

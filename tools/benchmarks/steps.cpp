@@ -1,5 +1,5 @@
 // What one step costs: beside a bare context switch, and with few tasks and many.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <boost/context/detail/fcontext.hpp>

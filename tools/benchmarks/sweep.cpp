@@ -1,5 +1,5 @@
 // How a sweep scales with its workers and its length.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "benchmarks/measure.hpp"
 

@@ -1,5 +1,5 @@
 // The commands that help to write scenarios.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "authoring/schema.hpp"
 #include "authoring/starter.hpp"

@@ -1,6 +1,6 @@
 #include "cli/sweep_results.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/report_text.hpp"
 #include "render/words.hpp"

@@ -75,6 +75,8 @@ class Authoring(Case):
         for text, cause in [
             (bomb, "aliases expanded"),
             ("[" * 100000, "nested more than 64"),
+            ("system: queue\nactors: {x: [put: " + "$y" * 600000 + "]}", "limit of 500000 values"),
+            ("system: queue\nactors: {x: [put: " + "$y" * 100000 + "]}", "unknown name $y"),
             ("#" * (9 << 20), "limit of 8 MiB"),
             ("system: queue\nactors: {x: {count: 1e9, steps: [join]}}", "up to 100000"),
             ("system: queue\nactors: {x: [sleep: 9999999 days]}", "limit of 100 years"),

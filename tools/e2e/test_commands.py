@@ -1,4 +1,4 @@
-from support import SCENARIOS, Case
+from support import ROOT, SCENARIOS, Case
 
 ORDER = SCENARIOS / "queue" / "order.yaml"
 MANY = SCENARIOS / "queue" / "many.yaml"
@@ -110,6 +110,14 @@ class Commands(Case):
                                 ("run --strategy ex", "exhaustive"), ("new met", "meters"), ("run sc", "")]:
             ask = f"COMP_WORDS=(heddle {words}) COMP_CWORD={len(words.split())}; _heddle_heddle; echo $COMPREPLY"
             self.assertEqual(self.call("bash", "-c", script + ask).stdout.strip(), expected)
+
+    def test_what_was_stored_in_any_format_version_opens(self):
+        stored = ROOT / "tools/e2e/stored/version-1"
+        self.assertIn("3601 seconds, not 3600", self.heddle("run", stored / "boundary.yaml").stdout)
+        passed, failed, _ = self.results("merge", stored, exits=1)
+        self.assertEqual((passed["runs"], failed["failures"][0]["property"]), (100, "silence_boundary"))
+        self.assertIn("silent for 1h and the limit is 1h", self.heddle("show", failed["failures"][0]["trace"]).stdout)
+        self.heddle("replay", failed["failures"][0]["trace"], "--near", exits=1)
 
     def test_exhaustive_covers_a_small_scenario(self):
         self.assertTrue(self.results("run", ORDER, "--strategy", "exhaustive", "--runs", 100000)[0]["exhausted"])

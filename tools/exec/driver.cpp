@@ -1,6 +1,6 @@
 // Linked into every program that heddle-cc builds. Under `heddle exec` it takes over before the
 // program's first initialiser, and never returns; otherwise it does nothing.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 // A libFuzzer target for the readers of scenarios, tables and traces. tools/fuzz/run starts it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/crc.hpp>
 

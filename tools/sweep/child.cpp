@@ -1,7 +1,7 @@
 #include "sweep/child.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>

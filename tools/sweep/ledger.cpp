@@ -1,6 +1,6 @@
 #include "sweep/ledger.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "format/files.hpp"
 #include "format/input_error.hpp"

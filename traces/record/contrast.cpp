@@ -1,6 +1,6 @@
 #include "record/contrast.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

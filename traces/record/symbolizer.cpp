@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 #include <boost/core/demangle.hpp>

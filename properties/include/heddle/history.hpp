@@ -2,7 +2,7 @@
 // and never ask the queue itself.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <memory>

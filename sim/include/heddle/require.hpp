@@ -1,7 +1,7 @@
 // What a test says about a run.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <heddle/detail/object.hpp>

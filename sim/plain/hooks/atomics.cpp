@@ -1,7 +1,7 @@
 // What -fsanitize=thread calls for atomics and fences, and libatomic's functions for odd sizes.
 //
 // Values are sequentially consistent. Memory orders decide only what happens before what.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 
