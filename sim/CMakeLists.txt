@@ -19,7 +19,9 @@ target_compile_features(heddle_sim PUBLIC cxx_std_20)
 target_link_libraries(heddle_sim PUBLIC fmt::fmt Threads::Threads PRIVATE Boost::context)
 target_link_libraries(heddle_sim_internals INTERFACE Boost::context)
 
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(_dl_find_object dlfcn.h HEDDLE_HAS_GLIBC_2_35)
+if(HEDDLE_HAS_GLIBC_2_35 AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_library(heddle_plain STATIC
     plain/host.cpp plain/modules.cpp plain/races.cpp plain/runtime.cpp plain/shared_heap.cpp
     plain/tls_blocks.cpp plain/watchdog.cpp

@@ -1,6 +1,7 @@
 #include "sweep/cause.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -1,6 +1,7 @@
 #include "values/coerce.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "render/words.hpp"
 #include "values/suggest.hpp"

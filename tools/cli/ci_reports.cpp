@@ -1,6 +1,7 @@
 #include "cli/ci_reports.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

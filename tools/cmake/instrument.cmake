@@ -13,7 +13,7 @@ function(heddle_instrument target)
   get_property(compile_flags GLOBAL PROPERTY HEDDLE_COMPILE_FLAGS)
   get_property(link_flags GLOBAL PROPERTY HEDDLE_LINK_FLAGS)
   if(NOT support)
-    message(FATAL_ERROR "heddle_instrument needs Linux on x86-64, and a heddle built without sanitizers")
+    message(FATAL_ERROR "heddle_instrument needs glibc 2.35 on x86-64, and a heddle built without sanitizers")
   endif()
   target_compile_options(${target} PRIVATE -fsanitize=thread ${compile_flags}
     "SHELL:-include '${support}/prelude.h'" $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
