@@ -48,8 +48,8 @@ class Case(unittest.TestCase):
         for info, body in re.findall(r"^```(\S.*)\n((?:.*\n)*?)```$", (ROOT / page).read_text(), re.MULTILINE):
             if "title=" in info:
                 self.write(info.split("title=")[1], body)
-            for session in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:] if info == "console" else []:
-                command, _, shown = session.partition("\n")
+            for exchange in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:] if info == "console" else []:
+                command, _, shown = exchange.partition("\n")
                 exits = 2 if ": error: " in shown else 1 if "FAILED" in shown else 0
                 output = self.call("bash", "-c", command + " 2>&1", exits=exits, env={"PATH": path}).stdout
                 self.assertRegex(output, "(?s)" + ".*".join(re.escape(part.strip()) for part in shown.split("…")))

@@ -108,15 +108,15 @@ class Foreman {
     worker.false_starts = 0;
     worker.began = Stopwatch::now();
     worker.child.forget_deaths(crew_.always_precise || dispatcher_.is_fatal(worker.job.index));
-    send(worker);
+    send(worker, worker.job);
   }
 
-  void send(Worker& worker) {
+  void send(Worker& worker, const Job& job) {
     if (!worker.child.started()) {
       start_worker(worker.child, crew_);
       worker.fresh = true;
     }
-    worker.child.send(encode(worker.job));
+    worker.child.send(encode(job));
   }
 
   void attend(Worker& worker) {
@@ -133,8 +133,9 @@ class Foreman {
     if (fate == Child::Fate::ended && worker.fresh) ++worker.false_starts;
     if (fate != Child::Fate::incurable && worker.false_starts < 3) {
       // The same runs must be made again, however long they take.
-      if (worker.job.seconds != 0 && fate == Child::Fate::try_again) worker.job.seconds = 3600;
-      return send(worker);
+      Job again = worker.job;
+      if (again.seconds != 0 && fate == Child::Fate::try_again) again.seconds = ledger_.duration;
+      return send(worker, again);
     }
     Answer answer;
     answer.tally.doubt = fmt::format("its worker {}, again and again, and no run could be blamed",
