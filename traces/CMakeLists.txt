@@ -18,7 +18,8 @@ heddle_layer(traces ABOVE sim SOURCES
 target_include_directories(heddle_traces PRIVATE ${page_folder})
 target_compile_definitions(heddle_traces PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}"
                                                  HEDDLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(heddle_traces PRIVATE heddle_dw $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_link_libraries(heddle_traces PRIVATE heddle_dw Iconv::Iconv
+                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 if(HEDDLE_TESTS)
   heddle_test(traces LINK heddle_traces_internals SOURCES format/trace_test.cpp)

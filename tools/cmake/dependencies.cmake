@@ -1,6 +1,7 @@
 # What heddle's libraries link. The installed package includes this file too.
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
 if(NOT TARGET rapidcheck)
   find_package(rapidcheck REQUIRED)
 endif()
