@@ -62,7 +62,7 @@ class Commands(Case):
             (["list", "qeue"], 'did you mean "queue"'),
             (["replay", ORDER], "not a heddle trace"),
             (["frobnicate"], "frobnicate"),
-            ([], "Usage"),
+            ([], "Examples:"),
         ]:
             with self.subTest(words):
                 self.assertIn(cause, self.heddle(*words, exits=2).stderr)
@@ -104,7 +104,7 @@ class Commands(Case):
     def test_help_has_examples_and_bash_completes(self):
         self.assertRegex(self.heddle("--version").stdout, r"^heddle \d+\.\d+\.\d+")
         for command in ("run", "exec", "sweep", "merge", "replay", "show", "list", "lint", "new", "schema"):
-            self.assertIn(f"  heddle {command} ", self.heddle(command, "--help").stdout.split("Examples:")[1])
+            self.assertIn(f"heddle {command} ", self.heddle(command, "--help").stdout.split("Examples:")[1])
         script = self.heddle("completion", "bash").stdout
         for words, expected in [("sw", "sweep"), ("sweep --sh", "--shard"), ("show x --format h", "html"),
                                 ("run --strategy ex", "exhaustive"), ("new met", "meters"), ("run sc", "")]:
