@@ -2,6 +2,7 @@ heddle_layer(sim SOURCES
   kernel/choosing.cpp kernel/crash_guard.cpp kernel/diagnosis.cpp kernel/duration_text.cpp kernel/fiber.cpp
   kernel/journal.cpp kernel/lifecycle.cpp kernel/lifeline.cpp
   kernel/observation.cpp kernel/scheduling.cpp kernel/stack_pool.cpp kernel/teardown.cpp
+  kernel/time.cpp kernel/waiting.cpp
   sync/atomic.cpp sync/clock.cpp sync/event.cpp sync/mutex.cpp sync/queue.cpp sync/require.cpp
   sync/semaphore.cpp sync/task.cpp sync/task_group.cpp
   faults/fault.cpp faults/injector.cpp faults/link.cpp faults/node.cpp
@@ -41,7 +42,8 @@ heddle_export(heddle_flags flags)
 
 if(HEDDLE_TESTS)
   heddle_test(sim LINK heddle_sim_internals SOURCES
-    kernel/failure_test.cpp kernel/time_test.cpp sync/sync_test.cpp sync/task_test.cpp
+    kernel/failure_test.cpp kernel/stack_pool_test.cpp kernel/time_test.cpp
+    sync/sync_test.cpp sync/task_test.cpp
     faults/fault_test.cpp search/exhaustive_test.cpp search/strategy_test.cpp)
   if(TARGET heddle_plain)
     target_sources(sim_test PRIVATE plain/shadow_test.cpp)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <heddle/detail/object.hpp>
 #include <optional>
@@ -71,20 +72,26 @@ struct Choice {
 /// Folds choices through the generator's mixer. Equal runs have equal digests on any machine.
 struct ChoiceDigest {
   void add(std::span<const Choice> choices) {
-    std::uint64_t folded = state;
+    // By turns in two chains, so that no multiplication waits for the one before it.
+    auto [older, newer] = state;
+#pragma GCC unroll 2
     for (const Choice& choice : choices) {
-      const std::uint64_t tag = std::uint64_t{choice.task} << 16 |
-                                static_cast<std::uint64_t>(choice.kind) << 8 |
-                                static_cast<std::uint64_t>(choice.op);
-      folded = ((folded << 23 | folded >> 41) ^ (tag + choice.value * golden_gamma)) * golden_gamma;
+      // In the order of the fields, which makes it one load.
+      const std::uint64_t head = std::uint64_t{static_cast<std::uint8_t>(choice.kind)} |
+                                 std::uint64_t{static_cast<std::uint8_t>(choice.op)} << 8 |
+                                 std::uint64_t{static_cast<std::uint8_t>(choice.how)} << 16 |
+                                 std::uint64_t{choice.fault} << 24 |
+                                 std::uint64_t{choice.task} << 32;
+      older = std::exchange(
+          newer, (std::rotl(older, 23) ^ (head + choice.value * golden_gamma)) * golden_gamma);
     }
-    state = folded;
+    state = {older, newer};
     count += choices.size();
   }
 
   friend bool operator==(const ChoiceDigest&, const ChoiceDigest&) = default;
 
-  std::uint64_t state = 0;
+  std::array<std::uint64_t, 2> state{};
   std::uint64_t count = 0;
 };
 

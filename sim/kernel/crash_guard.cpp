@@ -24,14 +24,11 @@ void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   if (Kernel* kernel = running_kernel; kernel != nullptr && kernel->in_task()) {
     const Stack stack = kernel->task().fiber.stack;
     const auto* address = static_cast<const std::byte*>(info->si_addr);
-    const bool overflow = signal == SIGSEGV && address < stack.data() &&
-                          address >= stack.data() - StackPool::guard_size;
-    kernel->crash("crash", overflow
-                               ? fmt::format("stack overflow in {}; look for endless recursion, or "
-                                             "raise stack_size from {} KiB",
-                                             kernel->task().name, kernel->rules().stack_size >> 10)
-                               : fmt::format("{} got SIG{} ({})", kernel->task().name,
-                                             sigabbrev_np(signal), sigdescr_np(signal)));
+    if (signal == SIGSEGV && address < stack.data() &&
+        address >= stack.data() - StackPool::guard_size)
+      kernel->crash_by_overflow();
+    kernel->crash("crash", fmt::format("{} got SIG{} ({})", kernel->task().name,
+                                       sigabbrev_np(signal), sigdescr_np(signal)));
   }
   sigaction(signal, &earlier_actions[static_cast<std::size_t>(signal)], nullptr);
   raise(signal);

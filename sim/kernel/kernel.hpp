@@ -34,9 +34,8 @@ struct RunEnded {};
 class Kernel;
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local Kernel* running_kernel;
 
-/// Runs bodies, one at a time, on the OS thread that made it. Its members are defined by job in
-/// lifecycle.cpp, scheduling.cpp, choosing.cpp, observation.cpp, diagnosis.cpp, lifeline.cpp and
-/// teardown.cpp.
+/// Runs bodies, one at a time, on the OS thread that made it. Its members are defined by job, in
+/// the files that the headings name.
 class Kernel {
  public:
   explicit Kernel(Rules rules);
@@ -84,14 +83,14 @@ class Kernel {
     return true;
   }
 
-  // Steps (scheduling.cpp).
+  // Steps (step.hpp, scheduling.cpp, time.cpp, waiting.cpp, choosing.cpp).
 
   /// Announces a step and returns when it is this task's turn: the gate is open, the deadline has
   /// come or the task is cancelled. No other task runs between that and the caller's next step.
   Wake step(Object& object, Op op, Gate& gate, Nanos deadline = never);
-  Wake step(Object& object, Op op) { return step(object, op, open_gate_); }
+  [[gnu::always_inline]] Wake step(Object& object, Op op) { return step(object, op, open_gate_); }
   /// The same, throwing `Cancelled`. False on a timeout.
-  bool pass(Object& object, Op op, Gate& gate, Nanos deadline) {
+  [[gnu::always_inline]] bool pass(Object& object, Op op, Gate& gate, Nanos deadline) {
     return passed(step(object, op, gate, deadline));
   }
   static bool passed(Wake wake) {
@@ -110,6 +109,7 @@ class Kernel {
   void set_gate(Gate& gate, bool open) {
     if (tracker_ != nullptr && gate.open != open) [[unlikely]]
       tracker_->on_gate(gate);
+    movable_ += (int{open} - int{gate.open}) * gate.ready;
     gate.open = open;
     if (open && !gate.parked.empty()) wake_parked(gate, true);
   }
@@ -204,6 +204,7 @@ class Kernel {
   void end_quietly(Ending ending, std::string message = {});
   /// Fails the run from a task that cannot be unwound or resumed.
   [[noreturn]] void crash(std::string_view property, std::string message);
+  [[noreturn]] void crash_by_overflow();
   /// Fails the run with the exception that is being handled.
   void fail_with_current_exception(std::string_view where);
   void on_destroyed_in_use(Object& object);
@@ -224,9 +225,21 @@ class Kernel {
   [[noreturn]] void finish(TaskState& self);
   void mark_finished(TaskState& task);
 
-  // scheduling.cpp
-  void announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos deadline);
+  // step.hpp
   bool account_for_last_step(TaskState& self);
+  void go_on(TaskState& self, Object& object, Op op);
+  void record_step(TaskState& task, Op op, std::uint32_t object, Switch how);
+
+  // scheduling.cpp, time.cpp, waiting.cpp, choosing.cpp
+  void announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos deadline);
+  void tell_of_lone_step(Object& object);
+  Wake step_carefully(Object& object, Op op, Gate& gate, Nanos deadline);
+  Wake take_turns(Object& object, Op op, Gate& gate, Nanos deadline, bool spinning);
+  Wake contend(Object& object, Op op, Gate& gate);
+  Wake hand_over(TaskState& self, TaskState* next);
+  void begin_step(TaskState& next, const TaskState* contender);
+  void count_in(TaskState& task);
+  void count_out(TaskState& task);
   void make_ready(TaskState& task);
   void park(TaskState& task);
   void unpark(TaskState& task);
@@ -255,6 +268,7 @@ class Kernel {
   void run_watches(When when);
   void follow_step(const TaskState& task);
   void follow_touch(const Object& object, bool writes);
+  void set_careful(bool careful);
   void set_observing(bool observing);
   void journal_step(const TaskState& task);
 
@@ -290,14 +304,17 @@ class Kernel {
   Tracker* tracker_ = nullptr;
   Lifeline* lifeline_ = lifeline;
   Object* ambient_ = nullptr;
-  std::uint64_t alarm_ = 0;  ///< The next step at which `on_alarm` has work.
+  std::uint64_t alarm_ = 0;        ///< The next step at which `on_alarm` has work.
+  std::uint64_t quick_until_ = 0;  ///< The same, or 0 while no step may take a short cut.
   std::uint64_t run_id_ = 0;
   Nanos now_ = 0;
   std::uint32_t objects_ = 0;
-  std::uint32_t ready_ = 0;
+  std::uint32_t ready_ = 0;    ///< Tasks with the strategy.
+  std::uint32_t movable_ = 0;  ///< Those of them that can move.
   std::uint32_t live_ = 0;
   Effect effect_ = Effect::progress;
-  bool careful_ = false;  ///< A step has more to do than usual: see `update_careful`.
+  bool careful_ = false;               ///< A step has more to do than usual: see `update_careful`.
+  bool lone_steps_are_heard_ = false;  ///< By the strategy or the extension.
   bool may_forget_ = false;
   bool ending_ = false;
   bool tearing_down_ = false;
@@ -329,6 +346,7 @@ class Kernel {
   StackPool stacks_;
   std::vector<std::unique_ptr<TaskState>> tasks_;  ///< The first `task_count_` are in use.
   TaskId task_count_ = 0;
+  TaskFields fresh_task_;  ///< Copying these is several times quicker than clearing so many.
   Object clock_{"clock", nullptr};
   std::unique_ptr<Extension> extension_;
 };
@@ -337,3 +355,5 @@ class Kernel {
 std::string describe_current_exception();
 
 }  // namespace heddle::detail
+
+#include "kernel/step.hpp"

@@ -43,7 +43,7 @@ const Outcome& Kernel::run(const Body& body, Strategy& strategy, Journal* journa
   may_forget_ = strategy.may_forget;
   run_id_ = runs_begun.fetch_add(1, std::memory_order_relaxed) + 1;
   now_ = rules_.start;
-  objects_ = ready_ = live_ = task_count_ = 0;
+  objects_ = ready_ = movable_ = live_ = task_count_ = 0;
   last_timer_step_ = 0;
   ending_ = observing_ = sampling_ = false;
   current_ = nullptr;
@@ -102,15 +102,18 @@ TaskState& Kernel::spawn(std::string_view name, const Closure& closure) {
 
   if (task_count_ == tasks_.size()) tasks_.push_back(std::make_unique<TaskState>());
   TaskState& task = *tasks_[task_count_];
-  static_cast<TaskFields&>(task) = {};
+  static_cast<TaskFields&>(task) = fresh_task_;
   task.id = task_count_++;
   task.spared = current_ == nullptr || faults_.spares_new_tasks;
   if (current_ != nullptr) {
     task.key = derive(current_->key, current_->children++);
     if (current_->node != nullptr) current_->node->adopt(task);
   }
-  task.name = name;
-  if (name.empty()) task.name = fmt::format("task{}", task.id);
+  if (name.empty()) {
+    task.name.assign("task").append(fmt::format_int(task.id).c_str());
+  } else if (task.name != name) {
+    task.name = name;
+  }
   task.self.name = task.name.c_str();
   task.self.key = task.key + 1;
   task.ended.holder = &task;
@@ -179,10 +182,13 @@ void Kernel::mark_finished(TaskState& task) {
   touch(task.self, true);
   if (tracker_ != nullptr && !ending_) tracker_->on_gate(task.ended);
   task.ended.open = true;
+  movable_ += task.ended.ready;
   if (!task.ended.parked.empty()) wake_parked(task.ended, false);
 }
 
 void Kernel::finish(TaskState& self) {
+  if (stacks_.was_overrun(self.fiber.stack)) [[unlikely]]
+    crash_by_overflow();
   if (!watches_.empty()) run_watches(When::every_step);
   // A task that took no step but its first can have acted only on plain data.
   if (self.steps == 1 && !extension_) touch(clock_, true);

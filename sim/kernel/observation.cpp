@@ -8,10 +8,16 @@
 namespace heddle::detail {
 
 void Kernel::update_careful() {
-  careful_ = ending_ || observing_ || journal_ != nullptr || tracker_ != nullptr ||
-             held_ != nullptr || faults_.follows_steps() ||
-             (lifeline_ != nullptr && lifeline_->precise);
-  for (const WatchEntry& watch : watches_) careful_ |= watch.when == When::every_step;
+  bool careful = ending_ || observing_ || journal_ != nullptr || tracker_ != nullptr ||
+                 held_ != nullptr || faults_.follows_steps() ||
+                 (lifeline_ != nullptr && lifeline_->precise);
+  for (const WatchEntry& watch : watches_) careful |= watch.when == When::every_step;
+  set_careful(careful);
+}
+
+void Kernel::set_careful(bool careful) {
+  careful_ = careful;
+  quick_until_ = careful || strategy_->samples == nullptr ? 0 : alarm_;
 }
 
 [[gnu::noinline]] std::optional<Wake> Kernel::careful_step(Object& object, Op op, Gate& gate,
@@ -99,7 +105,7 @@ void Kernel::observe(const std::function<void()>& look) {
   }
 }
 
-void Kernel::peek_through(Object& object, Gate& gate) {
+[[gnu::noinline]] void Kernel::peek_through(Object& object, Gate& gate) {
   if (gate.open || obstacle_ != nullptr) return;
   obstacle_ = &object;
   obstacle_gate_ = &gate;
@@ -110,7 +116,7 @@ void Kernel::hold(RealLock& lock) {
     fail("misuse", "a generator may not call heddle::draw; use RapidCheck's * instead");
   held_ = &lock;
   lock.lock();
-  careful_ = true;
+  set_careful(true);
   if (extension_) extension_->on_hold();
 }
 
@@ -156,7 +162,7 @@ void Kernel::journal_step(const TaskState& task) {
                                .woken_by = task.woken_by});
 }
 
-void Kernel::note(std::string text) {
+[[gnu::noinline]] void Kernel::note(std::string text) {
   journal_->entries.push_back({.is_step = false,
                                .step = outcome_.steps,
                                .elapsed = now_ - rules_.start,
@@ -166,7 +172,7 @@ void Kernel::note(std::string text) {
                                .site = current_->site});
 }
 
-void Kernel::describe_step(std::string_view detail) {
+[[gnu::noinline]] void Kernel::describe_step(std::string_view detail) {
   (journal_->entries.back().text += ' ') += detail;
 }
 

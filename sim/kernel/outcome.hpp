@@ -86,7 +86,7 @@ struct Outcome {
   [[nodiscard]] std::uint64_t digest() const {
     ChoiceDigest all = forgotten;
     all.add(choices);
-    return derive(all.state, all.count);
+    return derive(all.state[0] + all.count, all.state[1]);
   }
   [[nodiscard]] bool failed() const { return ending == Ending::failed; }
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 namespace heddle::detail {
 
@@ -21,9 +22,11 @@ constexpr std::uint64_t derive(std::uint64_t seed, std::uint64_t index) {
 
 class Rng {
  public:
-  constexpr explicit Rng(std::uint64_t seed = 0) : state_(seed) {}
+  constexpr explicit Rng(std::uint64_t seed = 0)
+      : state_(seed + golden_gamma), next_(scramble(state_)) {}
 
-  constexpr std::uint64_t next() { return scramble(state_ += golden_gamma); }
+  /// Each number is made one call ahead, since a branch usually waits for it.
+  constexpr std::uint64_t next() { return std::exchange(next_, scramble(state_ += golden_gamma)); }
 
   /// Uniform in [0, count), but for a bias below count / 2^64.
   constexpr std::uint64_t below(std::uint64_t count) {
@@ -37,6 +40,7 @@ class Rng {
 
  private:
   std::uint64_t state_;
+  std::uint64_t next_;
 };
 
 }  // namespace heddle::detail

@@ -1,4 +1,4 @@
-// Steps: who is ready, who is parked, and when time moves.
+// Who is ready, who is parked, and who takes the next step.
 #include <algorithm>
 
 #include "kernel/kernel.hpp"
@@ -6,17 +6,28 @@
 namespace heddle::detail {
 namespace {
 
-// Up to this many waiters, all are made ready. From a larger crowd, two are, which leaves a
-// strategy some say, or one for a strategy that picks at random anyway.
+// Up to this many waiters, all are made ready. From a larger crowd, a sampling strategy gets one.
 constexpr std::size_t crowd = 128;
 constexpr std::uint64_t steps_per_beat = 1000;
 constexpr std::uint64_t steps_remembered = 2'000'000;
 
 }  // namespace
 
+void Kernel::count_in(TaskState& task) {
+  task.at_gate = !task.interrupted;
+  task.gate->ready += task.at_gate ? 1 : 0;
+  movable_ += task.can_move() ? 1 : 0;
+}
+
+void Kernel::count_out(TaskState& task) {
+  task.gate->ready -= std::exchange(task.at_gate, false) ? 1 : 0;
+  movable_ -= task.can_move() ? 1 : 0;
+}
+
 void Kernel::make_ready(TaskState& task) {
   task.place = Place::ready;
   ++ready_;
+  count_in(task);
   if (bag_ != nullptr) {
     bag_->add(task);
   } else {
@@ -34,22 +45,19 @@ void Kernel::unpark(TaskState& task) {
 }
 
 void Kernel::interrupt(TaskState& task) {
+  const bool ready = task.at_gate;
+  if (ready) count_out(task);
   task.interrupted = true;
+  if (ready) count_in(task);
   if (task.place != Place::parked) return;
   unpark(task);
   make_ready(task);
 }
 
 [[gnu::noinline]] void Kernel::wake_parked(Gate& gate, bool some_suffice) {
-  if (some_suffice && parked_[gate.parked].size() > crowd) [[unlikely]] {
-    for (int woken = 0;
-         const auto index = strategy_->pick_from_crowd(parked_[gate.parked].size());) {
-      TaskState& task = *parked_[gate.parked][*index];
-      task.prefetch_stack();
-      unpark(task);
-      make_ready(task);
-      if (++woken == (bag_ != nullptr ? 1 : 2)) return;
-    }
+  if (some_suffice && parked_[gate.parked].size() > crowd && strategy_->samples) [[unlikely]] {
+    if (gate.ready == 0) make_ready(parked_.draw(gate.parked, *strategy_->samples));
+    return;
   }
   for (TaskState* task : parked_[gate.parked]) {
     task->woken_by = outcome_.steps;
@@ -61,14 +69,6 @@ void Kernel::interrupt(TaskState& task) {
 [[gnu::noinline]] void Kernel::release_withheld() {
   for (TaskState* task : withheld_) make_ready(*task);
   withheld_.clear();
-}
-
-bool Kernel::account_for_last_step(TaskState& self) {
-  if (effect_ != Effect::progress) return spin_.count(self.spin, effect_, self.op, self.object_id);
-  spin_.progress();
-  if (!withheld_.empty()) [[unlikely]]
-    release_withheld();
-  return false;
 }
 
 void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos deadline) {
@@ -85,38 +85,38 @@ void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos 
       deadline <= now_ || (self.cancellable && self.cancellation == Cancellation::requested);
 }
 
+[[gnu::always_inline]] inline void Kernel::begin_step(TaskState& next, const TaskState* contender) {
+  Switch how = Switch::forced;
+  if (contender != nullptr) {
+    const Switch away = contender->op == Op::yield ? Switch::offered : Switch::preempted;
+    // Multiplied, because a branch here would be mispredicted as often as tasks switch.
+    how = static_cast<Switch>(static_cast<int>(away) * static_cast<int>(contender != &next));
+  }
+  record_step(next, next.op, next.object_id, how);
+  next.place = Place::running;
+}
+
 [[gnu::always_inline]] inline TaskState* Kernel::pick(const TaskState* contender) {
   if (outcome_.steps == alarm_ && !on_alarm()) [[unlikely]]
     return nullptr;
   TaskState* next = nullptr;
   while (true) {
-    if (ready_ == 0 && !find_work()) return nullptr;
-    next = bag_ != nullptr ? bag_->take() : strategy_->pick_task();
+    if (movable_ == 0 && !find_work()) return nullptr;
+    if (bag_ == nullptr) {
+      next = strategy_->pick_task();
+    } else {
+      next = movable_ == ready_ ? bag_->take_any() : bag_->take();
+    }
     if (next == nullptr) [[unlikely]] {
       end_run(Ending::stopped);
       return nullptr;
     }
     --ready_;
+    count_out(*next);
     if (next->can_move()) break;
     park(*next);
   }
-  ++outcome_.steps;
-  ++next->steps;
-  Switch how = Switch::forced;
-  if (contender != nullptr) {
-    const Switch away = contender->op == Op::yield ? Switch::offered : Switch::preempted;
-    // Multiplied, because a branch here would be mispredicted as often as tasks switch.
-    how = static_cast<Switch>(static_cast<int>(away) * static_cast<int>(contender != next));
-  }
-  // Filled in place: copying a temporary would stall on its narrow stores.
-  Choice& choice = outcome_.choices.emplace_back();
-  choice.op = next->op;
-  choice.how = how;
-  choice.task = next->id;
-  choice.value = next->object_id;
-  choice.bound = task_count_ - 1;
-  effect_ = traits(next->op).effect;
-  next->place = Place::running;
+  begin_step(*next, contender);
   if (careful_) [[unlikely]]
     follow_step(*next);
   return next;
@@ -126,6 +126,8 @@ void Kernel::set_alarm() {
   alarm_ = std::min(rules_.max_steps, strategy_->relief.after_steps);
   if (may_forget_ || lifeline_ != nullptr)
     alarm_ = std::min(alarm_, (outcome_.steps / steps_per_beat + 1) * steps_per_beat);
+  lone_steps_are_heard_ = strategy_->hears_lone_steps || extension_;
+  set_careful(careful_);
 }
 
 [[gnu::noinline]] bool Kernel::on_alarm() {
@@ -151,14 +153,48 @@ void Kernel::set_alarm() {
 
 TaskState* Kernel::pick_after_end() { return pick(nullptr); }
 
-[[gnu::flatten]] Wake Kernel::step(Object& object, Op op, Gate& gate, Nanos deadline) {
+[[gnu::noinline]] void Kernel::tell_of_lone_step(Object& object) {
   TaskState& self = *current_;
-  if (careful_) [[unlikely]] {
+  if (strategy_->hears_lone_steps) {
+    self.object = &object;
+    strategy_->on_lone_step(self);
+    self.object = nullptr;
+  }
+  if (self.has_used_objects) extension_->before_step();
+  if (extension_ && !self.in_plain_call) extension_->on_use(object, self.op);
+}
+
+[[gnu::noinline]] Wake Kernel::step_carefully(Object& object, Op op, Gate& gate, Nanos deadline) {
+  if (careful_) {
     if (const auto wake = careful_step(object, op, gate, deadline)) return *wake;
+  }
+  return take_turns(object, op, gate, deadline, account_for_last_step(*current_));
+}
+
+// Every ready task can move and the pick is a plain draw, so two tasks simply change places.
+[[gnu::flatten, gnu::noinline]] Wake Kernel::contend(Object& object, Op op, Gate& gate) {
+  TaskState& self = *current_;
+  TaskState& next = bag_->trade(self);
+  if (&next == &self) {
+    go_on(self, object, op);
+    return Wake::opened;
   }
   if (self.has_used_objects) [[unlikely]]
     extension_->before_step();
-  const bool spinning = account_for_last_step(self);
+  announce(self, object, op, gate, never);
+  self.place = Place::ready;
+  self.contends = self.at_gate = true;
+  ++gate.ready;
+  next.gate->ready -= std::exchange(next.at_gate, false) ? 1 : 0;
+  begin_step(next, &self);
+  return hand_over(self, &next);
+}
+
+[[gnu::flatten, gnu::noinline]] Wake Kernel::take_turns(Object& object, Op op, Gate& gate,
+                                                        Nanos deadline, bool spinning) {
+  TaskState& self = *current_;
+  if (self.has_used_objects) [[unlikely]]
+    extension_->before_step();
   announce(self, object, op, gate, deadline);
   if (deadline != never && !self.interrupted) timers_.add(self);
 
@@ -177,12 +213,14 @@ TaskState* Kernel::pick_after_end() { return pick(nullptr); }
   }
 
   TaskState* next = ending_ ? nullptr : pick(contender);
-  if (next != &self) {
-    current_ = next;
-    switcher_.jump(self.fiber, next != nullptr ? next->fiber : host_);
-    if (ending_) [[unlikely]]
-      return step_while_ending(self);
-  }
+  return next == &self ? conclude_step(self) : hand_over(self, next);
+}
+
+Wake Kernel::hand_over(TaskState& self, TaskState* next) {
+  current_ = next;
+  switcher_.jump(self.fiber, next != nullptr ? next->fiber : host_);
+  if (ending_) [[unlikely]]
+    return step_while_ending(self);
   return conclude_step(self);
 }
 
@@ -191,7 +229,7 @@ Wake Kernel::conclude_step(TaskState& self) {
     extension_->on_use(*self.object, self.op);
   --self.object->pending;
   self.object = nullptr;
-  if (self.timer_slot != 0) timers_.remove(self);
+  if (self.has_timer) timers_.remove(self);
   if (careful_) [[unlikely]] {
     self.woken_by = 0;
     after_choice();
@@ -201,7 +239,7 @@ Wake Kernel::conclude_step(TaskState& self) {
   return conclude_interrupted_step(self);
 }
 
-[[gnu::noinline]] Wake Kernel::conclude_interrupted_step(TaskState& self) {
+[[gnu::flatten, gnu::noinline]] Wake Kernel::conclude_interrupted_step(TaskState& self) {
   delist(self);
   if (self.cancellable && take_cancellation()) {
     set_gate(*self.gate, self.gate->open);
@@ -217,126 +255,17 @@ Wake Kernel::conclude_step(TaskState& self) {
   return Wake::timed_out;
 }
 
-void Kernel::sleep_until(Nanos deadline) {
-  const bool due = deadline <= now_;
-  pass(clock_, Op::sleep, shut_gate_, deadline);
-  if (due) idle();
-}
-
-void Kernel::stall(TaskState& self, Nanos length) {
-  self.stalling = true;
-  ++faults_.stalled;
-  step(clock_, Op::stall, shut_gate_, saturating_add(now_, length));
-  self.stalling = false;
-  --faults_.stalled;
-  --self.steps;
-}
-
-void Kernel::settle() { wait_in(settlers_, clock_, Op::settle, never); }
-
-[[gnu::noinline]] bool Kernel::find_work() {
-  while (ready_ == 0) {
-    if (!withheld_.empty() && !spin_.hopeless(now_)) {
-      release_withheld();
-      break;
-    }
-    if (tracker_ != nullptr) tracker_->on_quiet();
-    // A stalled task is not blocked, only slow.
-    const bool quiet = faults_.stalled == 0;
-    if (quiet && !watches_.empty()) run_watches(When::idle);
-    if (ending_) return false;
-    if (quiet && !settlers_.empty()) {
-      // Only one: what it does next may unsettle the run for the others.
-      TaskState* settler = take_waiter(settlers_, true);
-      if (ending_) return false;
-      notify(*settler);
-      settler->woken_by = 0;
-    } else if (!withheld_.empty()) {
-      advance_to(std::min(timers_.next_deadline(), spin_.horizon(now_)));
-      release_withheld();
-    } else if (timers_.size() != 0) {
-      advance_to(timers_.next_deadline());
-    } else {
-      report_deadlock();
-      return false;
-    }
-  }
-  return true;
-}
-
-void Kernel::advance_to(Nanos time) {
-  if (time == never) return;
-  now_ = time;
-  last_timer_step_ = outcome_.steps;
-  while (timers_.next_deadline() <= now_) {
-    TaskState& task = timers_.first();
-    task.prefetch_stack();
-    timers_.remove(task);
-    interrupt(task);
-    spin_.progress();
-  }
-  if (timers_.size() != 0) timers_.first().prefetch_stack();
-}
-
-Wake Kernel::wait_in(TaskList& waiters, Object& object, Op op, Nanos deadline) {
-  if (!ending_ && !observing_) {
-    current_->enlisted = &waiters;
-    enlisted_.add(waiters, *current_);
-  }
-  return step(object, op, shut_gate_, deadline);
-}
-
-void Kernel::delist(TaskState& task) {
-  if (task.enlisted == nullptr) return;
-  enlisted_.remove(*task.enlisted, task);
-  task.enlisted = nullptr;
-}
-
-TaskState* Kernel::take_waiter(TaskList& waiters, bool any) {
-  if (waiters.empty()) return nullptr;
-  const std::size_t last = enlisted_[waiters].size() - 1;
-  const std::size_t index = any && last != 0 ? ask(ChoiceKind::waiter, last) : last;
-  TaskState* waiter = enlisted_[waiters][index];
-  delist(*waiter);
-  return waiter;
-}
-
-void Kernel::notify(TaskState& waiter, Object& object, Op op, Gate& gate) {
-  --waiter.object->pending;
-  if (waiter.timer_slot != 0) timers_.remove(waiter);
-  announce(waiter, object, op, gate, never);
-  waiter.cancellable = waiter.interrupted = false;
-  waiter.woken_by = outcome_.steps;
-  // A cancellation of the waiter would have done something else had it come first.
-  touch(waiter.self, true);
-  if (tracker_ != nullptr) [[unlikely]]
-    tracker_->on_enable(waiter);
-  if (waiter.place == Place::parked) {
-    if (gate.open) {
-      make_ready(waiter);
-    } else {
-      park(waiter);
-    }
-  }
-  if (!gate.open && gate.holder != current_) check_for_cycle(waiter);
-}
-
-void Kernel::notify_all(TaskList& waiters) {
-  while (TaskState* waiter = take_waiter(waiters, false)) notify(*waiter);
-}
-
 void Kernel::withdraw(TaskState& task) {
   if (task.place == Place::parked) unpark(task);
-  if (task.timer_slot != 0) timers_.remove(task);
+  if (task.at_gate) count_out(task);
+  if (task.has_timer) timers_.remove(task);
   delist(task);
   task.place = Place::ready;
 }
 
 bool Kernel::others_can_move() const {
-  if (timers_.size() != 0 || !settlers_.empty()) return true;
-  return std::any_of(tasks_.begin(), tasks_.begin() + task_count_, [&](const auto& task) {
-    return task.get() != current_ && !task->finished() && task->can_move();
-  });
+  return movable_ != 0 || timers_.size() != 0 || !settlers_.empty() ||
+         std::ranges::any_of(withheld_, &TaskState::can_move);
 }
 
 }  // namespace heddle::detail

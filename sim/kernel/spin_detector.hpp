@@ -31,20 +31,22 @@ class SpinDetector {
   /// Counts a step that made no progress. True if its task should now give way.
   bool count(SpinHistory& task, Effect effect, Op op, std::uint32_t object) {
     if (task.epoch != epoch_) task = {.epoch = epoch_};
-    bool idle = effect == Effect::idle;
-    if (effect == Effect::read) {
-      const std::uint64_t bit = std::uint64_t{1} << (object % 64);
-      idle = (task.objects_read & bit) != 0;
-      task.objects_read |= bit;
-    } else if (!idle) {
-      task.holds_lock = effect == Effect::acquire;
-    }
     ++quiet_.steps;
-    quiet_.idle_steps += idle ? 1 : 0;
-    quiet_.reads_clock |= op == Op::now;
-    task.weight += idle ? idle_weight : 1;
+    if (effect == Effect::acquire || effect == Effect::release) {
+      task.holds_lock = effect == Effect::acquire;
+      ++task.weight;
+    } else {
+      const std::uint64_t bit = effect == Effect::read ? std::uint64_t{1} << (object % 64) : 0;
+      const bool idle = (task.objects_read & bit) == bit;
+      task.objects_read |= bit;
+      quiet_.idle_steps += idle ? 1 : 0;
+      quiet_.reads_clock |= op == Op::now;
+      task.weight += idle ? idle_weight : 1;
+    }
+    if (task.weight < patience * idle_weight) [[likely]]
+      return false;
     // A poller that gave way inside its critical section would let nobody in.
-    if (task.weight < patience * idle_weight * (task.holds_lock ? 2 : 1)) return false;
+    if (task.holds_lock && task.weight < 2 * patience * idle_weight) return false;
     task.weight = 0;
     return true;
   }

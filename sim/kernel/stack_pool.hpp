@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <unordered_set>
 #include <vector>
 
 namespace heddle::detail {
@@ -13,7 +14,8 @@ class StackPool {
  public:
   static constexpr std::size_t guard_size = std::size_t{64} << 10;
 
-  explicit StackPool(std::size_t stack_size);
+  /// Without `guard_regions`, it acts as on Linux before 6.13.
+  explicit StackPool(std::size_t stack_size, bool guard_regions = true);
   StackPool(const StackPool&) = delete;
   StackPool& operator=(const StackPool&) = delete;
   ~StackPool();
@@ -29,11 +31,20 @@ class StackPool {
   void rewind();
   void give_back(Stack stack) { free_.push_back(stack); }
 
+  /// Whether something was written just below a stack that has no guard.
+  [[nodiscard]] bool was_overrun(Stack stack) const {
+    return !unguarded_.empty() && has_marks_below(stack);
+  }
+
  private:
   void grow();
+  void guard(std::byte* slot, bool first_of_slab);
+  [[nodiscard]] bool has_marks_below(Stack stack) const;
 
   std::size_t slot_size_;
+  bool guard_regions_;
   std::size_t made_ = 0;
+  std::unordered_set<const std::byte*> unguarded_;
   std::vector<Stack> all_;
   std::vector<Stack> free_;
   std::vector<std::span<std::byte>> slabs_;

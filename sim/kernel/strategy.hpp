@@ -19,7 +19,7 @@ class Strategy {
   /// `task` joins the ready set. Its announced step says what it will do.
   virtual void on_ready(TaskState& task) = 0;
 
-  /// Takes a task out of the ready set, which is never empty here. If it `can_move`, it takes the
+  /// Takes a task out of the ready set, in which some task can move. If it `can_move`, it takes the
   /// next step; if not, the kernel parks it and asks again. Null stops the run.
   virtual TaskState* pick_task() = 0;
 
@@ -37,14 +37,18 @@ class Strategy {
   virtual std::uint64_t pick_stall(std::optional<double> chance, const TaskState& task,
                                    std::uint64_t bound) = 0;
 
-  /// When a lock that a crowd waits for comes free, a sampling strategy may name a few of the
-  /// `count` to make ready, since only one can win. It is no choice: the step that follows names
-  /// the winner. Nothing means all of them.
-  virtual std::optional<std::size_t> pick_from_crowd(std::size_t /*count*/) { return std::nullopt; }
+  /// `task` takes its announced step without a pick: see `samples`.
+  virtual void on_lone_step(const TaskState& /*task*/) {}
 
   /// If `on_ready` and `pick_task` do nothing but use a bag, the kernel uses it directly.
   virtual TaskBag* plain_bag() { return nullptr; }
   virtual Tracker* tracker() { return nullptr; }
+
+  /// The random numbers of a strategy that need not see every possibility. The kernel then takes a
+  /// step without asking if no other task can move. And when a lock that a crowd waits for comes
+  /// free, it draws one to make ready, since only one can win; the step that follows names it.
+  Rng* samples = nullptr;
+  bool hears_lone_steps = false;
 
   /// The run can be made again if it fails, so a very long one need not keep its choices.
   bool may_forget = false;

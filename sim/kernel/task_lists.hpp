@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "kernel/task_bag.hpp"
 #include "kernel/task_state.hpp"
 
 namespace heddle::detail {
@@ -30,6 +31,16 @@ class TaskLists {
     tasks.back()->*Slot = task.*Slot;
     tasks.pop_back();
     if (tasks.empty()) clear(list);
+  }
+
+  /// Takes a random task out of a long list.
+  TaskState& draw(TaskList list, Rng& rng) {
+    std::vector<TaskState*>& tasks = lists_[list.index];
+    TaskState* task = draw_ahead(
+        tasks.data(), tasks.size(), rng,
+        [](TaskState& moved, std::size_t slot) { moved.*Slot = static_cast<std::uint32_t>(slot); });
+    tasks.pop_back();
+    return *task;
   }
 
   void clear(TaskList& list) {

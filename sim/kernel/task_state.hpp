@@ -53,13 +53,14 @@ struct TaskFields {
   bool interrupted = false;  ///< Its deadline has come, or it is to be cancelled.
   Place place = Place::running;
 
+  bool at_gate = false;  ///< It counts in `gate->ready`.
+  bool has_timer = false;
   bool contends = false;  ///< It could go on as soon as it had announced the step.
   bool scripted = false;  ///< It is running no code of the user's: see `Kernel::set_ambient`.
 
   std::uint64_t steps = 0;  ///< Taken so far, stalls aside.
   TaskId id = 0;
   std::uint32_t parked_slot = 0;
-  std::uint32_t timer_slot = 0;  ///< 0 without a timer.
   std::uint32_t shields = 0;
   SpinHistory spin;
 
@@ -83,7 +84,6 @@ struct TaskFields {
 
   /// Derived from the parent's key and the order of its children, so no schedule changes it.
   std::uint64_t key = 0;
-  std::uint64_t code = 0;  ///< Equal for tasks that run the same function.
   std::uint32_t children = 0;
   std::uint32_t objects_made = 0;
   std::uint32_t backtrace = 0;  ///< In the journal, of the announced step.
@@ -91,9 +91,6 @@ struct TaskFields {
   const Site* site = nullptr;
 
   Gate ended;
-  void* closure = nullptr;
-  void (*call)(void*) = nullptr;
-  void (*destroy)(void*) = nullptr;
   /// Takes an exception that leaves the task. Without one, that fails the run.
   void (*on_error)(void* owner) = nullptr;
   void* owner = nullptr;
@@ -114,13 +111,18 @@ struct TaskState : TaskFields {
     prefetch(this, 3);
     __builtin_prefetch(&fiber);
   }
-  void prefetch_stack() const { prefetch(fiber.context, 4); }
+  void prefetch_stack() const { prefetch(fiber.context, 9); }
   static void prefetch(const void* begin, int lines) {
+#pragma GCC unroll 9
     for (int line = 0; line < lines; ++line)
       __builtin_prefetch(static_cast<const char*>(begin) + 64L * line);
   }
 
   Fiber fiber;
+  void* closure = nullptr;
+  void (*call)(void*) = nullptr;
+  void (*destroy)(void*) = nullptr;
+  std::uint64_t code = 0;  ///< Equal for tasks that run the same function.
   std::string name;
   std::vector<LocalValue> locals;
   std::vector<std::uint32_t> shared_locks;  ///< The ids of the locks that it holds as a reader.

@@ -62,12 +62,20 @@ void Kernel::crash(std::string_view property, std::string message) {
   switcher_.leave(self.fiber, host_);
 }
 
+void Kernel::crash_by_overflow() {
+  crash("crash",
+        fmt::format(
+            "stack overflow in {}; look for endless recursion, or raise stack_size from {} KiB",
+            current_->name, rules_.stack_size >> 10));
+}
+
 [[gnu::noinline]] void Kernel::end_run(Ending ending) {
   if (ending_) return;
   if (tracker_ != nullptr) tracker_->on_quiet();
   outcome_.ending = ending;
   outcome_.cut_short = true;
-  ending_ = careful_ = true;
+  ending_ = true;
+  set_careful(true);
 }
 
 void Kernel::return_to_host() {

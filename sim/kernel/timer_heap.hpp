@@ -1,58 +1,78 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "kernel/task_state.hpp"
 
 namespace heddle::detail {
 
-/// Tasks by deadline. Each knows its slot, so a wait that ends early leaves nothing behind.
+/// Tasks by deadline, in a heap with four children to a slot. It knows each task's slot, so a wait
+/// that ends early leaves nothing behind.
 class TimerHeap {
  public:
-  [[nodiscard]] std::size_t size() const { return entries_.size() - 1; }
-  [[nodiscard]] Nanos next_deadline() const { return size() == 0 ? never : entries_[1].deadline; }
-  [[nodiscard]] TaskState& first() const { return *entries_[1].task; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] Nanos next_deadline() const { return entries_.front().deadline; }
+  [[nodiscard]] std::size_t first_task() const { return entries_.front().task; }
+  /// There must be two.
+  [[nodiscard]] std::size_t second_task() const { return entries_[earliest_of(1)].task; }
 
   void add(TaskState& task) {
-    entries_.emplace_back();
-    place(size(), {task.deadline, &task});
+    if (task.id >= slots_.size()) slots_.resize(task.id + 1);
+    if (size_ + arity == entries_.size()) entries_.emplace_back();
+    task.has_timer = true;
+    raise(size_++, {task.deadline, task.id});
   }
 
   void remove(TaskState& task) {
-    std::size_t hole = task.timer_slot;
-    task.timer_slot = 0;
-    // Sinking the hole to a leaf before filling it takes half the comparisons.
-    const Entry last = entries_.back();
-    const std::size_t count = size() - 1;
-    if (hole <= count) {
-      for (std::size_t child = 2 * hole; child <= count; hole = child, child *= 2) {
-        child += child < count && entries_[child + 1].deadline < entries_[child].deadline ? 1 : 0;
-        put(hole, entries_[child]);
-      }
-      place(hole, last);
+    std::size_t hole = slots_[task.id];
+    task.has_timer = false;
+    const std::size_t size = --size_;
+    const Entry last = std::exchange(entries_[size], {});
+    if (hole == size) return;
+    // Sinking the hole to a leaf before filling it takes fewer comparisons.
+    while (arity * hole + 1 < size) {
+      const std::size_t child = earliest_of(arity * hole + 1);
+      put(std::exchange(hole, child), entries_[child]);
     }
-    entries_.pop_back();
+    raise(hole, last);
   }
 
  private:
+  static constexpr std::size_t arity = 4;
+
   struct Entry {
     Nanos deadline = never;
-    TaskState* task = nullptr;
+    std::size_t task = 0;
   };
+
+  /// Of the siblings that begin at `slot`. Computed, since branches would be coin tosses.
+  [[nodiscard]] std::size_t earliest_of(std::size_t slot) const {
+    const Entry* entries = entries_.data();
+    const std::size_t left = slot + (entries[slot + 1].deadline < entries[slot].deadline ? 1 : 0);
+    const std::size_t right =
+        slot + 2 + (entries[slot + 3].deadline < entries[slot + 2].deadline ? 1 : 0);
+    return left + (right - left) *
+                      static_cast<std::size_t>(entries[right].deadline < entries[left].deadline);
+  }
 
   void put(std::size_t slot, Entry entry) {
     entries_[slot] = entry;
-    entry.task->timer_slot = static_cast<std::uint32_t>(slot);
+    slots_[entry.task] = static_cast<std::uint32_t>(slot);
   }
-  void place(std::size_t hole, Entry entry) {
-    for (; hole > 1 && entry.deadline < entries_[hole / 2].deadline; hole /= 2) {
-      put(hole, entries_[hole / 2]);
+
+  void raise(std::size_t hole, Entry entry) {
+    while (hole != 0 && entry.deadline < entries_[(hole - 1) / arity].deadline) {
+      const std::size_t parent = (hole - 1) / arity;
+      put(std::exchange(hole, parent), entries_[parent]);
     }
     put(hole, entry);
   }
 
-  std::vector<Entry> entries_{Entry{}};  // Slot 0 is unused.
+  std::size_t size_ = 0;
+  std::vector<Entry> entries_ = std::vector<Entry>(arity);  ///< Those past the end are never due.
+  std::vector<std::uint32_t> slots_;  ///< By task id, and not in the tasks, to stay in the cache.
 };
 
 }  // namespace heddle::detail

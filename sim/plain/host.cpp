@@ -18,6 +18,22 @@ constexpr std::uintptr_t first_region = std::uintptr_t{0x20} << 40;
 constexpr std::uintptr_t region_size = std::uintptr_t{1} << 37;
 static_assert(Arena::region_size + Host::scratch_size + TlsBlocks::region_size <= region_size);
 
+/// Memory that no forked run shares, for a run that outgrows its scratch space.
+class RealHeap final : public std::pmr::memory_resource {
+  void* do_allocate(std::size_t size, std::size_t alignment) override {
+    if (void* block = __libc_memalign(alignment, size)) return block;
+    throw std::bad_alloc();
+  }
+  void do_deallocate(void* block, std::size_t /*size*/, std::size_t /*alignment*/) override {
+    __libc_free(block);
+  }
+  [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override {
+    return this == &other;
+  }
+};
+
+constinit RealHeap real_heap;
+
 RealLock claiming;
 std::array<std::atomic<Host*>, 256> hosts;
 
@@ -64,6 +80,17 @@ Arena* Host::arena_of(const void* address) {
       (reinterpret_cast<std::uintptr_t>(address) - first_region) / region_size;
   Host* host = index < hosts.size() ? hosts[index].load(std::memory_order_relaxed) : nullptr;
   return host != nullptr && host->arena.holds(address) ? &host->arena : nullptr;
+}
+
+std::pmr::memory_resource& Host::empty_scratch() {
+  return run_memory_.emplace(scratch_, scratch_size / 2, &real_heap);
+}
+
+Shadow& Host::blank_shadow() {
+  if (shadow_ != nullptr && shadow_->wipe()) return *shadow_;
+  auto& memory = shadow_memory_.emplace(scratch_ + scratch_size / 2, scratch_size / 2, &real_heap);
+  shadow_ = std::pmr::polymorphic_allocator<>(&memory).new_object<Shadow>(memory);
+  return *shadow_;
 }
 
 void prepare_thread() {

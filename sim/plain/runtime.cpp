@@ -8,22 +8,6 @@
 namespace heddle::detail::plain {
 namespace {
 
-/// Memory that no forked run shares, for a run that outgrows its scratch space.
-class RealHeap final : public std::pmr::memory_resource {
-  void* do_allocate(std::size_t size, std::size_t alignment) override {
-    if (void* block = __libc_memalign(alignment, size)) return block;
-    throw std::bad_alloc();
-  }
-  void do_deallocate(void* block, std::size_t /*size*/, std::size_t /*alignment*/) override {
-    __libc_free(block);
-  }
-  [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override {
-    return this == &other;
-  }
-};
-
-constinit RealHeap real_heap;
-
 /// libstdc++ counts the threads in `atomic::wait`, and all that is built on it, in a static table.
 /// Those of a failed run never leave, and would make later runs take other steps.
 void forget_library_waiters() {
@@ -42,8 +26,8 @@ Thread& thread_behind(const TaskState& task) { return *static_cast<Thread*>(task
 constinit thread_local Thread* this_thread = nullptr;
 
 void Runtime::begin_run() {
-  memory_.emplace(host.scratch.data(), host.scratch.size(), &real_heap);
-  run_ = std::pmr::polymorphic_allocator<>(&*memory_).new_object<Run>(*memory_);
+  std::pmr::memory_resource& memory = host.empty_scratch();
+  run_ = std::pmr::polymorphic_allocator<>(&memory).new_object<Run>(memory, host.blank_shadow());
   host.blocks.give_back_all();
 }
 
@@ -205,6 +189,17 @@ std::string Runtime::remark_on(const TaskState& task) {
   const std::uint32_t* futex = thread_behind(task).futex;
   return futex != nullptr && *futex != 0 && *futex < 0x8000'0000 ? ", whose value is no longer 0"
                                                                  : "";
+}
+
+// Every std::thread starts in one routine of the library's, and its state's vtable says what it
+// runs.
+std::uintptr_t Runtime::code_of(void* (*routine)(void*), const void* argument) {
+  const auto code = reinterpret_cast<std::uintptr_t>(routine);
+  if (argument == nullptr ||
+      (code != library_routine_ && (is_instrumented(code) || is_foreign(code))))
+    return code;
+  library_routine_ = code;
+  return *static_cast<const std::uintptr_t*>(argument);
 }
 
 void Runtime::give_up(std::string_view call) {

@@ -150,6 +150,8 @@ class Runtime final : public Extension {
   /// For synchronisation that happened where it could not be seen.
   void acquire_everything(Thread& self);
   VectorClock& exceptions_clock() { return run_->exceptions; }
+  /// What tells threads that run the same code from others.
+  std::uintptr_t code_of(void* (*routine)(void*), const void* argument);
   [[noreturn]] void give_up(std::string_view call);
 
   // races.cpp
@@ -185,11 +187,12 @@ class Runtime final : public Extension {
     std::uint32_t backtrace;
   };
 
-  /// All that lasts one run. It is dropped whole, with no destructor run but that of `memory`.
+  /// All that lasts one run. It is dropped whole, with no destructor run.
   struct Run {
-    explicit Run(std::pmr::memory_resource& its_memory) : memory(its_memory) {}
+    Run(std::pmr::memory_resource& its_memory, Shadow& its_shadow)
+        : memory(its_memory), shadow(its_shadow) {}
     std::pmr::memory_resource& memory;
-    Shadow shadow{memory};
+    Shadow& shadow;
     std::pmr::vector<Thread*> threads{&memory};
     std::pmr::vector<Thread*> by_block{&memory};
     std::pmr::map<std::byte*, std::uintptr_t> used_stacks{&memory};
@@ -227,8 +230,8 @@ class Runtime final : public Extension {
 
   Classifier classify_;
   Watchdog watchdog_{kernel};
-  std::optional<std::pmr::monotonic_buffer_resource> memory_;
   Run* run_ = nullptr;
+  std::uintptr_t library_routine_ = 0;
 };
 
 /// Stands at the top of each replaced function. It is false where the real function should be

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <memory_resource>
 #include <unordered_map>
+#include <vector>
 
 #include "plain/vector_clock.hpp"
 
@@ -100,6 +101,8 @@ class Word {
     return racing != 0;
   }
 
+  [[nodiscard]] bool is_blank() const { return variables_[0] == 0 && variables_[1] == 0; }
+
  private:
   /// How each slot stands to a new access: all ones for yes.
   struct Comparison {
@@ -171,7 +174,19 @@ class Shadow {
  public:
   static constexpr std::uintptr_t word_size = 8;
 
-  explicit Shadow(std::pmr::memory_resource& memory) : memory_(&memory), pages_(&memory) {}
+  explicit Shadow(std::pmr::memory_resource& memory)
+      : memory_(&memory), pages_(&memory), words_(&memory) {}
+
+  /// Forgets every access, but keeps its words, since the next run will use much the same
+  /// addresses. False if too few of them were used for that to pay.
+  bool wipe() {
+    std::size_t used = 0;
+    for (Word* word : words_) {
+      used += word->is_blank() ? 0 : 1;
+      *word = {};
+    }
+    return words_.size() < 4 * used + 256;
+  }
 
   /// Null unless the word has been used lately.
   [[nodiscard]] Word* recent_word_at(std::uintptr_t address) const {
@@ -218,13 +233,14 @@ class Shadow {
 
   [[gnu::noinline]] Word& look_up(std::uintptr_t address) {
     Word*& word = pages_[address / page_size][address % page_size / word_size];
-    if (word == nullptr) word = memory_.new_object<Word>();
+    if (word == nullptr) word = words_.emplace_back(memory_.new_object<Word>());
     recent_[recent_slot(address)] = {address / word_size, word};
     return *word;
   }
 
   std::pmr::polymorphic_allocator<> memory_;
   std::pmr::unordered_map<std::uintptr_t, Page> pages_;
+  std::pmr::vector<Word*> words_;
   std::array<Recent, 512> recent_{};
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <unordered_set>
+#include <utility>
 
 namespace heddle::detail {
 
@@ -14,6 +16,8 @@ class DistinctCounter {
 
   void add(std::uint64_t digest) {
     if (std::countl_zero(digest) < level_) return;
+    // A small program repeats a few runs, and this is quicker than the set.
+    if (std::exchange(recent_[digest % recent_.size()], digest) == digest) return;
     kept_.insert(digest);
     if (kept_.size() <= capacity) return;
     ++level_;
@@ -23,6 +27,7 @@ class DistinctCounter {
 
  private:
   std::unordered_set<std::uint64_t> kept_;
+  std::array<std::uint64_t, 256> recent_{};
   int level_ = 0;
 };
 

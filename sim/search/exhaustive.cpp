@@ -100,7 +100,6 @@ TaskState* Exhaustive::pick_task() {
   for (const auto& [id, task] : ready_) {
     if (task->can_move()) enabled.push_back(id);
   }
-  if (enabled.empty()) return ready_.extract(ready_.begin()).mapped();
   if (depth_ == path_.size()) {
     if (!extend(std::move(enabled))) return nullptr;
   } else if (path_[depth_].enabled != enabled) {

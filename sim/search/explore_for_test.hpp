@@ -5,6 +5,7 @@
 #include <heddle/choose.hpp>
 #include <heddle/condition_variable.hpp>
 #include <heddle/event.hpp>
+#include <heddle/on_exit.hpp>
 #include <heddle/queue.hpp>
 #include <heddle/semaphore.hpp>
 #include <heddle/task_local.hpp>
@@ -43,13 +44,5 @@ auto outcomes(Body body, const detail::Rules& rules = {}) {
 inline Clock::duration elapsed() {
   return Clock::duration(detail::peek_time() - detail::default_start);
 }
-
-template <class Function>
-struct OnExit {
-  Function function;
-  ~OnExit() { function(); }
-};
-template <class Function>
-OnExit(Function) -> OnExit<Function>;
 
 }  // namespace heddle::testing

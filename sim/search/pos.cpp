@@ -7,7 +7,10 @@
 namespace heddle::detail {
 
 void Pos::begin_run() {
-  for (const Entry& entry : heap_) contests_[entry.object].tasks.clear();
+  for (const Entry& entry : heap_) {
+    contests_[entry.object].leader = nullptr;
+    contests_[entry.object].rivals.clear();
+  }
   heap_.clear();
 }
 
@@ -27,25 +30,26 @@ void Pos::on_ready(TaskState& task) {
   if (object >= contests_.size()) contests_.resize(object + 1);
   Contest& contest = contests_[object];
   const Entry entry{exponential(), object};
-  contest.tasks.push_back(&task);
-  if (contest.tasks.size() == 1) {
+  if (contest.leader == nullptr) {
     contest.slot = static_cast<std::uint32_t>(heap_.size());
     heap_.emplace_back();
-  } else if (entry.priority >= heap_[contest.slot].priority) {
+  } else if (entry.priority < heap_[contest.slot].priority) {
+    contest.rivals.push_back(contest.leader);
+  } else {
+    contest.rivals.push_back(&task);
     return;
   }
-  contest.leader = contest.tasks.size() - 1;
+  contest.leader = &task;
   raise(contest.slot, entry);
 }
 
 TaskState* Pos::pick_task() {
   const std::uint32_t object = heap_.front().object;
   Contest& contest = contests_[object];
-  TaskState* task = contest.tasks[contest.leader];
-  contest.tasks[contest.leader] = contest.tasks.back();
-  contest.tasks.pop_back();
-  if (const std::size_t rivals = contest.tasks.size(); rivals != 0) {
-    contest.leader = rng_.below(rivals);
+  TaskState* task = std::exchange(contest.leader, nullptr);
+  if (const std::size_t rivals = contest.rivals.size(); rivals != 0) {
+    contest.leader = std::exchange(contest.rivals[rng_.below(rivals)], contest.rivals.back());
+    contest.rivals.pop_back();
     sink_from_top({exponential() / rivals, object});
   } else {
     const Entry last = heap_.back();

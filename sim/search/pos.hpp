@@ -23,9 +23,9 @@ class Pos final : public Sampler {
 
  private:
   struct Contest {
-    std::vector<TaskState*> tasks;
-    std::size_t leader = 0;
-    std::uint32_t slot = 0;  ///< In the heap, while there are tasks.
+    TaskState* leader = nullptr;
+    std::uint32_t slot = 0;  ///< In the heap, while there is a leader.
+    std::vector<TaskState*> rivals{};
   };
   struct Entry {
     std::uint64_t priority = 0;

@@ -22,7 +22,7 @@ class RandomWalk : public Sampler {
 /// A random walk that notes what it sees, for other strategies to learn from.
 class Pilot final : public RandomWalk {
  public:
-  using RandomWalk::RandomWalk;
+  explicit Pilot(Dice& dice) : RandomWalk(dice) { hears_lone_steps = true; }
 
   void begin_run(Profile& profile) {
     RandomWalk::begin_run();
@@ -34,6 +34,7 @@ class Pilot final : public RandomWalk {
     if (task->can_move()) profile_->add_step(*task, !ready_.empty());
     return task;
   }
+  void on_lone_step(const TaskState& task) override { profile_->add_step(task, false); }
   TaskBag* plain_bag() override { return nullptr; }
 
  private:

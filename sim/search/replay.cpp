@@ -33,7 +33,7 @@ class Replayer final : public Strategy {
     const Choice& next = choices_.front();
     TaskState* task = next.kind == ChoiceKind::step ? ready_.movable(next.task) : nullptr;
     if (task == nullptr) {
-      // Time may have to move first, and it does so only once the ready set is empty.
+      // The message should name a task that can move.
       TaskState& other = ready_.dullest();
       if (!other.can_move()) return ready_.take(other);
       diverge(describe_instead(next, other));

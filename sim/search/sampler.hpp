@@ -8,7 +8,7 @@ namespace heddle::detail {
 /// A strategy that draws its choices at random. Each kind differs only in how it picks tasks.
 class Sampler : public Strategy {
  public:
-  explicit Sampler(Dice& dice) : dice_(dice), rng_(dice.rng) {}
+  explicit Sampler(Dice& dice) : dice_(dice), rng_(dice.rng) { samples = &rng_; }
 
   std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
                                           std::uint64_t bound) final {
@@ -22,7 +22,6 @@ class Sampler : public Strategy {
                            std::uint64_t bound) final {
     return dice_.pick_stall(chance, task, bound);
   }
-  std::optional<std::size_t> pick_from_crowd(std::size_t count) final { return rng_.below(count); }
 
  protected:
   Dice& dice_;

@@ -12,8 +12,6 @@
 namespace heddle::detail {
 namespace {
 
-constexpr std::uint64_t discards_per_run = 10;
-
 /// A repeat costs as much as ten runs, and long runs come in small numbers.
 bool is_due_for_guard(std::uint64_t run, std::uint64_t steps) {
   constexpr std::uint64_t long_run = 10'000;
@@ -46,18 +44,13 @@ class Search {
 
   SearchResult conclude() {
     result_.distinct_runs = std::min(distinct_.count(), result_.runs);
-    if (result_.doubt.empty() && !result_.failure && (gave_up() || result_.runs == 0)) {
-      result_.doubt = fmt::format(
-          "gave up: {} runs were discarded by a precondition or a generator, and only {} were not",
-          result_.discarded, result_.runs);
-    }
+    if (result_.doubt.empty() && !result_.failure && (gave_up() || result_.runs == 0))
+      result_.doubt = result_.doubt_over_discards();
     return std::move(result_);
   }
 
  private:
-  [[nodiscard]] bool gave_up() const {
-    return result_.discarded / discards_per_run >= std::max<std::uint64_t>(plan_.runs, 10);
-  }
+  [[nodiscard]] bool gave_up() const { return result_.discards_outweigh(plan_.runs); }
   [[nodiscard]] bool goes_on() const {
     return result_.runs < plan_.runs && !result_.failure && result_.doubt.empty() && !gave_up();
   }
@@ -70,22 +63,9 @@ class Search {
   }
 
   void tally(const Outcome& outcome) {
-    if (outcome.ending == Ending::discarded) {
-      ++result_.discarded;
-      return;
-    }
-    ++result_.runs;
-    result_.steps += outcome.steps;
-    const std::uint64_t digest = outcome.digest();
-    result_.digest += digest;
-    distinct_.add(digest);
-    for (const Situation& situation : outcome.situations)
-      result_.situations[situation.name] += situation.reached ? 1 : 0;
-
-    if (outcome.ending == Ending::uncontrolled) {
-      result_.doubt = outcome.message;
-      return;
-    }
+    const std::optional<std::uint64_t> digest = result_.count(outcome);
+    if (!digest) return;
+    distinct_.add(*digest);
     if (outcome.failed()) result_.failure = outcome;
     const bool sampled = outcome.ending == Ending::passed && outcome.forgotten.count == 0 &&
                          is_due_for_guard(result_.runs, outcome.steps);

@@ -3,6 +3,8 @@
 #include "search/distinct_counter.hpp"
 #include "search/explore_for_test.hpp"
 #include "search/portfolio.hpp"
+#include "search/programs_for_test.hpp"
+#include "search/replay.hpp"
 
 namespace heddle::testing {
 namespace {
@@ -66,6 +68,71 @@ TEST_CASE("every strategy takes a body with one task, and starves nobody") {
                 group.join();
               },
               {.max_steps = 5000}, strategy) == "passed");
+  }
+}
+
+/// Samplers take short cuts through the kernel, and a replay takes none.
+void sample_and_replay(detail::Runner& runner, const std::string& strategy, std::uint64_t runs) {
+  detail::Portfolio portfolio(strategy, 1);
+  for (std::uint64_t run = 0; run < runs; ++run) {
+    const detail::Outcome sampled = portfolio.run(runner, run);
+    REQUIRE(sampled.message.empty());
+    if (run < 10)
+      REQUIRE(detail::replay_choices(runner, sampled.choices, {}).outcome.choices ==
+              sampled.choices);
+  }
+}
+
+TEST_CASE("samplers reach only the outcomes of brute force, and all of them in small programs") {
+  int small = 0;
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    detail::Rng rng(detail::derive(seed, 1));
+    const programs::Program program = programs::generate(rng);
+    const programs::Interpreter oracle(program);
+    std::set<programs::Result> reached;
+    detail::BodyRunner runner([&] { reached.insert(programs::Machine().run(program)); },
+                              {.spurious_wakeups = false});
+    for (const char* strategy : {"random", "auto"}) {
+      INFO("program " << seed << " with " << strategy);
+      reached.clear();
+      const bool is_small = oracle.schedules <= 40;
+      sample_and_replay(runner, strategy, is_small ? 400 : 20);
+      REQUIRE(std::ranges::includes(oracle.results, reached));
+      if (is_small) REQUIRE(reached == oracle.results);
+      small += is_small ? 1 : 0;
+    }
+  }
+  CHECK(small > 20);
+}
+
+TEST_CASE("a crowd gets through a lock one by one, while some of it gives up or is cancelled") {
+  constexpr int crowd = 300;
+  std::set<int> first_in;
+  const auto body = [&] {
+    Semaphore door(0);
+    std::vector<int> order;
+    std::vector<Task> tasks;
+    tasks.reserve(crowd);
+    for (int task = 0; task < crowd; ++task) {
+      tasks.push_back(spawn([&, task] {
+        if (!door.try_acquire_for(task % 10 == 1 ? 1s : 1h)) return;
+        order.push_back(task);
+        door.release();
+      }));
+    }
+    sleep_for(1s);
+    door.release();
+    for (int task = 2; task < crowd; task += 10) tasks[task].cancel();
+    for (Task& task : tasks) task.join();
+    require(order.size() >= crowd * 8 / 10 && elapsed() == 1s, "nobody_is_forgotten");
+    first_in.insert(order.front());
+  };
+  detail::BodyRunner runner(body, {});
+  for (const std::string& strategy : samplers) {
+    INFO(strategy);
+    first_in.clear();
+    sample_and_replay(runner, strategy, 12);
+    CHECK(first_in.size() > 6);
   }
 }
 

@@ -68,14 +68,18 @@ void Surw::on_ready(TaskState& task) {
 TaskState* Surw::pick_task() {
   if (free_.empty()) release(held_[rng_.below(held_.size())]);
   TaskState* task = free_.take();
-  if (!task->can_move() || !competes(*task)) return task;
-  if (entrant_of_[task->id] != next_) {
+  if (task->can_move()) count_access(*task);
+  return task;
+}
+
+void Surw::count_access(const TaskState& task) {
+  if (!competes(task)) return;
+  if (entrant_of_[task.id] != next_) {
     // The task that was drawn is blocked or gone. It may have a later turn.
-    ++entrants_[entrant_of_[task->id]].overdue;
+    ++entrants_[entrant_of_[task.id]].overdue;
     urn_.push_back(next_);
   }
   draw_next();
-  return task;
 }
 
 }  // namespace heddle::detail

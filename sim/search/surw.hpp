@@ -13,11 +13,12 @@ namespace heddle::detail {
 /// counted them, names the task that goes next, and others that reach the object wait for it.
 class Surw final : public Sampler {
  public:
-  using Sampler::Sampler;
+  explicit Surw(Dice& dice) : Sampler(dice) { hears_lone_steps = true; }
 
   void begin_run(const Profile& profile);
   void on_ready(TaskState& task) override;
   TaskState* pick_task() override;
+  void on_lone_step(const TaskState& task) override { count_access(task); }
 
  private:
   /// A task of the pilot run. It may not exist yet in this one.
@@ -28,6 +29,7 @@ class Surw final : public Sampler {
   };
 
   [[nodiscard]] bool competes(const TaskState& task) const;
+  void count_access(const TaskState& task);
   void draw_next();
   void release(TaskId entrant);
 

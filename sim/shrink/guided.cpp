@@ -19,7 +19,7 @@ class Guided final : public Strategy {
 
   TaskState* pick_task() override {
     TaskState& dullest = ready_.dullest();
-    // Park those that cannot move, in case time must pass before anyone can.
+    // The kernel parks it, and asks again.
     if (!dullest.can_move()) return ready_.take(dullest);
     if (steps_left_-- == 0) return nullptr;
     if (running_ != nullptr && running_->contends && running_->steps < until_)

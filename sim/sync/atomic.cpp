@@ -4,7 +4,7 @@
 
 namespace heddle::detail {
 
-void Cell::step(Op op) { Kernel::current("Atomic").step(object_, op); }
+[[gnu::flatten]] void Cell::step(Op op) { Kernel::current("Atomic").step(object_, op); }
 
 void Cell::unchanged() { running_kernel->idle(); }
 

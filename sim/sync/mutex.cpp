@@ -9,8 +9,8 @@ namespace heddle::detail {
 namespace {
 
 /// Unlocking is done by destructors, so this must not throw.
-[[gnu::cold]] void misuse(Kernel& kernel, std::string_view deed, const Object& lock,
-                          const TaskState* holder) {
+[[gnu::cold, gnu::noinline]] void misuse(Kernel& kernel, std::string_view deed, const Object& lock,
+                                         const TaskState* holder) {
   kernel.fail_quietly(
       "misuse", fmt::format("{} {} {}, which {}", kernel.task().name, deed, Kernel::name_of(lock),
                             holder != nullptr ? holder->name + " holds" : "it does not hold"));
@@ -44,13 +44,13 @@ inline bool Lock::acquire(Op op, Nanos deadline) {
   return true;
 }
 
-void Lock::lock() { acquire(Op::lock, never); }
+[[gnu::flatten]] void Lock::lock() { acquire(Op::lock, never); }
 
 bool Lock::try_lock() { return acquire(Op::try_lock, -never); }
 
 bool Lock::try_lock_until(Deadline when) { return acquire(Op::lock, when.time); }
 
-void Lock::unlock() {
+[[gnu::flatten]] void Lock::unlock() {
   Kernel& kernel = Kernel::current("Mutex");
   if (kernel.observing()) [[unlikely]]
     return;
@@ -75,7 +75,7 @@ void Lock::unlock_without_step() {
   kernel.set_gate(free_, true);
 }
 
-bool Condition::wait(Lock& lock, Nanos deadline) {
+[[gnu::flatten]] bool Condition::wait(Lock& lock, Nanos deadline) {
   Kernel& kernel = Kernel::current("ConditionVariable");
   TaskState& self = kernel.task();
   lock.enter(kernel);
@@ -127,7 +127,7 @@ inline void Condition::wake(Kernel& kernel, bool all) {
   }
 }
 
-void Condition::notify_one() {
+[[gnu::flatten]] void Condition::notify_one() {
   Kernel& kernel = Kernel::current("ConditionVariable");
   kernel.step(object_, Op::notify);
   wake(kernel, false);

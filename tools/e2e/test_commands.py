@@ -1,3 +1,5 @@
+import shutil
+import unittest
 from support import ROOT, SCENARIOS, Case
 
 ORDER = SCENARIOS / "queue" / "order.yaml"
@@ -13,8 +15,8 @@ class Commands(Case):
         # CI runs this with GCC in Release and with Clang in Debug.
         def digest(path, seed):
             return self.results("run", path, "--seed", seed, "--runs", 200)[0]["digest"]
-        self.assertEqual(digest(MANY, 7), "cfe139f3510a529b")
-        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "ad763acb0fbc225b")
+        self.assertEqual(digest(MANY, 7), "5535c078e21f950a")
+        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "49266b22735d0318")
         self.assertNotEqual(digest(MANY, 7), digest(MANY, 8))
 
     def test_the_printed_command_replays_the_failure(self):
@@ -110,6 +112,17 @@ class Commands(Case):
                                 ("run --strategy ex", "exhaustive"), ("new met", "meters"), ("run sc", "")]:
             ask = f"COMP_WORDS=(heddle {words}) COMP_CWORD={len(words.split())}; _heddle_heddle; echo $COMPREPLY"
             self.assertEqual(self.call("bash", "-c", script + ask).stdout.strip(), expected)
+
+    @unittest.skipUnless(shutil.which("fish") and shutil.which("zsh"), "it takes fish and zsh")
+    def test_fish_and_zsh_complete(self):
+        env = {"HOME": str(self.folder)}
+        script = self.heddle("completion", "fish").stdout
+        for words, expected in [("sw", "sweep"), ("sweep --sh", "--shard"), ("run --strategy ex", "exhaustive")]:
+            found = self.call("fish", "-c", f"{script}complete -C 'heddle {words}'", env=env).stdout
+            self.assertEqual(found.split()[0], expected)
+        script = "autoload -U compinit; compinit -u\n" + self.heddle("completion", "zsh").stdout
+        ask = "COMP_WORDS=(heddle sweep --sh) COMP_CWORD=2; compgen -F _heddle_heddle -- --sh; echo $_comps[heddle]"
+        self.assertRegex(self.call("zsh", "-c", script + ask, env=env).stdout, r"(?s)\n--shard\n.*_heddle_heddle")
 
     def test_what_was_stored_in_any_format_version_opens(self):
         stored = ROOT / "tools/e2e/stored/version-1"

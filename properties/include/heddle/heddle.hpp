@@ -15,6 +15,7 @@
 #include <heddle/link.hpp>
 #include <heddle/mutex.hpp>
 #include <heddle/node.hpp>
+#include <heddle/on_exit.hpp>
 #include <heddle/queue.hpp>
 #include <heddle/require.hpp>
 #include <heddle/semaphore.hpp>

@@ -78,12 +78,7 @@ int pthread_create(pthread_t* id, const pthread_attr_t* attributes, void* (*rout
   auto body = [routine, argument] { run_routine(routine, argument); };
   TaskState& task =
       call->kernel.spawn("thread" + std::to_string(call->kernel.task_count()), closure_of(body));
-  // Every std::thread starts in one routine of the library's, and its state's vtable says what it
-  // runs.
-  const auto code = reinterpret_cast<std::uintptr_t>(routine);
-  task.code = is_instrumented(code) || is_foreign(code) || argument == nullptr
-                  ? code
-                  : *static_cast<const std::uintptr_t*>(argument);
+  task.code = call->code_of(routine, argument);
   auto& thread = *static_cast<Thread*>(task.thread);
   thread.joinable = state == PTHREAD_CREATE_JOINABLE;
   task.detached = !thread.joinable;

@@ -84,6 +84,7 @@ struct TaskList {
 struct Gate {
   bool open = false;
   TaskList parked{};
+  std::uint32_t ready = 0;      ///< Tasks with the strategy that can move only while it is open.
   TaskState* holder = nullptr;  ///< The one task that can open it, where there is one.
 };
 
