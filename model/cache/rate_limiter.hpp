@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <deque>
 #include <heddle/mutex.hpp>
+#include <heddle/on_exit.hpp>
 #include <mutex>
 #include <optional>
 
@@ -21,7 +22,7 @@ class RateLimiter {
   template <class Call>
   auto run(Call call) {
     while (const Retry retry = try_acquire()) sleep_until(*retry);
-    const Permit permit{*this};
+    const OnExit give_back([this] { release(); });
     return call();
   }
 
@@ -50,11 +51,6 @@ class RateLimiter {
 
  private:
   static constexpr std::chrono::minutes window{1};
-
-  struct Permit {
-    RateLimiter& owner;
-    ~Permit() { owner.release(); }
-  };
 
   void release() {
     const Lock lock(mutex_);

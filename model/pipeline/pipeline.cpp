@@ -1,6 +1,7 @@
 #include "pipeline/pipeline.hpp"
 
 #include <fmt/format.h>
+#include <heddle/on_exit.hpp>
 
 namespace heddle::model {
 namespace {
@@ -36,8 +37,7 @@ Pipeline::Pipeline(const PipelineSettings& settings)
 void Pipeline::start(const std::string& name, void (Pipeline::*work)()) {
   cleanup_.began(name);
   tasks_.spawn(name, [this, name, work] {
-    const auto clean_up = [&](CleanupChecker* checker) { checker->cleaned_up(name); };
-    const std::unique_ptr<CleanupChecker, decltype(clean_up)> guard(&cleanup_, clean_up);
+    const OnExit clean_up([&] { cleanup_.cleaned_up(name); });
     (this->*work)();
   });
 }

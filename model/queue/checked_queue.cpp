@@ -1,5 +1,6 @@
 #include "queue/checked_queue.hpp"
 
+#include <heddle/on_exit.hpp>
 #include <heddle/require.hpp>
 #include <stdexcept>
 
@@ -28,8 +29,8 @@ Item CheckedQueue::wrap(const Value& value) {
 }
 
 void CheckedQueue::tally(std::size_t& open, const std::function<void()>& call) {
-  const auto leave = [](std::size_t* count) { --*count; };
-  const std::unique_ptr<std::size_t, decltype(leave)> guard(&++open);
+  ++open;
+  const OnExit leave([&] { --open; });
   try {
     call();
   } catch (const TimedOut&) {

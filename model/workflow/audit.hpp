@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <heddle/on_exit.hpp>
 #include <heddle/require.hpp>
-#include <memory>
 #include <string>
 
 #include "workflow/step_checker.hpp"
@@ -47,8 +47,8 @@ class Audit {
   /// Calls `take`, in which the consumer asks for events.
   template <class Take>
   auto consume(Take take) {
-    const auto leave = [](std::size_t* count) { --*count; };
-    const std::unique_ptr<std::size_t, decltype(leave)> guard(&++consumers_);
+    ++consumers_;
+    const OnExit leave([this] { --consumers_; });
     try {
       return take();
     } catch (const Cancelled&) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <heddle/on_exit.hpp>
 #include <heddle/require.hpp>
 #include <list>
 #include <map>
@@ -81,9 +82,9 @@ class CheckedWorkflow {
 
   /// Runs to the first halt, and closes the run even if the caller is cancelled.
   Outcome run(const Value& input) {
-    const auto close = [](CheckedRun* run) { run->close(); };
-    const std::unique_ptr<CheckedRun, decltype(close)> started(&start(input));
-    return started->collect();
+    CheckedRun& started = start(input);
+    const OnExit close([&] { started.close(); });
+    return started.collect();
   }
 
   /// Of all runs, in the order taken.

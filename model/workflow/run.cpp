@@ -1,6 +1,7 @@
 #include "workflow/run.hpp"
 
 #include <algorithm>
+#include <heddle/on_exit.hpp>
 #include <stdexcept>
 
 #include "workflow/workflow.hpp"
@@ -184,10 +185,9 @@ void Run::superstep(Lock& lock) {
   TaskGroup executors;
   executors_ = &executors;
   // When heddle unwinds a failed run, the barrier is never reached.
-  const auto forget = [this](TaskGroup* group) {
-    if (executors_ == group) executors_ = nullptr;
-  };
-  const std::unique_ptr<TaskGroup, decltype(forget)> guard(&executors, forget);
+  const OnExit forget([&] {
+    if (executors_ == &executors) executors_ = nullptr;
+  });
   for (std::size_t index = 0; index < inboxes_.size(); ++index) {
     if (inboxes_[index].empty()) continue;
     executors.spawn(graph_.executors[index].name, [this, index] { work(index); });

@@ -33,7 +33,7 @@ void report_failure(Report& report, const Subject& subject, const Trace& trace,
                     trace.steps(),
                     count_preemptions(trace.choices),
                     path};
-  report.text = fmt::format("FAILED  {}\n{}", title_of(subject.origin), render_story(trace, false));
+  report.text = failure_text(title_of(subject.origin), render_story(trace, false));
   if (path.empty()) return;
   report.text += '\n' + replay_line(subject.replay_prefix, path, subject.replay_suffix);
 }
@@ -125,12 +125,7 @@ Investigation investigate(const Subject& subject, const Options& options) {
     found = search(subject.runner,
                    {options.strategy, report.seed, options.runs, options.preemption_bound, true});
   }
-  report.runs = found.runs;
-  report.distinct_runs = found.distinct_runs;
-  report.steps = found.steps;
-  report.exhausted = found.exhausted;
-  report.digest = digest_text(found.digest);
-  report.sometimes = std::move(found.situations);
+  copy_counts(report, found, found.distinct_runs);
 
   std::optional<Trace> trace =
       found.failure ? explain(subject, *found.failure, options.shrink_runs) : std::nullopt;

@@ -8,6 +8,19 @@ namespace heddle::detail {
 
 std::string digest_text(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
 
+void copy_counts(Report& report, const RunCounts& counts, std::uint64_t distinct_runs) {
+  report.runs = counts.runs;
+  report.distinct_runs = distinct_runs;
+  report.steps = counts.steps;
+  report.exhausted = counts.exhausted;
+  report.digest = digest_text(counts.digest);
+  report.sometimes = counts.situations;
+}
+
+std::string failure_text(const std::string& title, const std::string& story) {
+  return fmt::format("FAILED  {}\n{}", title, story);
+}
+
 std::string replay_line(const std::string& before, const std::string& path,
                         const std::string& after) {
   return fmt::format("  replay:  {}{}{}\n", before,
@@ -42,7 +55,7 @@ void tell_missing_failure(Report& report, const std::string& title, const std::s
       fmt::format("expected {} to fail, but it held in {}", property, counted(report.runs, "run"));
   report.verdict = Verdict::failed;
   report.failure = {.property = "expect", .message = message, .run = report.runs};
-  report.text = fmt::format("FAILED  {}\n  expect: {}\n  seed {}\n", title, message, report.seed);
+  report.text = failure_text(title, fmt::format("  expect: {}\n  seed {}\n", message, report.seed));
 }
 
 }  // namespace heddle::detail

@@ -4,9 +4,13 @@
 #include <heddle/check.hpp>
 #include <string>
 
+#include "search/run_counts.hpp"
+
 namespace heddle::detail {
 
 std::string digest_text(std::uint64_t digest);
+void copy_counts(Report& report, const RunCounts& counts, std::uint64_t distinct_runs);
+std::string failure_text(const std::string& title, const std::string& story);
 std::string replay_line(const std::string& before, const std::string& path,
                         const std::string& after);
 

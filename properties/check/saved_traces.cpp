@@ -4,8 +4,8 @@
 
 #include <boost/crc.hpp>
 #include <cctype>
-#include <set>
 
+#include "format/files.hpp"
 #include "format/input_error.hpp"
 
 namespace heddle::detail {
@@ -27,27 +27,25 @@ std::string slug(std::string_view text, std::size_t longest) {
 
 }  // namespace
 
+std::string checksum_of(std::string_view text) {
+  boost::crc_32_type checksum;
+  checksum.process_bytes(text.data(), text.size());
+  return fmt::format("{:08x}", checksum.checksum());
+}
+
 std::filesystem::path trace_file_name(const Trace& trace, const std::string& cause) {
   const Origin& origin = trace.origin;
   std::string identity = fmt::format("{}\n{}\n{}", origin.name, trace.property, origin.file);
   for (const auto& [key, value] : origin.with) identity += fmt::format("\n{}={}", key, value);
   identity += cause;
-  boost::crc_32_type checksum;
-  checksum.process_bytes(identity.data(), identity.size());
-  return fmt::format("{}-{}-{:08x}.trace", slug(origin.name, 48), slug(trace.property, 32),
-                     checksum.checksum());
+  return fmt::format("{}-{}-{}.trace", slug(origin.name, 48), slug(trace.property, 32),
+                     checksum_of(identity));
 }
 
 std::vector<Trace> traces_of(const Origin& origin, const std::filesystem::path& folder,
                              std::vector<std::string>& problems) {
-  std::set<std::filesystem::path> files;
-  std::error_code error;
-  for (std::filesystem::recursive_directory_iterator entry(folder, error), end;
-       !error && entry != end; entry.increment(error)) {
-    if (entry->path().extension() == ".trace") files.insert(entry->path());
-  }
   std::vector<Trace> traces;
-  for (const std::filesystem::path& file : files) {
+  for (const std::filesystem::path& file : files_with_extension(folder, ".trace")) {
     try {
       const Origin saved = load_origin(file);
       if (saved.kind == origin.kind && saved.name == origin.name)

@@ -6,6 +6,9 @@
 
 namespace heddle::detail {
 
+/// Eight hex digits.
+std::string checksum_of(std::string_view text);
+
 /// A file name that is readable, harmless whatever the trace's name holds, and the same when the
 /// same thing fails the same way again.
 std::filesystem::path trace_file_name(const Trace& trace, const std::string& cause = "");

@@ -1,3 +1,4 @@
+#include <heddle/on_exit.hpp>
 #include <heddle/temporal.hpp>
 
 #include "kernel/kernel.hpp"
@@ -21,8 +22,8 @@ void eventually(std::string_view property, detail::Timeout within,
     if (!held.open && holds() && !kernel.obstructed()) kernel.set_gate(held, true);
   });
   kernel.touch_everything();
-  const auto end_truce = [](std::uint32_t* truces) { --*truces; };
-  const std::unique_ptr<std::uint32_t, decltype(end_truce)> truce(&++kernel.faults().truces);
+  ++kernel.faults().truces;
+  const OnExit end_truce([&] { --kernel.faults().truces; });
   if (kernel.pass(object, detail::Op::await, held, detail::Deadline(within).time)) return;
   kernel.settle();
   require(held.open, property, "it did not come true within {}",

@@ -42,18 +42,22 @@ class JobDoer {
       for (; answer_.batches < job_.batches && !cut_short_; ++answer_.batches) {
         run_batch(*portfolio, job_.first_batch + answer_.batches * job_.stride);
         find_causes();
+        cut_short_ |= has_taken(job_.seconds);
       }
     }
     find_causes();
     for (auto& [cause, candidate] : by_cause_) conclude(cause, candidate);
     runner_.rules() = unlearnt_;
-    for (std::size_t bit = 0; bit < behaviours_.size(); ++bit) {
-      if (behaviours_[bit]) answer_.behaviours.push_back(static_cast<std::uint16_t>(bit));
-    }
     return std::move(answer_);
   }
 
  private:
+  /// Never, for 0.
+  [[nodiscard]] bool has_taken(double seconds) const {
+    return seconds != 0 &&
+           std::chrono::steady_clock::now() - began_ > std::chrono::duration<double>(seconds);
+  }
+
   void run_batch(Portfolio& portfolio, std::uint64_t batch) {
     // A batch must depend on nothing but the seed and its number.
     runner_.rules() = unlearnt_;
@@ -66,43 +70,25 @@ class JobDoer {
           outcome.forgotten.count == 0)
         tally_.doubt = find_nondeterminism(runner_, Outcome(outcome));
       runner_.learn_from(outcome);
-      cut_short_ |= !tally_.doubt.empty() ||
-                    (job_.seconds != 0 && std::chrono::steady_clock::now() - began_ >
-                                              std::chrono::duration<double>(job_.seconds));
+      cut_short_ |= !tally_.doubt.empty() || has_taken(job_.most_seconds);
     }
   }
 
   void exhaust() {
-    SearchResult found =
+    const SearchResult found =
         search(runner_, {"exhaustive", job_.seed, job_.run_limit, options_.preemption_bound, true});
-    tally_.runs = found.runs;
-    tally_.discarded = found.discarded;
-    tally_.steps = found.steps;
-    tally_.digest = found.digest;
+    static_cast<RunCounts&>(tally_) = static_cast<const RunCounts&>(found);
     // No two of its runs are the same, so any distinct values will do.
     for (std::uint64_t run = 0; run < found.runs; ++run) tally_.add_to_sketch(derive(0, run));
-    tally_.situations = std::move(found.situations);
-    tally_.exhausted = found.exhausted;
-    tally_.omission = found.omission;
-    tally_.doubt = found.doubt;
     answer_.batches = 1;
     if (found.failure) note_failure(*found.failure, found.runs);
   }
 
   void count(const Outcome& outcome, std::uint64_t run) {
-    if (outcome.ending == Ending::discarded) {
-      ++tally_.discarded;
-      return;
-    }
-    const std::uint64_t digest = outcome.digest();
-    ++tally_.runs;
-    tally_.steps += outcome.steps;
-    tally_.digest += digest;
-    tally_.add_to_sketch(digest);
-    for (const Situation& situation : outcome.situations)
-      tally_.situations[situation.name] += situation.reached ? 1 : 0;
+    const std::optional<std::uint64_t> digest = tally_.count(outcome);
+    if (!digest) return;
+    tally_.add_to_sketch(*digest);
     if (job_.seconds != 0) note_behaviours(outcome);
-    if (outcome.ending == Ending::uncontrolled) tally_.doubt = outcome.message;
     if (outcome.failed()) note_failure(outcome, run);
   }
 
@@ -115,7 +101,9 @@ class JobDoer {
                                  std::uint64_t{choice.fault} << 8 |
                                  static_cast<std::uint64_t>(std::bit_width(choice.value));
       const std::uint64_t pair = before << 34 | kind << 2 | static_cast<std::uint64_t>(choice.how);
-      behaviours_[pair * golden_gamma >> 48] = true;
+      const auto behaviour = static_cast<std::uint16_t>(pair * golden_gamma >> 48);
+      if (!behaviours_[behaviour]) answer_.behaviours.push_back(behaviour);
+      behaviours_[behaviour] = true;
       before = kind;
     }
   }

@@ -7,7 +7,7 @@ namespace heddle::detail {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, count, rank, property, message, story, steps,
                                    preemptions, file, content)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, kind, index, name, expect_failure, seed, first_batch,
-                                   stride, batches, run_limit, seconds, known)
+                                   stride, batches, run_limit, seconds, most_seconds, known)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Answer, cases, tally, batches, behaviours, errors, retires)
 
 #define HEDDLE_JSON_FIELDS(Type, ...)                                            \

@@ -8,6 +8,8 @@
 #include <tuple>
 #include <vector>
 
+#include "search/run_counts.hpp"
+
 namespace heddle::detail {
 
 /// A scenario, a check or a program that a sweep searches.
@@ -38,7 +40,7 @@ struct Finding {
 };
 
 /// What some runs of one case have shown. Tallies add up in any order.
-struct Tally {
+struct Tally : RunCounts {
   static constexpr std::size_t sketch_size = 1024;
 
   void add(Tally other);
@@ -46,17 +48,9 @@ struct Tally {
   /// Exact up to the size of the sketch, and within about 5% beyond.
   [[nodiscard]] std::uint64_t distinct_runs() const;
 
-  std::uint64_t runs = 0;
-  std::uint64_t discarded = 0;
-  std::uint64_t steps = 0;
-  std::uint64_t digest = 0;
   std::uint64_t expected_failures = 0;
   std::set<std::uint64_t> sketch;  ///< The lowest digests of runs, cut to 53 bits for JSON's sake.
-  std::map<std::string, std::uint64_t> situations;
   std::map<std::string, Finding> findings;  ///< By cause.
-  bool exhausted = false;
-  std::string omission;  ///< Why an exhaustive search is not exhausted.
-  std::string doubt;     ///< Why there is no verdict.
 };
 
 struct Job {
@@ -72,6 +66,7 @@ struct Job {
   std::uint64_t run_limit = 0;  ///< No run has this index or a higher one.
   /// If not 0, the job ends after about this long, and reports the behaviour that it saw.
   double seconds = 0;
+  double most_seconds = 0;  ///< If not 0, it ends after this long even within a batch.
   std::map<std::string, Rank> known{};
 };
 

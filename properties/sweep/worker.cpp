@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <boost/crc.hpp>
-
+#include "check/saved_traces.hpp"
 #include "check/settings.hpp"
 #include "check/supervisor.hpp"
 #include "record/record.hpp"
@@ -33,9 +32,7 @@ CaseInfo describe_case(Origin origin, const Rules& rules, const Options& options
   all.rules = rules;
   all.strategy = options.strategy;
   const std::string text = serialize(all);
-  boost::crc_32_type checksum;
-  checksum.process_bytes(text.data(), text.find('\n'));
-  info.fingerprint = fmt::format("{:08x}", checksum.checksum());
+  info.fingerprint = checksum_of(std::string_view(text).substr(0, text.find('\n')));
   return info;
 }
 

@@ -42,10 +42,6 @@ Node read_cell(const Node& cell, Diagnostics& diagnostics) {
   return cell;
 }
 
-bool is_literal(const Node& node) {
-  return node.entries.size() == 1 && folded(node.entries[0].key.text) == "literal";
-}
-
 class Filler {
  public:
   Filler(const Case& row, std::size_t& allowance, Diagnostics& diagnostics)
@@ -58,7 +54,7 @@ class Filler {
   }
 
   void fill(Node& node) {
-    if (is_literal(node)) return;
+    if (node.sole_key() == "literal") return;
     for (Node& item : node.items) fill(item);
     std::set<std::string_view> keys;
     for (Node::Entry& entry : node.entries) {
@@ -119,7 +115,7 @@ class Filler {
 };
 
 void collect_names(const Node& node, std::set<std::string>& names) {
-  if (is_literal(node)) return;
+  if (node.sole_key() == "literal") return;
   for (const Piece& piece : pieces_of(node.text)) {
     if (piece.kind == Piece::Kind::name) names.insert(folded(piece.name));
   }

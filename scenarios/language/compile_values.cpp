@@ -30,12 +30,8 @@ const Type& type_of_end(const Node& end, const Type& type) {
 
 }  // namespace
 
-std::string Compiler::sole_key(const Node& node) {
-  return node.entries.size() == 1 ? folded(node.entries[0].key.text) : "";
-}
-
 bool Compiler::is_drawn_or_literal(const Node& node) {
-  const std::string word = sole_key(node);
+  const std::string word = node.sole_key();
   return word == "between" || word == "one_of" || word == "literal";
 }
 
@@ -51,7 +47,7 @@ std::optional<Node> Compiler::plain_number(const Node& node, const Type& type) {
 }
 
 void Compiler::resolve_dollars(Node& node) {
-  if (sole_key(node) == "literal") {
+  if (node.sole_key() == "literal") {
     node = Node(node.entries[0].value);
     return;
   }
@@ -71,17 +67,17 @@ void Compiler::resolve_dollars(Node& node) {
 
 std::optional<Value> Compiler::setting(Node node, const Type& type) {
   const std::size_t errors = diagnostics_.errors();
-  if (sole_key(node) != "literal") resolve_dollars(node);
+  if (node.sole_key() != "literal") resolve_dollars(node);
   return diagnostics_.errors() == errors ? constant(node, type) : std::nullopt;
 }
 
 std::optional<Value> Compiler::constant(const Node& node, const Type& type) {
   if (const auto number = plain_number(node, type)) return constant(*number, type);
-  if (const std::string word = sole_key(node); word == "between" || word == "one_of") {
+  if (const std::string word = node.sole_key(); word == "between" || word == "one_of") {
     diagnostics_.error(node.at, "this value cannot be drawn; only those in steps can");
     return std::nullopt;
   }
-  const Node& plain = sole_key(node) == "literal" ? node.entries[0].value : node;
+  const Node& plain = node.sole_key() == "literal" ? node.entries[0].value : node;
   try {
     return coerce(plain.value(), type, {scenario_.rules.start, scenario_.rules.start});
   } catch (const BadValue& error) {
@@ -165,7 +161,7 @@ Expression Compiler::read_between(const Node& ends, const Type& type) {
 
 Expression Compiler::expression(const Node& node, const Type& type) {
   if (const auto number = plain_number(node, type)) return expression(*number, type);
-  const std::string word = sole_key(node);
+  const std::string word = node.sole_key();
   if (word == "between") return read_between(node.entries[0].value, type);
   Expression value;
   if (word == "one_of") {
@@ -244,7 +240,7 @@ Pattern Compiler::read_matcher(const std::string& word, const Node& argument, co
 }
 
 Pattern Compiler::pattern(const Node& node, const Type& type, bool exact) {
-  const std::string word = sole_key(node);
+  const std::string word = node.sole_key();
   for (const char* matcher :
        {"between", "one_of", "at_most", "at_least", "contains", "any_order", "exactly"}) {
     if (word == matcher) return read_matcher(word, node.entries[0].value, type, exact);

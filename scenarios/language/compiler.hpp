@@ -83,8 +83,6 @@ class Compiler {
   Expression read_between(const Node& ends, const Type& type);
   Pattern pattern(const Node& node, const Type& type, bool exact);
   Pattern read_matcher(const std::string& word, const Node& argument, const Type& type, bool exact);
-  /// The plain form of the only key of a map; "" for anything else.
-  static std::string sole_key(const Node& node);
   static bool is_drawn_or_literal(const Node& node);
 
   bool require_map(const Node& node, std::string_view what);

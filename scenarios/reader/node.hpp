@@ -28,6 +28,8 @@ struct Node {
   /// Nothing was written, as after `key:`.
   [[nodiscard]] bool is_blank() const { return is_scalar() && !quoted && text.empty(); }
 
+  /// The plain form of the only key of a map; "" for anything else.
+  [[nodiscard]] std::string sole_key() const;
   /// As plain data, in which no word of the language means anything.
   [[nodiscard]] Value value() const;
 

@@ -287,14 +287,4 @@ std::optional<Node> read_yaml(const Source& source, Diagnostics& diagnostics) {
   }
 }
 
-Value Node::value() const {
-  if (is_scalar()) return quoted ? Value(text) : Value::from_word(text);
-  Value::List list;
-  for (const Node& item : items) list.push_back(item.value());
-  if (is_list()) return list;
-  Value::Map map;
-  for (const Entry& entry : entries) map.emplace_back(entry.key.text, entry.value.value());
-  return map;
-}
-
 }  // namespace heddle::detail

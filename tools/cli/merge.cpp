@@ -21,15 +21,10 @@ std::set<fs::path> find_ledgers(const std::vector<std::string>& paths) {
   std::set<fs::path> all;
   for (const fs::path path : paths) {
     std::error_code error;
-    bool any = !fs::is_directory(path, error);
-    if (any) all.insert(path.lexically_normal());
-    for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
-         entry.increment(error)) {
-      if (entry->path().extension() != ".sweep") continue;
-      all.insert(entry->path().lexically_normal());
-      any = true;
-    }
-    if (!any) complain(path.string() + ": it holds no results of a sweep");
+    std::set<fs::path> found = fs::is_directory(path, error) ? files_with_extension(path, ".sweep")
+                                                             : std::set{path.lexically_normal()};
+    if (found.empty()) complain(path.string() + ": it holds no results of a sweep");
+    all.merge(found);
   }
   if (all.empty()) throw InputError("there is nothing to merge");
   return all;

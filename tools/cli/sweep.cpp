@@ -8,6 +8,7 @@
 #include "cli/program.hpp"
 #include "cli/selection.hpp"
 #include "cli/sweep_results.hpp"
+#include "format/files.hpp"
 #include "interpreter/run_scenario.hpp"
 #include "render/words.hpp"
 #include "sweep/foreman.hpp"
@@ -69,15 +70,6 @@ std::vector<CaseInfo> hire_program(const Arguments& arguments, Crew& crew) {
   return cases;
 }
 
-bool holds_a_trace(const fs::path& folder) {
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (entry->path().extension() == ".trace") return true;
-  }
-  return false;
-}
-
 Ledger plan(const Arguments& arguments, const Options& options, const Shard& shard,
             std::vector<CaseInfo> cases) {
   Ledger ledger;
@@ -90,7 +82,8 @@ Ledger plan(const Arguments& arguments, const Options& options, const Shard& sha
         std::chrono::duration<double>(duration_flag("--for", *arguments.sweep.duration)).count();
     if (ledger.duration == 0) throw InputError("--for is 0, which would check nothing");
   }
-  const bool has_hints = holds_a_trace(options.out) || holds_a_trace(options.regressions);
+  const bool has_hints = !files_with_extension(options.out, ".trace").empty() ||
+                         !files_with_extension(options.regressions, ".trace").empty();
   for (CaseInfo& info : cases)
     ledger.accounts.push_back({.info = std::move(info), .hinted = !has_hints});
 

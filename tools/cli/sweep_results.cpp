@@ -13,7 +13,8 @@ std::string doubt_about(const Account& account, const Standing& standing) {
   if (!tally.doubt.empty()) return tally.doubt;
   if (!standing.finished)
     return fmt::format("stopped after {}; --resume goes on", counted(tally.runs, "run"));
-  if (tally.runs == 0 && tally.discarded != 0) return "every run was discarded by a precondition";
+  if (tally.discarded != 0 && (tally.runs == 0 || tally.discards_outweigh(tally.runs + 1)))
+    return tally.doubt_over_discards();
   return tally.runs == 0 ? "the time was up before its first run" : "";
 }
 
@@ -26,20 +27,14 @@ Result result_of(const Account& account, const Standing& standing, const std::fi
   Report& report = result.report;
   report.name = info.name;
   report.seed = standing.seed;
-  report.runs = tally.runs;
-  report.distinct_runs = tally.distinct_runs();
-  report.steps = tally.steps;
-  report.exhausted = tally.exhausted;
-  report.digest = digest_text(tally.digest);
-  report.sometimes = tally.situations;
-
+  copy_counts(report, tally, tally.distinct_runs());
   for (const auto& [cause, finding] : tally.findings) {
     const std::string path = finding.file.empty() ? "" : out / finding.file;
     result.failures.push_back({finding.property, finding.message, std::get<2>(finding.rank),
                                finding.steps, finding.preemptions, path});
-    report.text += fmt::format("{}FAILED  {}\n{}\n  {} of {} failed this way\n",
-                               report.text.empty() ? "" : "\n", info.title, finding.story,
-                               finding.count, counted(tally.runs, "run"));
+    report.text += fmt::format(
+        "{}{}\n  {} of {} failed this way\n", report.text.empty() ? "" : "\n",
+        failure_text(info.title, finding.story), finding.count, counted(tally.runs, "run"));
     if (!path.empty()) report.text += replay_line(command + " replay ", path, "");
   }
   if (!result.failures.empty()) {

@@ -13,14 +13,17 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 class Installed(Case):
-    """Uses the two packages, unpacked outside the checkout."""
+    """Uses the two packages, installed in a folder outside the checkout."""
 
     @classmethod
     def setUpClass(cls):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         home = Path(folder.name)
-        for script in [f"cpack --config '{BUILD}/CPackConfig.cmake' -B .", "dpkg-deb -x heddle_*.deb deb",
+        for script in [f"cpack --config '{BUILD}/CPackConfig.cmake' -B .",
+                       "apt-get install --simulate ./heddle_*.deb",
+                       "mkdir deb && dpkg --root deb --log dpkg.log --force-depends,not-root,bad-path"
+                       " --install heddle_*.deb 2>&1",
                        "mkdir tar && tar -xf heddle-*.tar.gz -C tar --strip-components 1"]:
             subprocess.run(script, shell=True, cwd=home, env=CLEAN, stdout=subprocess.DEVNULL, check=True)
         cls.deb, cls.tar = home / "deb" / "usr", home / "tar"

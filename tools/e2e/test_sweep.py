@@ -80,6 +80,15 @@ class Splits(SweepCase):
         dull, rich = json.loads((self.folder / "heddle-out/results.sweep").read_text())["accounts"]
         self.assertGreater(rich["seconds"], dull["seconds"])
 
+    def test_a_sweep_that_discards_nearly_every_run_has_no_verdict(self):
+        result, = self.results("sweep", "--seed", 1, "--", CHECKS, "picky", exits=3)
+        self.assertGreater(result["runs"], 0)
+        self.assertIn("discarded by a precondition", result["reason"])
+
+    def test_all_the_runs_are_made_while_there_is_time(self):
+        result, = self.results("sweep", "--for", "1h", "--runs", 50, "--", CHECKS, "slow")
+        self.assertEqual(result["runs"], 50)
+
     def test_the_checks_of_a_test_binary_are_swept_and_their_failures_grouped(self):
         sound, buggy = self.results("sweep", "--seed", 1, "--", CHECKS, exits=1)
         self.assertEqual((sound["verdict"], sound["runs"], buggy["runs"]), ("passed", 100, 1000))

@@ -68,6 +68,9 @@ Job Dispatcher::job_for(std::size_t index) {
     const double fair_share =
         ledger_.duration * static_cast<double>(workers_) / static_cast<double>(4 * cases_.size());
     job.seconds = std::max(std::min({fair_share, 1.0, ledger_.duration - ledger_.elapsed}), 1e-3);
+    // The rest of a batch that is cut short is never run, which matters if the runs are counted.
+    job.most_seconds =
+        ledger_.runs == 0 ? job.seconds : std::max(ledger_.duration - ledger_.elapsed, 1e-3);
     // In advance, so that the other workers look elsewhere.
     state.charged += job.seconds;
   }

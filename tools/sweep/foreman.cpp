@@ -134,7 +134,8 @@ class Foreman {
     if (fate != Child::Fate::incurable && worker.false_starts < 3) {
       // The same runs must be made again, however long they take.
       Job again = worker.job;
-      if (again.seconds != 0 && fate == Child::Fate::try_again) again.seconds = ledger_.duration;
+      if (again.seconds != 0 && fate == Child::Fate::try_again)
+        again.seconds = again.most_seconds = ledger_.duration;
       return send(worker, again);
     }
     Answer answer;

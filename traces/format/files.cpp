@@ -63,6 +63,17 @@ std::string read_text_file(const std::filesystem::path& path, std::uint64_t most
   return decode_text(read_file(path, most_bytes), path);
 }
 
+std::set<std::filesystem::path> files_with_extension(const std::filesystem::path& folder,
+                                                     std::string_view extension) {
+  std::set<std::filesystem::path> files;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(folder, error), end;
+       !error && entry != end; entry.increment(error)) {
+    if (entry->path().extension() == extension) files.insert(entry->path().lexically_normal());
+  }
+  return files;
+}
+
 void write_file(const std::filesystem::path& path, std::string_view content) {
   std::error_code error;
   // A rename would replace a device or a pipe, such as /dev/stdout, instead of writing to it.

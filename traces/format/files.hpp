@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,10 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t most_byte
 
 /// The same, through `decode_text`.
 std::string read_text_file(const std::filesystem::path& path, std::uint64_t most_bytes);
+
+/// Those in `folder` or below it; none if it is no folder.
+std::set<std::filesystem::path> files_with_extension(const std::filesystem::path& folder,
+                                                     std::string_view extension);
 
 /// Writes all of `content` or leaves what was there, making folders as needed. Throws `InputError`.
 void write_file(const std::filesystem::path& path, std::string_view content);

@@ -1,4 +1,6 @@
 // A user's test binary, for a sweep to search.
+#include <unistd.h>
+
 #include <heddle/catch2.hpp>
 #include <testing/catch.hpp>
 
@@ -22,6 +24,15 @@ TEST_CASE("two bugs") {
 
 TEST_CASE("sound") {
   HEDDLE_CHECK([] { REQUIRE(racing_sum() >= 1); }, {.runs = 100});
+}
+
+TEST_CASE("picky", "[.]") {
+  HEDDLE_CHECK(
+      [] { RC_PRE(heddle::choose(0, 3) + heddle::choose(0, 3) + heddle::choose(0, 3) == 0); });
+}
+
+TEST_CASE("slow", "[.]") {
+  HEDDLE_CHECK([] { usleep(30'000); });
 }
 
 TEST_CASE("endless", "[.]") {
