@@ -85,6 +85,8 @@ class Word {
            Access& rival) {
     const std::uint32_t bytes = tag & Access::byte_bits;
     const std::size_t half = (bytes & 0x0f) == 0 ? 1 : 0;
+    // As the hooks' short cut does, since a replay goes the long way and must find the same races.
+    if (add_in_order(half, tag, time, pc, now) || repeat(tag, time, pc)) return false;
     if (variables_[0] == Access::byte_bits && (bytes == 0x0f || bytes == 0xf0)) split();
     if (variables_[half] == 0 && (variables_[1 - half] & bytes) == 0 &&
         (tag & Access::atomic_bit) == 0)
@@ -220,6 +222,7 @@ class Shadow {
 
  private:
   static constexpr std::uintptr_t page_size = 512;
+  static constexpr std::size_t recent_words = 4096;
   using Page = std::array<Word*, page_size / word_size>;
   struct Recent {
     std::uintptr_t number = 0;
@@ -228,7 +231,7 @@ class Shadow {
 
   // Stacks lie a round number of bytes apart, so higher bits are mixed in.
   static std::size_t recent_slot(std::uintptr_t address) {
-    return (address / word_size + (address >> 16) * 5) % 512;
+    return (address / word_size + (address >> 16) * 5) % recent_words;
   }
 
   [[gnu::noinline]] Word& look_up(std::uintptr_t address) {
@@ -241,7 +244,7 @@ class Shadow {
   std::pmr::polymorphic_allocator<> memory_;
   std::pmr::unordered_map<std::uintptr_t, Page> pages_;
   std::pmr::vector<Word*> words_;
-  std::array<Recent, 512> recent_{};
+  std::array<Recent, recent_words> recent_{};
 };
 
 }  // namespace heddle::detail::plain
