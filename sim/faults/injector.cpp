@@ -94,7 +94,7 @@ void Injector::before_step(TaskState& self, Op op) {
   // A waiter's announced step must stay the one that a notification replaces.
   if (kernel_.rules().max_stall != 0 && self.enlisted == nullptr) offer_stall(self);
   if (traits(op).cancellable && self.cancellation == Cancellation::none &&
-      Kernel::may_be_cancelled(self)) {
+      kernel_.may_be_cancelled(self)) {
     if (self.node != nullptr) self.node->offer_crash();
     if (!self.spared) offer_cancellation(self);
   }

@@ -1,6 +1,7 @@
 // A run is a pure function of its choices.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -94,6 +95,10 @@ struct ChoiceDigest {
   std::array<std::uint64_t, 2> state{};
   std::uint64_t count = 0;
 };
+
+inline std::uint64_t count_steps(std::span<const Choice> choices) {
+  return static_cast<std::uint64_t>(std::ranges::count(choices, ChoiceKind::step, &Choice::kind));
+}
 
 inline std::uint64_t count_preemptions(std::span<const Choice> choices) {
   std::uint64_t count = 0;

@@ -20,6 +20,10 @@ std::uint64_t Kernel::ask(ChoiceKind kind, std::uint64_t bound) {
   return ending_ ? 0 : accept(kind, strategy_->pick_value(kind, *current_, bound), bound);
 }
 
+[[gnu::noinline]] void Kernel::make_room_for_choices() {
+  outcome_.choices.reserve(2 * outcome_.choices.size() + 64);
+}
+
 // Choices take no steps, so a loop of nothing else needs a limit of its own.
 void Kernel::limit_choices() {
   constexpr std::uint64_t choices_per_step = 16;

@@ -44,6 +44,9 @@ class Switcher {
     *errno_ = error;
   }
 
+  /// Quicker than `std::uncaught_exceptions`, for a fiber without a thread-local block of its own.
+  [[nodiscard]] bool is_unwinding() const { return exceptions_->uncaught != 0; }
+
   /// Jumps, never to come back.
   [[noreturn]] void leave(Fiber& from, Fiber& to) const;
 

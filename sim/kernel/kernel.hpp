@@ -155,7 +155,8 @@ class Kernel {
 
   TaskState& spawn(std::string_view name, const Closure& closure);
   void request_cancellation(TaskState& target);
-  [[nodiscard]] static bool may_be_cancelled(const TaskState& task);
+  /// `task` is the current one, or has not yet run.
+  [[nodiscard]] bool may_be_cancelled(const TaskState& task) const;
   /// True once, if the current task is to be cancelled here.
   bool take_cancellation();
 
@@ -261,6 +262,7 @@ class Kernel {
   std::uint64_t accept(ChoiceKind kind, std::optional<std::uint64_t> value, std::uint64_t bound,
                        std::uint8_t fault = 0);
   void limit_choices();
+  void make_room_for_choices();
 
   // observation.cpp
   /// The part of a step that most runs skip. Has a value if that was all of it.

@@ -203,10 +203,10 @@ void Kernel::finish(TaskState& self) {
   switcher_.leave(self.fiber, next != nullptr ? next->fiber : host_);
 }
 
-bool Kernel::may_be_cancelled(const TaskState& task) {
+bool Kernel::may_be_cancelled(const TaskState& task) const {
   // A throw while another exception unwinds would terminate the process.
   return task.shields == 0 && !task.in_plain_call && task.cancellation != Cancellation::delivered &&
-         std::uncaught_exceptions() == 0;
+         !(extension_ ? std::uncaught_exceptions() != 0 : switcher_.is_unwinding());
 }
 
 void Kernel::request_cancellation(TaskState& target) {

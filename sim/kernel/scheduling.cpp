@@ -103,9 +103,10 @@ void Kernel::announce(TaskState& self, Object& object, Op op, Gate& gate, Nanos 
   while (true) {
     if (movable_ == 0 && !find_work()) return nullptr;
     if (bag_ == nullptr) {
+      strategy_->all_can_move = movable_ == ready_;
       next = strategy_->pick_task();
     } else {
-      next = movable_ == ready_ ? bag_->take_any() : bag_->take();
+      next = bag_->take(movable_ == ready_);
     }
     if (next == nullptr) [[unlikely]] {
       end_run(Ending::stopped);
@@ -155,7 +156,8 @@ TaskState* Kernel::pick_after_end() { return pick(nullptr); }
 
 [[gnu::noinline]] void Kernel::tell_of_lone_step(Object& object) {
   TaskState& self = *current_;
-  if (strategy_->hears_lone_steps) {
+  if (strategy_->hears_lone_steps &&
+      strategy_->hears_only.value_or(key_of(object)) == key_of(object)) {
     self.object = &object;
     strategy_->on_lone_step(self);
     self.object = nullptr;

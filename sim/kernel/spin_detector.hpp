@@ -13,7 +13,7 @@ struct SpinHistory {
   std::uint64_t epoch = 0;
   std::uint64_t objects_read = 0;  ///< One bit for each object id, modulo 64.
   std::uint32_t weight = 0;
-  bool holds_lock = false;
+  std::uint32_t holds_lock = 0;  ///< No bool, since a struct without padding is cleared at a go.
 };
 
 /// Decides when a task is spinning and must give way, and when spinners alone must not hold up
@@ -33,20 +33,20 @@ class SpinDetector {
     if (task.epoch != epoch_) task = {.epoch = epoch_};
     ++quiet_.steps;
     if (effect == Effect::acquire || effect == Effect::release) {
-      task.holds_lock = effect == Effect::acquire;
+      task.holds_lock = effect == Effect::acquire ? 1 : 0;
       ++task.weight;
     } else {
       const std::uint64_t bit = effect == Effect::read ? std::uint64_t{1} << (object % 64) : 0;
       const bool idle = (task.objects_read & bit) == bit;
       task.objects_read |= bit;
       quiet_.idle_steps += idle ? 1 : 0;
-      quiet_.reads_clock |= op == Op::now;
+      quiet_.reads_clock |= op == Op::now ? 1 : 0;
       task.weight += idle ? idle_weight : 1;
     }
     if (task.weight < patience * idle_weight) [[likely]]
       return false;
     // A poller that gave way inside its critical section would let nobody in.
-    if (task.holds_lock && task.weight < 2 * patience * idle_weight) return false;
+    if (task.holds_lock != 0 && task.weight < 2 * patience * idle_weight) return false;
     task.weight = 0;
     return true;
   }
@@ -61,7 +61,7 @@ class SpinDetector {
   /// How far time may move for hopeless spinners. One that reads the clock is waiting for a time
   /// that nobody knows, so time grows by an eighth at a go.
   [[nodiscard]] Nanos horizon(Nanos now) const {
-    if (!quiet_.reads_clock) return never;
+    if (quiet_.reads_clock == 0) return never;
     return saturating_add(now, std::max<Nanos>(1000, (now - quiet_.since) / 8));
   }
 
@@ -77,7 +77,7 @@ class SpinDetector {
     std::uint64_t steps = 0;
     std::uint64_t idle_steps = 0;
     std::uint32_t rounds = 0;
-    bool reads_clock = false;
+    std::uint32_t reads_clock = 0;
     Nanos since = 0;
   };
 

@@ -46,9 +46,16 @@ namespace heddle::detail {
                                                        Switch how) {
   ++outcome_.steps;
   ++task.steps;
+  std::vector<Choice>& choices = outcome_.choices;
+  const auto is_full = [&] {
+    return choices.data() + choices.size() == choices.data() + choices.capacity();
+  };
+  if (is_full()) [[unlikely]]
+    make_room_for_choices();
+  if (is_full()) __builtin_unreachable();
   // Made in place: copying a temporary would stall on its narrow stores.
-  outcome_.choices.emplace_back(ChoiceKind::step, op, how, std::uint8_t{0}, task.id, object,
-                                task_count_ - 1);
+  choices.emplace_back(ChoiceKind::step, op, how, std::uint8_t{0}, task.id, object,
+                       task_count_ - 1);
   effect_ = traits(op).effect;
 }
 

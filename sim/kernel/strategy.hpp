@@ -48,7 +48,11 @@ class Strategy {
   /// step without asking if no other task can move. And when a lock that a crowd waits for comes
   /// free, it draws one to make ready, since only one can win; the step that follows names it.
   Rng* samples = nullptr;
+  /// It must hear of lone steps all the same: of every one, or those on the object with this key.
   bool hears_lone_steps = false;
+  std::optional<std::uint64_t> hears_only;
+  /// Set by the kernel before each pick.
+  bool all_can_move = false;
 
   /// The run can be made again if it fails, so a very long one need not keep its choices.
   bool may_forget = false;

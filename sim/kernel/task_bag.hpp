@@ -51,19 +51,13 @@ class TaskBag {
     return index == size_ ? task : *std::exchange(slots_[index], &task);
   }
 
-  /// Takes any, whether or not it can move.
-  TaskState* take_any() {
-    if (size_ > many) [[unlikely]] {
-      return draw_ahead(slots_.data(), size_--, *rng_, [](TaskState&, std::size_t) {});
-    }
-    return take_at(rng_->below(size_));
-  }
-
   /// Among a few, those that cannot move are passed over, which is far cheaper than parking them
   /// and waking them again.
-  TaskState* take() {
+  TaskState* take(bool all_can_move) {
     constexpr std::size_t few = 16;
-    if (size_ > few) return take_any();
+    if (size_ > many) [[unlikely]]
+      return draw_ahead(slots_.data(), size_--, *rng_, [](TaskState&, std::size_t) {});
+    if (all_can_move || size_ > few) return take_at(rng_->below(size_));
     // Four bits to an index, and no branch on what is in the end a coin toss.
     std::uint64_t movable = 0;
     std::uint64_t count = 0;

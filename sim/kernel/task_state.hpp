@@ -18,6 +18,11 @@ class NodeState;
 /// The id of the object that sleeps, yields and readings of the clock are steps on.
 inline constexpr std::uint32_t clock_id = 1;
 
+/// The same for an object in every run. Only compare it: it may be an address.
+inline std::uint64_t key_of(const Object& object) {
+  return object.key != 0 ? object.key : reinterpret_cast<std::uintptr_t>(&object);
+}
+
 /// Where the scheduler keeps a task.
 enum class Place : std::uint8_t {
   running,

@@ -56,17 +56,19 @@ void Kernel::settle() { wait_in(settlers_, clock_, Op::settle, never); }
   if (time == never) return;
   now_ = time;
   last_timer_step_ = outcome_.steps;
+  // With many timers, what the next two tasks will need is fetched while the heap is mended.
+  const bool many = timers_.size() > 128;
   while (timers_.next_deadline() <= now_) {
     TaskState& task = *tasks_[timers_.first_task()];
-    task.prefetch_stack();
+    if (many) {
+      tasks_[timers_.second_task()]->prefetch_fields();
+      task.prefetch_stack();
+    }
     timers_.remove(task);
     interrupt(task);
     spin_.progress();
   }
-  constexpr std::size_t too_many_for_the_cache = 128;
-  if (timers_.size() < too_many_for_the_cache) return;
-  tasks_[timers_.first_task()]->prefetch_stack();
-  tasks_[timers_.second_task()]->prefetch_fields();
+  if (many) tasks_[timers_.first_task()]->prefetch_stack();
 }
 
 }  // namespace heddle::detail

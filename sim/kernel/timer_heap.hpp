@@ -14,13 +14,13 @@ class TimerHeap {
  public:
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] Nanos next_deadline() const { return entries_.front().deadline; }
+  /// Both give the id 0 if there is none.
   [[nodiscard]] std::size_t first_task() const { return entries_.front().task; }
-  /// There must be two.
   [[nodiscard]] std::size_t second_task() const { return entries_[earliest_of(1)].task; }
 
   void add(TaskState& task) {
     if (task.id >= slots_.size()) slots_.resize(task.id + 1);
-    if (size_ + arity == entries_.size()) entries_.emplace_back();
+    if (size_ + arity + 1 == entries_.size()) entries_.emplace_back();
     task.has_timer = true;
     raise(size_++, {task.deadline, task.id});
   }
@@ -49,12 +49,12 @@ class TimerHeap {
 
   /// Of the siblings that begin at `slot`. Computed, since branches would be coin tosses.
   [[nodiscard]] std::size_t earliest_of(std::size_t slot) const {
-    const Entry* entries = entries_.data();
-    const std::size_t left = slot + (entries[slot + 1].deadline < entries[slot].deadline ? 1 : 0);
-    const std::size_t right =
-        slot + 2 + (entries[slot + 3].deadline < entries[slot + 2].deadline ? 1 : 0);
-    return left + (right - left) *
-                      static_cast<std::size_t>(entries[right].deadline < entries[left].deadline);
+    const Entry* four = &entries_[slot];
+    const std::size_t left = four[1].deadline < four[0].deadline ? 1 : 0;
+    const std::size_t right = 2 + static_cast<std::size_t>(four[3].deadline < four[2].deadline);
+    const std::size_t to_right =
+        0 - static_cast<std::size_t>(four[right].deadline < four[left].deadline);
+    return slot + left + ((right - left) & to_right);
   }
 
   void put(std::size_t slot, Entry entry) {
@@ -71,7 +71,8 @@ class TimerHeap {
   }
 
   std::size_t size_ = 0;
-  std::vector<Entry> entries_ = std::vector<Entry>(arity);  ///< Those past the end are never due.
+  std::vector<Entry> entries_ =
+      std::vector<Entry>(arity + 1);  ///< Those past the end are never due.
   std::vector<std::uint32_t> slots_;  ///< By task id, and not in the tasks, to stay in the cache.
 };
 

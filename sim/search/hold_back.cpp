@@ -16,7 +16,7 @@ void HoldBack::begin_run(const Profile& profile) {
   }
 }
 
-void HoldBack::on_ready(TaskState& task) {
+[[gnu::flatten]] void HoldBack::on_ready(TaskState& task) {
   if (task.id >= roles_.size()) roles_.push_back(role_of(task));
   std::size_t tier = holds_.size();
   for (; tier != 0; --tier) {
@@ -29,10 +29,10 @@ void HoldBack::on_ready(TaskState& task) {
   tiers_[tier].add(task);
 }
 
-TaskState* HoldBack::pick_task() {
+[[gnu::flatten]] TaskState* HoldBack::pick_task() {
   auto* tier = tiers_.data();
   while (tier->empty()) ++tier;
-  return tier->take();
+  return tier->take(all_can_move);
 }
 
 }  // namespace heddle::detail

@@ -24,7 +24,7 @@ std::uint64_t Pos::exponential() {
   return static_cast<std::uint64_t>(zeros + 1) * one - log;
 }
 
-void Pos::on_ready(TaskState& task) {
+[[gnu::flatten]] void Pos::on_ready(TaskState& task) {
   // Tasks do not race over the clock.
   const std::uint32_t object = task.object_id == clock_id ? task.self.id : task.object_id;
   if (object >= contests_.size()) contests_.resize(object + 1);
@@ -43,7 +43,7 @@ void Pos::on_ready(TaskState& task) {
   raise(contest.slot, entry);
 }
 
-TaskState* Pos::pick_task() {
+[[gnu::flatten]] TaskState* Pos::pick_task() {
   const std::uint32_t object = heap_.front().object;
   Contest& contest = contests_[object];
   TaskState* task = std::exchange(contest.leader, nullptr);

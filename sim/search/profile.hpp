@@ -13,11 +13,6 @@ namespace heddle::detail {
 /// The same for tasks that run the same code under the same name, but for a number at its end.
 std::uint64_t role_of(const TaskState& task);
 
-/// The same for an object in every run. Only compare it: it may be an address.
-inline std::uint64_t key_of(const Object& object) {
-  return object.key != 0 ? object.key : reinterpret_cast<std::uintptr_t>(&object);
-}
-
 /// Whether tasks compete over this kind of step. Nobody races to give a lock back.
 constexpr bool is_access(Op op) { return op != Op::start && traits(op).effect != Effect::release; }
 

@@ -12,7 +12,7 @@ class RandomWalk : public Sampler {
 
   void begin_run() { ready_.clear(); }
   void on_ready(TaskState& task) final { ready_.add(task); }
-  TaskState* pick_task() override { return ready_.take(); }
+  TaskState* pick_task() override { return ready_.take(all_can_move); }
   TaskBag* plain_bag() override { return &ready_; }
 
  protected:
@@ -30,7 +30,7 @@ class Pilot final : public RandomWalk {
     profile.clear();
   }
   TaskState* pick_task() override {
-    TaskState* task = ready_.take();
+    TaskState* task = ready_.take(all_can_move);
     if (task->can_move()) profile_->add_step(*task, !ready_.empty());
     return task;
   }

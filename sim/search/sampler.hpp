@@ -10,8 +10,8 @@ class Sampler : public Strategy {
  public:
   explicit Sampler(Dice& dice) : dice_(dice), rng_(dice.rng) { samples = &rng_; }
 
-  std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
-                                          std::uint64_t bound) final {
+  [[gnu::flatten]] std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
+                                                           std::uint64_t bound) final {
     return dice_.pick(kind, task, bound);
   }
   std::optional<std::uint64_t> pick_fault(FaultOdds odds, const TaskState& task,

@@ -20,6 +20,7 @@ void Surw::begin_run(const Profile& profile) {
     object_ = object->key;
     urn_ = object->accesses;
   }
+  hears_only = object_;
   draw_next();
 }
 
@@ -53,7 +54,7 @@ bool Surw::competes(const TaskState& task) const {
          entrant_of_[task.id] < entrants_.size();
 }
 
-void Surw::on_ready(TaskState& task) {
+[[gnu::flatten]] void Surw::on_ready(TaskState& task) {
   if (task.id >= entrant_of_.size()) entrant_of_.push_back(profile_->id_of(task.key));
   const TaskId entrant = entrant_of_[task.id];
   if (!competes(task) || entrant == next_) {
@@ -65,9 +66,9 @@ void Surw::on_ready(TaskState& task) {
   held_.push_back(entrant);
 }
 
-TaskState* Surw::pick_task() {
+[[gnu::flatten]] TaskState* Surw::pick_task() {
   if (free_.empty()) release(held_[rng_.below(held_.size())]);
-  TaskState* task = free_.take();
+  TaskState* task = free_.take(all_can_move);
   if (task->can_move()) count_access(*task);
   return task;
 }

@@ -15,8 +15,8 @@ class Commands(Case):
         # CI runs this with GCC in Release and with Clang in Debug.
         def digest(path, seed):
             return self.results("run", path, "--seed", seed, "--runs", 200)[0]["digest"]
-        self.assertEqual(digest(MANY, 7), "5535c078e21f950a")
-        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "49266b22735d0318")
+        self.assertEqual(digest(MANY, 7), "9f609fdf0fc6027a")
+        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "b545eff430e9018b")
         self.assertNotEqual(digest(MANY, 7), digest(MANY, 8))
 
     def test_the_printed_command_replays_the_failure(self):

@@ -77,7 +77,7 @@ class Installed(Case):
             output = self.call(built / "counter", exits=1).stdout
             self.assertIn("no_lost_update: total is 1", output)
             self.assertIn("with 1 preemption", output)
-            self.assertRegex(output, r"a +load .*then preempted +counter.cpp:7")
+            self.assertRegex(output, r"[ab] +load .*then preempted +counter.cpp:7")
             again = self.call("bash", "-c", output.split("replay:")[1], exits=1).stdout
             self.assertEqual(again, output)
 

@@ -144,8 +144,10 @@ class Page(Rendering):
         self.assertCountEqual(self.texts(".cycle text"), ["alice", "bob", "carol"])
         self.assertEqual(len(self.texts("#lanes .wait")), 3)
         self.assertEqual(len(self.texts("#lanes .preempted")), 1)
-        self.assertIn("It passes if step 5 goes to alice", self.text("#decision"))
-        self.assertEqual(self.texts("#passing .row.decision .what"), ["lock mutex bob"])
+        # The ring is the same from each of its three tasks.
+        task = self.text("#decision").removeprefix("It passes if step 5 goes to ").split()[0]
+        payee = {"alice": "bob", "bob": "carol", "carol": "alice"}[task]
+        self.assertEqual(self.texts("#passing .row.decision .what"), [f"lock mutex {payee}"])
         self.press("d")
         self.assertEqual(self.texts("#failing .row.decision .what"), ["start"])
         self.press("o", Keys.END)
