@@ -9,8 +9,6 @@ target_include_directories(heddle_main PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_main INTERFACE heddle_heddle PRIVATE
   $<BUILD_INTERFACE:heddle_scenarios_internals> $<BUILD_INTERFACE:CLI11::CLI11>
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-# Nothing here is hot, and CLI11 and nlohmann/json are slow to optimise.
-target_compile_options(heddle_main PRIVATE -O0)
 heddle_export(heddle_main main)
 
 add_executable(heddle)

@@ -59,7 +59,7 @@ Report check_with(const Body& body, const Options& options) {
   static ReplayRequest request;
   const std::string path = environment("HEDDLE_REPLAY");
   const std::optional<Trace> trace = !path.empty() && request.is_for(path, options.name)
-                                         ? std::optional(load_trace(path))
+                                         ? std::optional(load_trace(path, Reading::without_events))
                                          : std::nullopt;
 
   if (trace) arm_breakpoint(trace->steps());

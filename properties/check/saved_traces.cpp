@@ -49,7 +49,7 @@ std::vector<Trace> traces_of(const Origin& origin, const std::filesystem::path& 
     try {
       const Origin saved = load_origin(file);
       if (saved.kind == origin.kind && saved.name == origin.name)
-        traces.push_back(load_trace(file));
+        traces.push_back(load_trace(file, Reading::without_events));
     } catch (const InputError& problem) {
       problems.emplace_back(problem.what());
     }

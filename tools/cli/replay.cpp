@@ -51,7 +51,7 @@ int replay_command(const Arguments& arguments) {
   Results results(arguments);
   for (const std::string& path : arguments.paths) {
     attempt(results, [&] {
-      const Trace trace = load_trace(path);
+      const Trace trace = load_trace(path, Reading::without_events);
       if (trace.origin.kind != "scenario")
         return results.investigate([&] { return replay_in_program(trace, path, arguments); });
       if (!arguments.program.empty())

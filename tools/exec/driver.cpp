@@ -73,7 +73,8 @@ Investigation explore(int count, char** words) {
   options.shrink_runs = 2000;
   apply_environment(options);
   const std::string path = environment("HEDDLE_REPLAY");
-  const std::optional<Trace> trace = path.empty() ? std::nullopt : std::optional(load_trace(path));
+  const std::optional<Trace> trace =
+      path.empty() ? std::nullopt : std::optional(load_trace(path, Reading::without_events));
   if (trace) arm_breakpoint(trace->steps());
   const bool works = is_worker();
 

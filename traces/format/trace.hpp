@@ -108,14 +108,18 @@ struct Trace {
   std::map<std::string, std::string> sources;
   PassingRun passing;
 
-  [[nodiscard]] std::uint64_t steps() const { return events.empty() ? 0 : events.back().step; }
+  [[nodiscard]] std::uint64_t steps() const { return count_steps(choices); }
 };
 
 std::string serialize(const Trace& trace);
 
+/// Events are half of a trace, and running it again makes them anew.
+enum class Reading : std::uint8_t { whole, without_events };
+
 /// Both throw `InputError`, with file, line and cause, unless the trace is whole.
-Trace parse_trace(std::string_view content, const std::string& file);
-Trace load_trace(const std::filesystem::path& path);
+Trace parse_trace(std::string_view content, const std::string& file,
+                  Reading reading = Reading::whole);
+Trace load_trace(const std::filesystem::path& path, Reading reading = Reading::whole);
 /// The same for the first line alone.
 Origin load_origin(const std::filesystem::path& path);
 

@@ -211,7 +211,9 @@ Json parse_line(std::string_view line) {
     if (depth > deepest_nesting) throw Damage{"this line is nested too deeply"};
     return true;
   };
-  return Json::parse(line, limit, false);
+  // The callback doubles the time, and most lines are too flat to need it.
+  const bool flat = line.find_first_of("[{", 1) == std::string_view::npos;
+  return flat ? Json::parse(line, nullptr, false) : Json::parse(line, limit, false);
 }
 
 void check_version(const Json& header, const std::string& file) {
@@ -226,7 +228,7 @@ void check_version(const Json& header, const std::string& file) {
 
 }  // namespace
 
-Trace parse_trace(std::string_view content, const std::string& file) {
+Trace parse_trace(std::string_view content, const std::string& file, Reading reading) {
   if (content.empty()) throw InputError(file + ":1: the file is empty, so it is no heddle trace");
   Trace trace;
   boost::crc_32_type checksum;
@@ -242,6 +244,10 @@ Trace parse_trace(std::string_view content, const std::string& file) {
       if (line.empty()) continue;
       if (ended) throw Damage{"there is more after its last line"};
 
+      if (begun && reading == Reading::without_events && line.starts_with(R"({"event":)")) {
+        checksum.process_bytes(line.data(), line.size());
+        continue;
+      }
       const Json record = parse_line(line);
       if (!std::exchange(begun, true)) {
         check_version(record, file);
@@ -282,8 +288,8 @@ Origin load_origin(const std::filesystem::path& path) {
   }
 }
 
-Trace load_trace(const std::filesystem::path& path) {
-  return parse_trace(read_text_file(path, largest_trace), path.string());
+Trace load_trace(const std::filesystem::path& path, Reading reading) {
+  return parse_trace(read_text_file(path, largest_trace), path.string(), reading);
 }
 
 }  // namespace heddle::detail

@@ -43,6 +43,7 @@ TEST_CASE("a deadlock names the user's line, not the standard library's") {
 TEST_CASE("a trace reads back as it was written, also with a BOM and CRLF") {
   const std::string content = serialize(parse_trace(serialize(sample()), "t"));
   CHECK(parse_trace(content, "t").choices == sample().choices);
+  CHECK(parse_trace(content, "t", Reading::without_events).steps() == sample().events.back().step);
   CHECK(parse_trace(content, "t").seed == UINT64_MAX);
   std::string windows = "\xef\xbb\xbf";
   for (const char letter : content) windows += letter == '\n' ? "\r\n" : std::string(1, letter);
@@ -56,7 +57,9 @@ TEST_CASE("a trace that is cut off or changed anywhere is refused") {
     CHECK_THROWS_AS(parse_trace(content.substr(0, place), "t"), InputError);
     std::string changed = content;
     changed[place] ^= 1;
-    if (place < last_line) CHECK_THROWS_AS(parse_trace(changed, "t"), InputError);
+    if (place >= last_line) continue;
+    CHECK_THROWS_AS(parse_trace(changed, "t"), InputError);
+    CHECK_THROWS_AS(parse_trace(changed, "t", Reading::without_events), InputError);
   }
   CHECK_THROWS_WITH(parse_trace("{\"heddle_trace\": 2}", "t"),
                     says("t:1: this trace has format version 2"));

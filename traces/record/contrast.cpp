@@ -50,9 +50,7 @@ std::string decision_text(const Trace& failing, const Choice& taken, const Trace
 PassingRun contrast(const Trace& failing, Trace passing) {
   const auto [taken, other] = std::ranges::mismatch(failing.choices, passing.choices);
   if (taken == failing.choices.end() || other == passing.choices.end()) return {};
-  const auto shared = static_cast<std::uint64_t>(
-      std::count_if(failing.choices.begin(), taken,
-                    [](const Choice& it) { return it.kind == ChoiceKind::step; }));
+  const std::uint64_t shared = count_steps({failing.choices.begin(), taken});
   PassingRun run{decision_text(failing, *taken, passing, *other, shared), shared, passing.steps()};
   for (const TaskLabel& task : passing.tasks) run.tasks.push_back(task.name);
   for (TraceEvent& event : passing.events) {

@@ -71,8 +71,7 @@ std::string library_bug(Symbolizer& symbolizer, const Unfinished& task,
 
 Recording record(Runner& runner, std::span<const Choice> choices, std::span<const TaskLabel> tasks,
                  Symbolizer& symbolizer) {
-  const auto steps = std::ranges::count(choices, ChoiceKind::step, &Choice::kind);
-  Journal journal(static_cast<std::uint64_t>(steps));
+  Journal journal(count_steps(choices));
   const Replay replay = replay_choices(runner, choices, tasks, &journal);
   const Outcome& outcome = replay.outcome;
 

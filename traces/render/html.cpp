@@ -50,8 +50,8 @@ class PageData {
     std::string fields =
         fmt::format(R"("title":{},"name":{},"property":{},"message":{},"found":{},"output":{})",
                     json_string(title_of(trace_.origin)), json_line(trace_.origin.name),
-                    json_line(trace_.property), json_block(trace_.message), json_line(found()),
-                    json_block(trace_.output));
+                    json_line(trace_.property), json_block(trace_.message),
+                    json_line(provenance(trace_)), json_block(trace_.output));
     const auto add = [&](std::string_view key, const std::string& value) {
       fields += fmt::format(",\n\"{}\":{}", key, value);
     };
@@ -81,15 +81,6 @@ class PageData {
   std::string places(const Whereabouts& at) {
     const std::size_t line = word(at.line);
     return fmt::format("[{},{}]", line, word(at.code));
-  }
-
-  [[nodiscard]] std::string found() const {
-    return fmt::format(
-        "seed {}, {}; {}{}, with {}", trace_.seed,
-        trace_.run == 0 ? "from a saved failure" : fmt::format("run {}", trace_.run),
-        trace_.found_steps > trace_.steps() ? fmt::format("shrunk from {} to ", trace_.found_steps)
-                                            : "",
-        counted(trace_.steps(), "step"), counted(count_preemptions(trace_.choices), "preemption"));
   }
 
   std::string culprit(const Culprit& it) {

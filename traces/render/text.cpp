@@ -114,6 +114,8 @@ std::string aftermath(const Trace& trace, bool whole) {
                             indented(cut ? output.substr(output.size() - most_output) : output, 4));
 }
 
+}  // namespace
+
 std::string provenance(const Trace& trace) {
   const std::string found = trace.run == 0
                                 ? fmt::format("seed {}, from a saved failure", trace.seed)
@@ -125,8 +127,6 @@ std::string provenance(const Trace& trace) {
   return fmt::format("{}; {}, with {}", found, length,
                      counted(count_preemptions(trace.choices), "preemption"));
 }
-
-}  // namespace
 
 std::string title_of(const Origin& origin) {
   std::string details = origin.file;

@@ -16,4 +16,7 @@ std::string full_message(const Trace& trace);
 /// What broke and how it was found, then the events: the last few that matter, or all of them.
 std::string render_story(const Trace& trace, bool every_event);
 
+/// "seed 7, run 12; shrunk from 31 steps to 4, with 0 preemptions".
+std::string provenance(const Trace& trace);
+
 }  // namespace heddle::detail
