@@ -142,6 +142,17 @@ TEST_CASE("the modes of a workflow agree on any graph") {
                {.runs = 150, .seed = 1, .out = ""});
 }
 
+TEST_CASE("outputs that differ from mode to mode do not agree") {
+  const auto body = [] {
+    int calls = 0;
+    const auto count = [&](const Message&, Context& context) { context.output(++calls / 4); };
+    compare_modes({{{"count", count}}}, {}, 0);
+  };
+  CHECK_THAT(check(body, {.runs = 1, .seed = 1, .out = "", .shrink_runs = 0}).text,
+             says("modes_agree: off_thread, collected, is idle with [0], but lockstep, streaming, "
+                  "is idle with [1]"));
+}
+
 TEST_CASE("lockstep gives any graph one order of events") {
   const auto body = [] {
     const Graph graph = any_graph();
