@@ -43,7 +43,7 @@ std::string system_call_name(long long number) {
 
 }  // namespace
 
-Watchdog::Watchdog(Kernel& kernel) : kernel_(kernel) {
+Watchdog::Watchdog(Kernel& kernel) : kernel_(kernel), read_clock_(HEDDLE_REAL(clock_gettime)) {
   struct sigaction action {};
   action.sa_sigaction = on_tick;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
@@ -57,9 +57,6 @@ Watchdog::Watchdog(Kernel& kernel) : kernel_(kernel) {
   running_ = break_at_step == 0 && timer_create(CLOCK_MONOTONIC, &event, &timer_) == 0;
   const itimerspec every{{0, tick}, {0, tick}};
   if (running_) timer_settime(timer_, 0, &every, nullptr);
-  // The handler must not be the first to look this up.
-  timespec unused{};
-  HEDDLE_REAL(clock_gettime)(CLOCK_THREAD_CPUTIME_ID, &unused);
 }
 
 Watchdog::~Watchdog() {
@@ -76,7 +73,7 @@ void Watchdog::inspect(const ucontext_t& context) {
   Thread& self = *this_thread;
   const bool was_busy = std::exchange(self.busy, true);
   timespec used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  read_clock_(CLOCK_THREAD_CPUTIME_ID, &used);
   const Nanos now = used.tv_sec * 1'000'000'000 + used.tv_nsec;
   if (std::exchange(run_, kernel_.run_id()) != kernel_.run_id() || step_ != kernel_.steps()) {
     step_ = kernel_.steps();

@@ -22,6 +22,8 @@ class Watchdog {
   void inspect(const ucontext_t& context);
 
   Kernel& kernel_;
+  /// Looked up beforehand, since that allocates and a tick may have interrupted malloc.
+  int (*read_clock_)(clockid_t, timespec*);
   timer_t timer_{};
   bool running_ = false;
   std::uint64_t run_ = 0;

@@ -132,6 +132,14 @@ class Features(Exec):
     def test_stalls_can_be_turned_off(self):
         self.explore(build("faulty.cpp", *BUILDS[0]), "tight_timeout", flags=["--max-stall", 0], exits=0)
 
+    def test_the_watchdog_calls_nothing_that_a_signal_handler_may_not(self):
+        # Looking up a function allocates, and also clears the error of an earlier look-up.
+        self.write("app.c", "#include <dlfcn.h>\n#include <sys/times.h>\n"
+                   'int main(void) { struct tms used; dlsym(0, "missing");\n'
+                   "  for (long began = times(&used); times(&used) < began + 25;) {}\n  return dlerror() == 0; }")
+        self.call(BUILD / "bin/heddle-cc", "app.c", "-o", "app")
+        self.heddle("exec", "--runs", 1, "--", "./app")
+
     def test_a_program_runs_once_by_itself(self):
         self.call(build("sound.cpp", *BUILDS[0]), "posix")
         self.assertIn("not built with heddle-cc", self.heddle("exec", "--", "true", exits=2).stderr)
