@@ -3,17 +3,17 @@
 
 namespace heddle::detail {
 
-inline std::uint64_t Kernel::accept(ChoiceKind kind, std::optional<std::uint64_t> value,
-                                    std::uint64_t bound, std::uint8_t fault) {
-  if (!value) [[unlikely]] {
+inline std::uint64_t Kernel::accept(ChoiceKind kind, std::uint64_t value, std::uint64_t bound,
+                                    std::uint8_t fault) {
+  if (strategy_->has_no_value) [[unlikely]] {
     end_run(Ending::stopped);
     return 0;
   }
   outcome_.choices.push_back(
-      {.kind = kind, .fault = fault, .task = current_->id, .value = *value, .bound = bound});
+      {.kind = kind, .fault = fault, .task = current_->id, .value = value, .bound = bound});
   if (careful_) [[unlikely]]
     after_choice();
-  return *value;
+  return value;
 }
 
 std::uint64_t Kernel::ask(ChoiceKind kind, std::uint64_t bound) {

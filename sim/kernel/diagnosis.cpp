@@ -78,8 +78,10 @@ std::string describe_current_exception() {
 }
 
 std::string Kernel::name_of(const Object& object) {
-  if (object.name != nullptr) return fmt::format("{} {}", object.kind, object.name);
-  return fmt::format("{}#{}", object.kind, object.id);
+  std::string name(object.kind);
+  name += object.name != nullptr ? ' ' : '#';
+  name += object.name != nullptr ? object.name : fmt::format_int(object.id).c_str();
+  return name;
 }
 
 bool Kernel::record_failure(std::string_view property, std::string message) {

@@ -236,6 +236,8 @@ class Kernel {
   void tell_of_lone_step(Object& object);
   Wake step_carefully(Object& object, Op op, Gate& gate, Nanos deadline);
   Wake take_turns(Object& object, Op op, Gate& gate, Nanos deadline, bool spinning);
+  void step_aside(TaskState& self, Object& object, Op op, Gate& gate);
+  Wake trade_places(Object& object, Op op, Gate& gate);
   Wake contend(Object& object, Op op, Gate& gate);
   Wake hand_over(TaskState& self, TaskState* next);
   void begin_step(TaskState& next, const TaskState* contender);
@@ -259,7 +261,7 @@ class Kernel {
   Wake conclude_step(TaskState& self);
   Wake conclude_interrupted_step(TaskState& self);
   std::uint64_t ask(ChoiceKind kind, std::uint64_t bound);
-  std::uint64_t accept(ChoiceKind kind, std::optional<std::uint64_t> value, std::uint64_t bound,
+  std::uint64_t accept(ChoiceKind kind, std::uint64_t value, std::uint64_t bound,
                        std::uint8_t fault = 0);
   void limit_choices();
   void make_room_for_choices();

@@ -152,7 +152,7 @@ void Kernel::journal_step(const TaskState& task) {
   std::string text(traits(task.op).name);
   if (task.op == Op::sleep || task.op == Op::wake || task.op == Op::changed) text = "wake";
   if (task.op == Op::stall) text = "goes on after a stall";
-  if (task.object != &clock_ && task.object != &task.self) text += ' ' + name_of(*task.object);
+  if (task.object != &clock_ && task.object != &task.self) (text += ' ') += name_of(*task.object);
   journal_->entries.push_back({.step = outcome_.steps,
                                .elapsed = now_ - rules_.start,
                                .task = task.id,

@@ -173,23 +173,38 @@ TaskState* Kernel::pick_after_end() { return pick(nullptr); }
   return take_turns(object, op, gate, deadline, account_for_last_step(*current_));
 }
 
-// Every ready task can move and the pick is a plain draw, so two tasks simply change places.
-[[gnu::flatten, gnu::noinline]] Wake Kernel::contend(Object& object, Op op, Gate& gate) {
-  TaskState& self = *current_;
-  TaskState& next = bag_->trade(self);
-  if (&next == &self) {
-    go_on(self, object, op);
-    return Wake::opened;
-  }
+// For the next two, where every ready task can move: one comes and one goes, so no total changes.
+void Kernel::step_aside(TaskState& self, Object& object, Op op, Gate& gate) {
   if (self.has_used_objects) [[unlikely]]
     extension_->before_step();
   announce(self, object, op, gate, never);
   self.place = Place::ready;
   self.contends = self.at_gate = true;
   ++gate.ready;
+}
+
+[[gnu::flatten, gnu::noinline]] Wake Kernel::trade_places(Object& object, Op op, Gate& gate) {
+  TaskState& self = *current_;
+  TaskState& next = bag_->trade(self);
+  if (&next == &self) {
+    go_on(self, object, op);
+    return Wake::opened;
+  }
+  step_aside(self, object, op, gate);
   next.gate->ready -= std::exchange(next.at_gate, false) ? 1 : 0;
   begin_step(next, &self);
   return hand_over(self, &next);
+}
+
+[[gnu::flatten, gnu::noinline]] Wake Kernel::contend(Object& object, Op op, Gate& gate) {
+  TaskState& self = *current_;
+  step_aside(self, object, op, gate);
+  strategy_->on_ready(self);
+  strategy_->all_can_move = true;
+  TaskState& next = *strategy_->pick_task();
+  next.gate->ready -= std::exchange(next.at_gate, false) ? 1 : 0;
+  begin_step(next, &self);
+  return &next == &self ? conclude_step(self) : hand_over(self, &next);
 }
 
 [[gnu::flatten, gnu::noinline]] Wake Kernel::take_turns(Object& object, Op op, Gate& gate,

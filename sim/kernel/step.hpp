@@ -18,9 +18,9 @@ namespace heddle::detail {
     go_on(self, object, op);
     return Wake::opened;
   }
-  if (deadline == never && movable_ == ready_ && bag_ != nullptr && bag_->is_small())
-    return contend(object, op, gate);
-  return take_turns(object, op, gate, deadline, false);
+  if (deadline != never || movable_ != ready_) return take_turns(object, op, gate, deadline, false);
+  return bag_ != nullptr && bag_->is_small() ? trade_places(object, op, gate)
+                                             : contend(object, op, gate);
 }
 
 /// True if the task is spinning, and should give way.

@@ -23,13 +23,11 @@ class Strategy {
   /// next step; if not, the kernel parks it and asks again. Null stops the run.
   virtual TaskState* pick_task() = 0;
 
-  /// A value from 0 to `bound`. Nothing stops the run.
-  virtual std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
-                                                  std::uint64_t bound) = 0;
+  /// A value from 0 to `bound`, unless it sets `has_no_value`.
+  virtual std::uint64_t pick_value(ChoiceKind kind, const TaskState& task, std::uint64_t bound) = 0;
 
   /// The same for a fault, with 0 if it does not strike.
-  virtual std::optional<std::uint64_t> pick_fault(FaultOdds /*odds*/, const TaskState& task,
-                                                  std::uint64_t bound) {
+  virtual std::uint64_t pick_fault(FaultOdds /*odds*/, const TaskState& task, std::uint64_t bound) {
     return pick_value(ChoiceKind::fault, task, bound);
   }
 
@@ -51,6 +49,8 @@ class Strategy {
   /// It must hear of lone steps all the same: of every one, or those on the object with this key.
   bool hears_lone_steps = false;
   std::optional<std::uint64_t> hears_only;
+  /// Stops the run.
+  bool has_no_value = false;
   /// Set by the kernel before each pick.
   bool all_can_move = false;
 

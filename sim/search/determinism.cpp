@@ -48,6 +48,7 @@ std::string find_nondeterminism(Runner& runner, const Outcome& first) {
   const auto one = std::make_unique<Journal>(Journal::without_backtraces());
   const auto other = std::make_unique<Journal>(Journal::without_backtraces());
   for (Journal* journal : {one.get(), other.get()}) {
+    journal->entries.reserve(first.steps + first.steps / 2);
     if (std::string difference = repeat(runner, first, journal); !difference.empty())
       return difference;
     // Notes are the user's, and may well hold an address.

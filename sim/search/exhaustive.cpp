@@ -127,8 +127,7 @@ Move Exhaustive::move_of(const TaskState& task) {
   return move;
 }
 
-std::optional<std::uint64_t> Exhaustive::pick_value(ChoiceKind kind, const TaskState& task,
-                                                    std::uint64_t bound) {
+std::uint64_t Exhaustive::pick_value(ChoiceKind kind, const TaskState& task, std::uint64_t bound) {
   if (depth_ == path_.size()) {
     const bool drawn = kind == ChoiceKind::draw_seed || kind == ChoiceKind::draw_size;
     path_.push_back(
@@ -137,7 +136,8 @@ std::optional<std::uint64_t> Exhaustive::pick_value(ChoiceKind kind, const TaskS
   const Choice& choice = path_[depth_++].choice;
   if (choice.kind == kind && choice.bound == bound) return choice.value;
   diverged_at_ = steps_.size();
-  return std::nullopt;
+  has_no_value = true;
+  return 0;
 }
 
 std::uint64_t Exhaustive::pick_stall(std::optional<double> /*chance*/, const TaskState& /*task*/,

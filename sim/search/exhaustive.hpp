@@ -46,8 +46,7 @@ class Exhaustive final : public Strategy, public Tracker {
 
   void on_ready(TaskState& task) override;
   TaskState* pick_task() override;
-  std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
-                                          std::uint64_t bound) override;
+  std::uint64_t pick_value(ChoiceKind kind, const TaskState& task, std::uint64_t bound) override;
   std::uint64_t pick_stall(std::optional<double> chance, const TaskState& task,
                            std::uint64_t bound) override;
   Tracker* tracker() override { return this; }

@@ -48,13 +48,13 @@ class Replayer final : public Strategy {
     return ready_.take(*task);
   }
 
-  std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
-                                          std::uint64_t bound) override {
+  std::uint64_t pick_value(ChoiceKind kind, const TaskState& task, std::uint64_t bound) override {
     if (choices_.empty()) return 0;
     const Choice& next = choices_.front();
     if (next.kind != kind || next.task != task.id || next.bound != bound) {
       diverge(describe({.kind = kind, .bound = bound}, task.name));
-      return std::nullopt;
+      has_no_value = true;
+      return 0;
     }
     choices_ = choices_.subspan(1);
     return next.value;
@@ -63,7 +63,7 @@ class Replayer final : public Strategy {
   std::uint64_t pick_stall(std::optional<double> /*chance*/, const TaskState& task,
                            std::uint64_t bound) override {
     if (choices_.empty() || choices_.front().kind != ChoiceKind::stall) return 0;
-    return pick_value(ChoiceKind::stall, task, bound).value_or(0);
+    return pick_value(ChoiceKind::stall, task, bound);
   }
 
   /// A run that fails early has still failed; one that passes early has left choices unused.

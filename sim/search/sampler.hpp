@@ -10,12 +10,11 @@ class Sampler : public Strategy {
  public:
   explicit Sampler(Dice& dice) : dice_(dice), rng_(dice.rng) { samples = &rng_; }
 
-  [[gnu::flatten]] std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
-                                                           std::uint64_t bound) final {
+  [[gnu::flatten]] std::uint64_t pick_value(ChoiceKind kind, const TaskState& task,
+                                            std::uint64_t bound) final {
     return dice_.pick(kind, task, bound);
   }
-  std::optional<std::uint64_t> pick_fault(FaultOdds odds, const TaskState& task,
-                                          std::uint64_t bound) final {
+  std::uint64_t pick_fault(FaultOdds odds, const TaskState& task, std::uint64_t bound) final {
     return dice_.pick_fault(odds, task, bound);
   }
   std::uint64_t pick_stall(std::optional<double> chance, const TaskState& task,

@@ -33,13 +33,11 @@ class Guided final : public Strategy {
     return ready_.take(running_ != nullptr ? *running_ : dullest);
   }
 
-  std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
-                                          std::uint64_t bound) override {
+  std::uint64_t pick_value(ChoiceKind kind, const TaskState& task, std::uint64_t bound) override {
     return values_.next(kind, task, bound);
   }
 
-  std::optional<std::uint64_t> pick_fault(FaultOdds odds, const TaskState& task,
-                                          std::uint64_t bound) override {
+  std::uint64_t pick_fault(FaultOdds odds, const TaskState& task, std::uint64_t bound) override {
     return values_.next(ChoiceKind::fault, task, bound, odds.tag());
   }
 
