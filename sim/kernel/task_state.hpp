@@ -18,6 +18,9 @@ class NodeState;
 /// The id of the object that sleeps, yields and readings of the clock are steps on.
 inline constexpr std::uint32_t clock_id = 1;
 
+/// Beyond this many tasks, it pays to fetch their memory ahead.
+inline constexpr std::size_t too_many_for_the_cache = 128;
+
 /// The same for an object in every run. Only compare it: it may be an address.
 inline std::uint64_t key_of(const Object& object) {
   return object.key != 0 ? object.key : reinterpret_cast<std::uintptr_t>(&object);

@@ -57,7 +57,7 @@ void Kernel::settle() { wait_in(settlers_, clock_, Op::settle, never); }
   now_ = time;
   last_timer_step_ = outcome_.steps;
   // With many timers, what the next two tasks will need is fetched while the heap is mended.
-  const bool many = timers_.size() > 128;
+  const bool many = timers_.size() > too_many_for_the_cache;
   while (timers_.next_deadline() <= now_) {
     TaskState& task = *tasks_[timers_.first_task()];
     if (many) {

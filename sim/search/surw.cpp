@@ -18,15 +18,27 @@ void Surw::begin_run(const Profile& profile) {
     if (rng_.below(object->accesses.size() + other.accesses.size()) < other.accesses.size())
       object = &other;
     object_ = object->key;
-    urn_ = object->accesses;
+    for (const TaskId entrant : object->accesses) add_ticket(entrant);
   }
   hears_only = object_;
   draw_next();
 }
 
+void Surw::add_ticket(TaskId entrant) {
+  urn_.push_back(entrant);
+  std::swap(urn_[rng_.below(urn_.size())], urn_.back());
+}
+
+void Surw::prefetch_next() const {
+  if (urn_.size() < 3) return;
+  const auto upcoming = urn_.rbegin();
+  __builtin_prefetch(&entrants_[upcoming[2]]);
+  if (const TaskState* second = entrants_[upcoming[1]].held) second->prefetch_fields();
+  if (const TaskState* first = entrants_[upcoming[0]].held) first->prefetch_stack();
+}
+
 void Surw::draw_next() {
   while (!urn_.empty()) {
-    std::swap(urn_[rng_.below(urn_.size())], urn_.back());
     next_ = urn_.back();
     urn_.pop_back();
     if (entrants_[next_].overdue != 0) {
@@ -34,6 +46,7 @@ void Surw::draw_next() {
       continue;
     }
     drawn_ = true;
+    if (held_.size() > too_many_for_the_cache) prefetch_next();
     if (entrants_[next_].held != nullptr) release(next_);
     return;
   }
@@ -78,7 +91,7 @@ void Surw::count_access(const TaskState& task) {
   if (entrant_of_[task.id] != next_) {
     // The task that was drawn is blocked or gone. It may have a later turn.
     ++entrants_[entrant_of_[task.id]].overdue;
-    urn_.push_back(next_);
+    add_ticket(next_);
   }
   draw_next();
 }

@@ -30,12 +30,14 @@ class Surw final : public Sampler {
 
   [[nodiscard]] bool competes(const TaskState& task) const;
   void count_access(const TaskState& task);
+  void add_ticket(TaskId entrant);
+  void prefetch_next() const;
   void draw_next();
   void release(TaskId entrant);
 
   const Profile* profile_ = nullptr;
   std::uint64_t object_ = 0;
-  std::vector<TaskId> urn_;
+  std::vector<TaskId> urn_;  ///< Shuffled, and drawn from the back.
   std::vector<Entrant> entrants_;
   std::vector<TaskId> entrant_of_;  ///< By task id.
   std::vector<TaskId> held_;

@@ -91,7 +91,14 @@ int main(int argc, char** argv) try {
     if (!sections.contains(name)) throw std::invalid_argument("there is no section called " + name);
   }
   for (const auto& [name, section] : sections) {
-    if (wanted.empty() || std::ranges::count(wanted, name) != 0) section();
+    if (!wanted.empty() && std::ranges::count(wanted, name) == 0) continue;
+    // In a process of its own, since a program inherits the peak memory of the one that starts it.
+    const pid_t child = fork();
+    if (child == 0) {
+      section();
+      return 0;
+    }
+    if (int status = 0; child < 0 || waitpid(child, &status, 0) < 0 || status != 0) return 2;
   }
   return 0;
 } catch (const std::exception& error) {

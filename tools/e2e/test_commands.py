@@ -15,8 +15,8 @@ class Commands(Case):
         # CI runs this with GCC in Release and with Clang in Debug.
         def digest(path, seed):
             return self.results("run", path, "--seed", seed, "--runs", 200)[0]["digest"]
-        self.assertEqual(digest(MANY, 7), "9f609fdf0fc6027a")
-        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "b545eff430e9018b")
+        self.assertEqual(digest(MANY, 7), "d98ab7fb64b2040b")
+        self.assertEqual(digest(SCENARIOS / "meters" / "evening.yaml", 7), "f53f5f4c8eaf209f")
         self.assertNotEqual(digest(MANY, 7), digest(MANY, 8))
 
     def test_the_printed_command_replays_the_failure(self):
