@@ -155,7 +155,6 @@ class Kernel {
 
   TaskState& spawn(std::string_view name, const Closure& closure);
   void request_cancellation(TaskState& target);
-  /// `task` is the current one, or has not yet run.
   [[nodiscard]] bool may_be_cancelled(const TaskState& task) const;
   /// True once, if the current task is to be cancelled here.
   bool take_cancellation();
