@@ -2,7 +2,9 @@ heddle_layer(scenarios ABOVE properties SOURCES
   values/coerce.cpp values/spelling.cpp values/suggest.cpp values/table_number.cpp
   values/value.cpp
   reader/csv.cpp reader/diagnostics.cpp reader/scenario_files.cpp reader/node.cpp reader/yaml.cpp
-  language/compile_faults.cpp language/compile_scenario.cpp language/compile_steps.cpp language/compile_values.cpp
+  language/compile_faults.cpp language/compile_scenario.cpp language/constant_reader.cpp
+  language/expression_compiler.cpp language/fields.cpp language/name_checker.cpp
+  language/pattern_compiler.cpp language/step_compiler.cpp
   language/cases.cpp language/names.cpp language/registry.cpp language/scenario_file.cpp
   authoring/schema.cpp authoring/starter.cpp
   interpreter/act.cpp interpreter/evaluate.cpp interpreter/match.cpp

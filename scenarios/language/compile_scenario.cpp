@@ -1,8 +1,12 @@
+#include "language/compile_scenario.hpp"
+
 #include <fmt/format.h>
 
 #include <filesystem>
 
-#include "language/compiler.hpp"
+#include "language/compile_faults.hpp"
+#include "language/fields.hpp"
+#include "language/step_compiler.hpp"
 #include "values/coerce.hpp"
 #include "values/suggest.hpp"
 
@@ -22,47 +26,37 @@ std::vector<const Node*> words_of(const Node& node) {
   return words;
 }
 
-}  // namespace
+/// Reads the top-level keys of a scenario, and hands faults and steps to their own compilers.
+class ScenarioCompiler {
+ public:
+  ScenarioCompiler(const Case* row, Diagnostics& diagnostics)
+      : diagnostics_(diagnostics), names_(row, diagnostics) {}
+  Scenario compile(const Node& root, const Origin& origin);
 
-Fields::Fields(const Node& map, const std::vector<std::string>& known, std::string_view what,
-               Diagnostics& diagnostics) {
-  for (const Node::Entry& entry : map.entries) {
-    const std::string word = folded(entry.key.text);
-    if (std::ranges::find(known, word, folded) == known.end()) {
-      diagnostics.error(entry.key.at, fmt::format("unknown {} \"{}\"{}", what, entry.key.text,
-                                                  suggestion(word, known)));
-    } else if (!values_.emplace(word, &entry.value).second && !entry.merged) {
-      diagnostics.error(
-          entry.key.at,
-          fmt::format("duplicate key \"{}\": letter case makes no difference", entry.key.text));
-    }
-  }
-}
+ private:
+  void read_header(const Fields& fields);
+  void read_system(const Node& root, const Node* name);
+  void read_settings(const Node* with, const Overrides& overrides);
+  void apply_setting(const std::string& name, const Node& value);
+  void read_properties(const Fields& fields);
+  void read_actors(const Node& root, const Node* actors, StepCompiler& steps);
+  Actor read_actor(const Node::Entry& entry, StepCompiler& steps);
 
-const Node* Fields::operator[](std::string_view word) const {
-  const auto found = values_.find(folded(word));
-  return found != values_.end() ? found->second : nullptr;
-}
+  Diagnostics& diagnostics_;
+  Scenario scenario_;
+  NameChecker names_;
+  ConstantReader constants_{scenario_.rules.start, names_, diagnostics_};
+  const DefectSpec* defect_ = nullptr;
+};
 
-bool Compiler::require_map(const Node& node, std::string_view what) {
-  if (!node.is_map()) diagnostics_.error(node.at, fmt::format("expected a map of {} here", what));
-  return node.is_map();
-}
-
-Site Compiler::site_of(const Node& word) {
-  return {fmt::format("{}:{}", std::filesystem::path(word.at.source->name).filename().string(),
-                      word.at.line),
-          folded(word.text)};
-}
-
-Scenario Compiler::compile(const Node& root, const Origin& origin) {
+Scenario ScenarioCompiler::compile(const Node& root, const Origin& origin) {
   scenario_.origin = origin;
   scenario_.origin.name = std::filesystem::path(origin.file).stem();
   if (root.is_blank()) {
     diagnostics_.error(root.at, "the file is empty; a scenario needs \"system\" and \"actors\"");
     return {};
   }
-  if (!require_map(root, "\"system\", \"actors\" and other keys")) return {};
+  if (!require_map(root, "\"system\", \"actors\" and other keys", diagnostics_)) return {};
   const Fields fields(root, names_of(top_level_keys()), "key", diagnostics_);
   read_header(fields);
   read_system(root, fields["system"]);
@@ -75,19 +69,22 @@ Scenario Compiler::compile(const Node& root, const Origin& origin) {
       diagnostics_.error(fields[fields["with"] != nullptr ? "with" : "system"]->at, std::move(why));
     }
   }
-  if (const Node* faults = fields["faults"]) read_faults(*faults);
+  if (const Node* faults = fields["faults"])
+    scenario_.rules.faults = compile_faults(*faults, *scenario_.system, constants_, diagnostics_);
   read_properties(fields);
-  read_actors(root, fields["actors"]);
+  StepCompiler steps(*scenario_.system, constants_, names_, diagnostics_);
+  read_actors(root, fields["actors"], steps);
   if (const Node* expect = fields["expect"]; expect != nullptr && !expect->is_blank()) {
-    scenario_.final_expectations = read_expectations(*expect);
+    scenario_.final_expectations = steps.read_expectations(*expect);
   }
-  check_uses();
+  scenario_.expects_failures = steps.expects_failures();
+  names_.check(scenario_.actors);
   return std::move(scenario_);
 }
 
-void Compiler::read_header(const Fields& fields) {
+void ScenarioCompiler::read_header(const Fields& fields) {
   const auto read = [&](std::string_view key, const Type& type) {
-    return fields[key] != nullptr ? constant(*fields[key], type) : std::nullopt;
+    return fields[key] != nullptr ? constants_.read(*fields[key], type) : std::nullopt;
   };
   if (const auto name = read("name", text_type)) scenario_.origin.name = name->text();
   read("description", type_of<std::optional<std::string>>());
@@ -98,7 +95,8 @@ void Compiler::read_header(const Fields& fields) {
   }
   if (fields["tags"] != nullptr) {
     for (const Node* word : words_of(*fields["tags"])) {
-      if (const auto tag = setting(*word, text_type)) scenario_.tags.push_back(tag->text());
+      if (const auto tag = constants_.read_setting(*word, text_type))
+        scenario_.tags.push_back(tag->text());
     }
   }
   if (const auto start = read("start", type_of<Clock::time_point>())) {
@@ -116,10 +114,10 @@ void Compiler::read_header(const Fields& fields) {
   if (const auto strategy = read("strategy", strategy_type)) scenario_.strategy = strategy->text();
 }
 
-void Compiler::read_system(const Node& root, const Node* name) {
+void ScenarioCompiler::read_system(const Node& root, const Node* name) {
   if (name == nullptr) {
     diagnostics_.error(root.at, "\"system\" is missing" + suggestion("", names_of(systems())));
-  } else if (constant(*name, text_type)) {
+  } else if (constants_.read(*name, text_type)) {
     scenario_.system = find_named(systems(), name->text);
     if (scenario_.system != nullptr) return;
     diagnostics_.error(name->at, fmt::format("unknown system \"{}\"{}", name->text,
@@ -127,7 +125,7 @@ void Compiler::read_system(const Node& root, const Node* name) {
   }
 }
 
-void Compiler::read_settings(const Node* with, const Overrides& overrides) {
+void ScenarioCompiler::read_settings(const Node* with, const Overrides& overrides) {
   scenario_.settings = scenario_.system->make_settings();
   std::vector<std::string> known = names_of(scenario_.system->settings);
   known.emplace_back("defect");
@@ -137,7 +135,8 @@ void Compiler::read_settings(const Node* with, const Overrides& overrides) {
       if (const Node* value = fields[name]) apply_setting(name, *value);
     }
   };
-  if (with != nullptr && !with->is_blank() && require_map(*with, "settings")) apply(*with);
+  if (with != nullptr && !with->is_blank() && require_map(*with, "settings", diagnostics_))
+    apply(*with);
   for (const auto& [key, text] : overrides) {
     const Source source{fmt::format("{}: --with {}={}", scenario_.origin.file, key, text), text};
     std::optional<Node> value = read_yaml(source, diagnostics_);
@@ -148,13 +147,14 @@ void Compiler::read_settings(const Node* with, const Overrides& overrides) {
   if (defect_ != nullptr) defect_->apply(scenario_.settings.get());
 }
 
-void Compiler::apply_setting(const std::string& name, const Node& value) {
+void ScenarioCompiler::apply_setting(const std::string& name, const Node& value) {
   const SystemSpec& system = *scenario_.system;
   if (const SettingSpec* spec = find_named(system.settings, name)) {
-    if (const auto given = setting(value, spec->type)) spec->set(scenario_.settings.get(), *given);
+    if (const auto given = constants_.read_setting(value, spec->type))
+      spec->set(scenario_.settings.get(), *given);
     return;
   }
-  const auto defect = constant(value, type_of<std::optional<std::string>>());
+  const auto defect = constants_.read(value, type_of<std::optional<std::string>>());
   defect_ = find_named(system.defects, value.text);
   if (!defect || defect_ != nullptr || defect->kind() == Value::Kind::null ||
       folded(value.text) == "none")
@@ -164,7 +164,7 @@ void Compiler::apply_setting(const std::string& name, const Node& value) {
                                  suggestion(value.text, names_of(system.defects))));
 }
 
-void Compiler::read_properties(const Fields& fields) {
+void ScenarioCompiler::read_properties(const Fields& fields) {
   const std::vector<std::string> own = names_of(scenario_.system->properties);
   Type property_type{.kind = Value::Kind::text, .choices = own};
   std::ranges::copy(common_properties(), std::back_inserter(property_type.choices));
@@ -174,11 +174,12 @@ void Compiler::read_properties(const Fields& fields) {
       chosen != nullptr && !chosen->is_blank() && folded(chosen->text) != "all") {
     muted = own;
     for (const Node* word : words_of(*chosen)) {
-      if (const auto name = constant(*word, property_type)) std::erase(muted, name->text());
+      if (const auto name = constants_.read(*word, property_type)) std::erase(muted, name->text());
     }
   }
   const Node* expected = fields["expect_failure"];
-  if (const auto name = expected != nullptr ? constant(*expected, property_type) : std::nullopt) {
+  if (const auto name =
+          expected != nullptr ? constants_.read(*expected, property_type) : std::nullopt) {
     scenario_.expect_failure = name->text();
     if (std::ranges::count(muted, name->text()) != 0) {
       diagnostics_.error(expected->at,
@@ -187,15 +188,15 @@ void Compiler::read_properties(const Fields& fields) {
   }
 }
 
-void Compiler::read_actors(const Node& root, const Node* actors) {
+void ScenarioCompiler::read_actors(const Node& root, const Node* actors, StepCompiler& steps) {
   if (actors == nullptr) {
     diagnostics_.error(root.at, "\"actors\" is missing");
     return;
   }
-  if (!require_map(*actors, "actors, each a name with its steps")) return;
+  if (!require_map(*actors, "actors, each a name with its steps", diagnostics_)) return;
   std::set<std::string> names;
   for (const Node::Entry& entry : actors->entries) {
-    const Actor& actor = scenario_.actors.emplace_back(read_actor(entry));
+    const Actor& actor = scenario_.actors.emplace_back(read_actor(entry, steps));
     for (const std::string& name : actor.instances) {
       if (names.insert(name).second) continue;
       diagnostics_.error(entry.key.at, fmt::format("there are two actors called \"{}\"", name));
@@ -216,19 +217,18 @@ void Compiler::read_actors(const Node& root, const Node* actors) {
   }
 }
 
-Actor Compiler::read_actor(const Node::Entry& entry) {
+Actor ScenarioCompiler::read_actor(const Node::Entry& entry, StepCompiler& steps) {
   Node name = entry.key;
-  resolve_dollars(name);
+  constants_.resolve_dollars(name);
   Actor actor{.name = name.text, .instances = {name.text}};
   if (actor.name.empty()) diagnostics_.error(entry.key.at, "an actor needs a name");
-  in_actor_ = true;
   if (entry.value.is_map()) {
     const Fields fields(entry.value, {"steps", "count", "finally", "group", "background"},
                         "key of an actor", diagnostics_);
     const auto read = [&](std::string_view key, const Type& type) {
-      return fields[key] != nullptr ? setting(*fields[key], type) : std::nullopt;
+      return fields[key] != nullptr ? constants_.read_setting(*fields[key], type) : std::nullopt;
     };
-    actor.body = {required_steps(fields, entry.value), read_steps(fields["finally"])};
+    actor.body = steps.read_actor_body(fields, entry.value);
     if (const auto group = read("group", text_type)) actor.group = group->text();
     if (const auto background = read("background", type_of<bool>()))
       actor.background = background->integer() != 0;
@@ -240,54 +240,16 @@ Actor Compiler::read_actor(const Node::Entry& entry) {
       }
     }
   } else {
-    actor.body.steps = read_steps(&entry.value);
+    actor.body = steps.read_actor_body(entry.value);
   }
-  in_actor_ = false;
   return actor;
 }
 
-void Compiler::report_unknown_name(const Use& use) {
-  std::vector<std::string> known;
-  if (row_ != nullptr) {
-    for (const Node::Entry& cell : row_->cells) known.push_back('$' + cell.key.text);
-  }
-  for (const std::string& name : saved_) known.push_back('$' + name);
-  const std::string hint = suggestion('$' + use.name, known);
-  if (row_ != nullptr && row_->at.source == use.at.source) {
-    diagnostics_.error(
-        use.at, fmt::format("unknown name ${}: the case on line {} has no such key{}", use.name,
-                            row_->at.line, hint));
-    return;
-  }
-  diagnostics_.error(
-      use.at, fmt::format("unknown name ${}, which {} (write $$ for a dollar){}", use.name,
-                          row_ != nullptr ? "is no column of the table" : "no step saves", hint));
-}
+}  // namespace
 
-void Compiler::check_uses() {
-  for (const Use& use : variables_) {
-    if (!saved_.contains(use.name) && !diagnostics_.is_full()) report_unknown_name(use);
-  }
-  for (const Use& use : awaited_) {
-    if (signals_computed_ || signalled_.contains(use.name)) continue;
-    const std::string hint = suggestion(use.name, {signalled_.begin(), signalled_.end()});
-    diagnostics_.warning(use.at, fmt::format("nobody signals the gate \"{}\"{}", use.name,
-                                             hint.ends_with('?') ? hint : ""));
-  }
-  std::set<std::string> instances;
-  for (const Actor& actor : scenario_.actors)
-    instances.insert(actor.instances.begin(), actor.instances.end());
-  std::set<std::string> families = instances;
-  for (const Actor& actor : scenario_.actors) families.insert(actor.name);
-  const auto check = [&](const std::vector<Use>& uses, const std::set<std::string>& known) {
-    for (const Use& use : uses) {
-      if (known.contains(use.name)) continue;
-      diagnostics_.error(use.at, fmt::format("unknown actor \"{}\"{}", use.name,
-                                             suggestion(use.name, {known.begin(), known.end()})));
-    }
-  };
-  check(cancelled_, families);
-  check(observed_, instances);
+Scenario compile_document(const Node& root, const Origin& origin, const Case* row,
+                          Diagnostics& diagnostics) {
+  return ScenarioCompiler(row, diagnostics).compile(root, origin);
 }
 
 }  // namespace heddle::detail

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "format/input_error.hpp"
-#include "language/compiler.hpp"
+#include "language/compile_scenario.hpp"
 #include "language/names.hpp"
 #include "values/spelling.hpp"
 
@@ -138,11 +138,11 @@ void ScenarioFile::check_cases(Diagnostics& diagnostics) {
 
 std::optional<Scenario> ScenarioFile::compile(std::size_t index, std::size_t& allowance,
                                               Diagnostics& diagnostics) const {
-  if (cases_.empty()) return Compiler(diagnostics, nullptr).compile(root_, origin_);
+  if (cases_.empty()) return compile_document(root_, origin_, nullptr, diagnostics);
   const Case& row = cases_[index];
   const std::optional<Node> filled = fill_in(root_, row, allowance, diagnostics);
   if (!filled) return std::nullopt;
-  Scenario scenario = Compiler(diagnostics, &row).compile(*filled, origin_);
+  Scenario scenario = compile_document(*filled, origin_, &row, diagnostics);
   const std::string name = name_of(row);
   scenario.origin.name += ": " + (name.empty() ? fmt::format("case {}", index + 1) : name);
   return scenario;

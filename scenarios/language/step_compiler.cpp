@@ -1,7 +1,9 @@
+#include "language/step_compiler.hpp"
+
 #include <fmt/format.h>
 
-#include "language/compiler.hpp"
-#include "language/names.hpp"
+#include <filesystem>
+
 #include "values/coerce.hpp"
 #include "values/suggest.hpp"
 
@@ -10,9 +12,34 @@ namespace {
 
 const Type times_type{.kind = Value::Kind::integer, .least = 0};
 
+Site site_of(const Node& word) {
+  return {fmt::format("{}:{}", std::filesystem::path(word.at.source->name).filename().string(),
+                      word.at.line),
+          folded(word.text)};
+}
+
+bool is_drawn_or_literal(const Node& node) {
+  const std::string word = node.sole_key();
+  return word == "between" || word == "one_of" || word == "literal";
+}
+
 }  // namespace
 
-Steps Compiler::read_steps(const Node* list) {
+Try StepCompiler::read_actor_body(const Node& list) {
+  expressions_.nesting().in_actor = true;
+  Try body{read_steps(&list), {}};
+  expressions_.nesting().in_actor = false;
+  return body;
+}
+
+Try StepCompiler::read_actor_body(const Fields& fields, const Node& map) {
+  expressions_.nesting().in_actor = true;
+  Try body{required_steps(fields, map), read_steps(fields["finally"])};
+  expressions_.nesting().in_actor = false;
+  return body;
+}
+
+Steps StepCompiler::read_steps(const Node* list) {
   Steps steps;
   if (list == nullptr || list->is_blank()) return steps;
   if (!list->is_list()) {
@@ -31,12 +58,12 @@ Steps Compiler::read_steps(const Node* list) {
   return steps;
 }
 
-Steps Compiler::required_steps(const Fields& fields, const Node& map) {
+Steps StepCompiler::required_steps(const Fields& fields, const Node& map) {
   if (fields["steps"] == nullptr) diagnostics_.error(map.at, "\"steps\" is missing");
   return read_steps(fields["steps"]);
 }
 
-Step Compiler::read_step(const Node& node) {
+Step StepCompiler::read_step(const Node& node) {
   if (node.is_blank() || (node.is_map() && node.entries.empty())) {
     diagnostics_.error(node.at, "this step is empty");
     return {};
@@ -52,13 +79,13 @@ Step Compiler::read_step(const Node& node) {
   const Node blank{.at = node.at};
   const Node& word = node.is_map() ? node.entries[0].key : node;
   const Node& value = node.is_map() ? node.entries[0].value : blank;
-  if (const OperationSpec* operation = find_named(scenario_.system->operations, word.text)) {
+  if (const OperationSpec* operation = find_named(system_.operations, word.text)) {
     return {site_of(word), read_invocation(*operation, value)};
   }
   if (const ParameterSpec* step = find_named(common_steps(), word.text)) {
     return {site_of(word), read_common_step(*step, value)};
   }
-  std::vector<std::string> known = names_of(scenario_.system->operations);
+  std::vector<std::string> known = names_of(system_.operations);
   std::ranges::copy(names_of(common_steps()), std::back_inserter(known));
   const std::string first = folded(word.text.substr(0, word.text.find_first_of(" :")));
   diagnostics_.error(word.at,
@@ -69,7 +96,7 @@ Step Compiler::read_step(const Node& node) {
   return {};
 }
 
-Step::Action Compiler::read_common_step(const ParameterSpec& step, const Node& value) {
+Step::Action StepCompiler::read_common_step(const ParameterSpec& step, const Node& value) {
   const std::string& word = step.name;
   if (word == "settle") {
     if (!value.is_blank() && !(value.is_map() && value.entries.empty())) {
@@ -81,29 +108,32 @@ Step::Action Compiler::read_common_step(const ParameterSpec& step, const Node& v
   if (word == "repeat") return read_repeat(value);
   if (word == "one_of") return read_one_of(value);
   if (word == "try") {
-    if (!require_map(value, "\"steps\" and \"finally\"")) return {};
+    if (!require_map(value, "\"steps\" and \"finally\"", diagnostics_)) return {};
     const Fields fields(value, {"steps", "finally"}, "key of try", diagnostics_);
     return Try{required_steps(fields, value), read_steps(fields["finally"])};
   }
 
-  Expression argument = expression(value, step.type);
-  const Use use{argument.constant.text(), value.at};
+  Expression argument = expressions_.compile(value, step.type);
   if (word == "sleep") return Sleep{std::move(argument)};
   if (word == "at") return At{std::move(argument)};
   if (word == "fail") return Fail{std::move(argument)};
   if (word == "signal") {
-    signals_computed_ |= !is_constant(argument);
-    signalled_.insert(use.name);
+    names_.define_gate(argument);
     return Signal{std::move(argument)};
   }
   if (is_constant(argument) && argument.constant.kind() == Value::Kind::text) {
-    (word == "wait" ? awaited_ : cancelled_).push_back(use);
+    NameChecker::Use use{argument.constant.text(), value.at};
+    if (word == "wait") {
+      names_.use_gate(std::move(use));
+    } else {
+      names_.use_actor(std::move(use));
+    }
   }
   if (word == "wait") return Wait{std::move(argument)};
   return Cancel{std::move(argument)};
 }
 
-Step::Action Compiler::read_invocation(const OperationSpec& operation, const Node& value) {
+Step::Action StepCompiler::read_invocation(const OperationSpec& operation, const Node& value) {
   const bool named = value.is_map() && !is_drawn_or_literal(value);
   std::vector<std::string> known = names_of(operation.arguments);
   std::ranges::copy(names_of(common_arguments()), std::back_inserter(known));
@@ -117,7 +147,8 @@ Step::Action Compiler::read_invocation(const OperationSpec& operation, const Nod
   for (const ParameterSpec& argument : operation.arguments) {
     const Node* given =
         !named && !value.is_blank() && invoke.arguments.empty() ? &value : fields[argument.name];
-    invoke.arguments.push_back(given != nullptr ? expression(*given, argument.type) : Expression{});
+    invoke.arguments.push_back(given != nullptr ? expressions_.compile(*given, argument.type)
+                                                : Expression{});
     if (given == nullptr && !argument.type.optional) {
       diagnostics_.error(value.at, fmt::format("\"{}\" needs \"{}\", which is {}", operation.name,
                                                argument.name, type_text(argument.type)));
@@ -135,46 +166,39 @@ Step::Action Compiler::read_invocation(const OperationSpec& operation, const Nod
     }
   }
   if (fields["returns"] != nullptr && operation.result) {
-    invoke.returns = pattern(*fields["returns"], *operation.result, false);
+    invoke.returns = patterns_.compile(*fields["returns"], *operation.result);
   }
   invoke.must_throw = fields["throws"] != nullptr;
   if (const Node* error = fields[invoke.must_throw ? "throws" : "may_throw"]) {
-    invoke.throws = expression(*error, text_type);
+    invoke.throws = expressions_.compile(*error, text_type);
   }
   if (const auto name =
-          fields["save"] != nullptr ? constant(*fields["save"], text_type) : std::nullopt) {
+          fields["save"] != nullptr ? constants_.read(*fields["save"], text_type) : std::nullopt) {
     invoke.save = name->text();
-    saved_.insert(invoke.save);
-    if (row_ != nullptr && std::ranges::any_of(row_->cells, [&](const Node::Entry& cell) {
-          return folded(cell.key.text) == folded(invoke.save);
-        })) {
-      diagnostics_.error(fields["save"]->at, "a column of \"cases\" has this name already");
-    }
-    if (invoke.save.empty() || invoke.save.starts_with('$') || is_reserved_name(invoke.save)) {
-      diagnostics_.error(fields["save"]->at,
-                         "a saved name has no $ here, and is neither \"i\" nor \"actor\"");
-    }
+    names_.define_variable(invoke.save, fields["save"]->at);
   }
   return invoke;
 }
 
-Step::Action Compiler::read_repeat(const Node& value) {
-  if (!require_map(value, "\"steps\", and perhaps \"times\", \"every\" and \"until_throws\""))
+Step::Action StepCompiler::read_repeat(const Node& value) {
+  if (!require_map(value, "\"steps\", and perhaps \"times\", \"every\" and \"until_throws\"",
+                   diagnostics_))
     return {};
   const Fields fields(value, {"times", "every", "until_throws", "steps"}, "key of repeat",
                       diagnostics_);
   const auto read = [&](std::string_view key, const Type& type) {
-    return fields[key] != nullptr ? std::optional(expression(*fields[key], type)) : std::nullopt;
+    return fields[key] != nullptr ? std::optional(expressions_.compile(*fields[key], type))
+                                  : std::nullopt;
   };
   Repeat repeat{
       read("times", times_type), read("every", duration_type), read("until_throws", text_type), {}};
-  ++repeats_;
+  ++expressions_.nesting().repeats;
   repeat.steps = required_steps(fields, value);
-  --repeats_;
+  --expressions_.nesting().repeats;
   return repeat;
 }
 
-Step::Action Compiler::read_one_of(const Node& value) {
+Step::Action StepCompiler::read_one_of(const Node& value) {
   if (value.items.empty()) {
     diagnostics_.error(value.at,
                        "\"one_of\" needs a list of branches, each a step or a list of steps");
@@ -186,10 +210,10 @@ Step::Action Compiler::read_one_of(const Node& value) {
   return choice;
 }
 
-std::vector<Expectation> Compiler::read_expectations(const Node& map) {
+std::vector<Expectation> StepCompiler::read_expectations(const Node& map) {
   std::vector<Expectation> expectations;
-  if (!require_map(map, "observables and their expected values")) return expectations;
-  const auto& own = scenario_.system->observables;
+  if (!require_map(map, "observables and their expected values", diagnostics_)) return expectations;
+  const auto& own = system_.observables;
   std::vector<std::string> known = names_of(own);
   std::ranges::copy(names_of(common_observables()), std::back_inserter(known));
   const Fields fields(map, known, "observable", diagnostics_);
@@ -197,18 +221,19 @@ std::vector<Expectation> Compiler::read_expectations(const Node& map) {
     if (fields[entry.key.text] != &entry.value) continue;
     if (const ObservableSpec* observable = find_named(own, entry.key.text)) {
       expectations.push_back(
-          {site_of(entry.key), observable, pattern(entry.value, observable->type, false)});
+          {site_of(entry.key), observable, patterns_.compile(entry.value, observable->type)});
       continue;
     }
     const ParameterSpec* spec = find_named(common_observables(), entry.key.text);
     const auto common = static_cast<Common>(spec - common_observables().data());
-    expectations.push_back({site_of(entry.key), common, pattern(entry.value, spec->type, false)});
-    scenario_.expects_failures |= common == Common::failures;
+    expectations.push_back(
+        {site_of(entry.key), common, patterns_.compile(entry.value, spec->type)});
+    expects_failures_ |= common == Common::failures;
     if (common != Common::actors || expectations.back().pattern.kind != Pattern::Kind::map)
       continue;
     for (const Node::Entry& actor : entry.value.entries) {
       if (actor.key.text.find('$') == std::string::npos)
-        observed_.push_back({actor.key.text, actor.key.at});
+        names_.use_instance({actor.key.text, actor.key.at});
     }
   }
   return expectations;

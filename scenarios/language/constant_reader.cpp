@@ -1,0 +1,60 @@
+#include "language/constant_reader.hpp"
+
+#include "language/names.hpp"
+#include "values/coerce.hpp"
+#include "values/table_number.hpp"
+
+namespace heddle::detail {
+
+std::optional<Value> ConstantReader::read(const Node& node, const Type& type) {
+  if (const auto number = plain_number(node, type)) return read(*number, type);
+  if (const std::string word = node.sole_key(); word == "between" || word == "one_of") {
+    diagnostics_.error(node.at, "this value cannot be drawn; only those in steps can");
+    return std::nullopt;
+  }
+  const Node& plain = node.sole_key() == "literal" ? node.entries[0].value : node;
+  try {
+    return coerce(plain.value(), type, {start_, start_});
+  } catch (const BadValue& error) {
+    diagnostics_.error(plain.at, error.what());
+    return std::nullopt;
+  }
+}
+
+std::optional<Value> ConstantReader::read_setting(Node node, const Type& type) {
+  const std::size_t errors = diagnostics_.errors();
+  if (node.sole_key() != "literal") resolve_dollars(node);
+  return diagnostics_.errors() == errors ? read(node, type) : std::nullopt;
+}
+
+void ConstantReader::resolve_dollars(Node& node) {
+  if (node.sole_key() == "literal") {
+    node = Node(node.entries[0].value);
+    return;
+  }
+  for (Node& item : node.items) resolve_dollars(item);
+  for (Node::Entry& entry : node.entries) {
+    resolve_dollars(entry.key);
+    resolve_dollars(entry.value);
+  }
+  std::string text;
+  for (const Piece& piece : pieces_of(node.text)) {
+    if (piece.kind == Piece::Kind::name && !diagnostics_.is_full())
+      names_.report_unknown_variable({std::string(piece.name), node.at});
+    text += piece.kind == Piece::Kind::dollar ? "$" : piece.written;
+  }
+  node.text = std::move(text);
+}
+
+std::optional<Node> ConstantReader::plain_number(const Node& node, const Type& type) {
+  if (node.separator == '\0' || type.kind == Value::Kind::text || type.kind == Value::Kind::time)
+    return std::nullopt;
+  try {
+    return Node{.at = node.at, .text = with_plain_number(node.text, node.separator)};
+  } catch (const BadValue& error) {
+    diagnostics_.error(node.at, error.what());
+    return Node{.at = node.at, .text = "1"};
+  }
+}
+
+}  // namespace heddle::detail
