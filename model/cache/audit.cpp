@@ -13,7 +13,7 @@ Audit::Audit(const Policy& policy, std::size_t calls_per_minute)
       recency_(policy.capacity) {}
 
 void Audit::began(const Lookup& lookup, const Value& argument) {
-  keys_.keyed(argument, lookup.key);
+  keys_.key_made(argument, lookup.key);
   accounting_.began();
 }
 
@@ -32,21 +32,21 @@ void Audit::probed(Lookup& lookup, const Probe& probe) {
   const bool fetches = probe.outcome == Probe::Outcome::fetch;
   note("probe {} -> miss, {}", lookup.key, fetches ? "fetching" : "waiting");
   linearizability_.missed(lookup);
-  if (fetches) flights_.took_off(lookup);
+  if (fetches) flights_.fetch_began(lookup);
 }
 
 void Audit::filled(const Lookup& lookup, const Answer& answer, const Fill& fill) {
   note("fill {} from call {} -> {}", lookup.key, answer.call,
        fill.stored ? "stored" : "not stored");
   if (fill.evicted) note("{} is evicted", *fill.evicted);
-  flights_.landed(lookup);
+  flights_.fetch_ended(lookup);
   // Most wrong fills are not linearizable either, so the checkers that can say more go first.
   freshness_.filled(lookup, answer, fill, ++position_);
   recency_.filled(lookup.key, fill);
   linearizability_.filled(lookup, answer, fill, position_);
 }
 
-void Audit::abandoned(const Lookup& lookup) { flights_.landed(lookup); }
+void Audit::abandoned(const Lookup& lookup) { flights_.fetch_ended(lookup); }
 
 void Audit::ended(const Lookup& lookup, const Answer* answer) {
   accounting_.ended(lookup.hit);

@@ -11,7 +11,7 @@
 
 namespace heddle::model::cache {
 
-/// Numbers the record, and hands each line of it to the checkers that it concerns.
+/// Numbers the cache's events, and passes each to the checkers that it concerns.
 class Audit final : public Journal {
  public:
   Audit(const Policy& policy, std::size_t calls_per_minute);

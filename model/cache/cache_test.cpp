@@ -198,11 +198,11 @@ TEST_CASE("cache keys are exact at the edges of the numbers") {
 }
 
 TEST_CASE("the cache refuses a bad size or ttl") {
-  CHECK(Settings{.size = "unbounded"}.objection().empty());
+  CHECK(Settings{.size = "unbounded"}.validation_error().empty());
   for (const Value& size : {Value(-1), Value(1.5), Value("big"), Value()}) {
-    CHECK_THAT(Settings{.size = size}.objection(), says("size must be"));
+    CHECK_THAT(Settings{.size = size}.validation_error(), says("size must be"));
   }
-  CHECK_THAT(Settings{.ttl = 0s}.objection(), says("ttl must be"));
+  CHECK_THAT(Settings{.ttl = 0s}.validation_error(), says("ttl must be"));
 }
 
 TEST_CASE("a load on the cache is even within the hot keys and within the cold") {

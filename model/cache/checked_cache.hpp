@@ -11,7 +11,7 @@
 
 namespace heddle::model::cache {
 
-/// A cache in front of a rate-limited service, with every call recorded and judged.
+/// A cache in front of a rate-limited service, with every call recorded and checked.
 class CheckedCache {
  public:
   explicit CheckedCache(const Settings& settings)
@@ -38,14 +38,14 @@ class CheckedCache {
     return lookups() == 0 ? 0 : 100 * static_cast<double>(hits()) / static_cast<double>(lookups());
   }
 
-  /// The least recently used comes first.
+  /// The cached keys, least recently used first.
   [[nodiscard]] std::vector<Value> keys() const {
     std::vector<Value> keys;
     for (const auto& entry : store_->entries()) keys.push_back(entry.answer.argument);
     return keys;
   }
 
-  /// Belongs in a `Watch`, where both counters are read at one instant.
+  /// Checks the hit and miss counters. Call it from a `Watch`, which reads both at one instant.
   void check_accounting() const { audit_.accounting().check(hits(), misses()); }
 
  private:

@@ -10,14 +10,14 @@ class Counters {
  public:
   virtual ~Counters() = default;
 
-  void count(bool hit) { raise(hit ? hits_ : misses_); }
+  void count(bool hit) { increment(hit ? hits_ : misses_); }
 
   [[nodiscard]] std::uint64_t hits() const { return hits_.load(); }
   [[nodiscard]] std::uint64_t misses() const { return misses_.load(); }
 
  protected:
   using Counter = Atomic<std::uint64_t>;
-  virtual void raise(Counter& counter) { counter.fetch_add(1); }
+  virtual void increment(Counter& counter) { counter.fetch_add(1); }
 
  private:
   Counter hits_{0, "hits"};

@@ -7,20 +7,20 @@
 
 namespace heddle::model::cache {
 
-/// A place in the record, from 1. Times would not do, since many calls share one instant.
+/// The sequence number of an event, from 1. Times would not do, since many calls share one instant.
 using Position = std::uint64_t;
 
-/// One lookup, as far as it has come.
+/// The state of one lookup in progress.
 struct Lookup {
   Key key;
   bool hit = false;         ///< What its first probe found, which is how it counts.
   Clock::time_point now{};  ///< The time given to its latest probe or fill.
-  // The journal writes these, about the latest probe.
+  // When the latest probe was called and when it returned. The journal sets both.
   Position probe_called = 0;
   Position probe_returned = 0;
 };
 
-/// Is told what was called and what it returned. No member takes a step, so recording does not
+/// Observes the cache's calls and their results. No member takes a step, so recording does not
 /// change the schedule.
 class Journal {
  public:

@@ -48,7 +48,7 @@ class LruTable {
   [[nodiscard]] Entry& least_recent() { return by_use_.front(); }
   [[nodiscard]] Entry* oldest() { return by_age_.empty() ? nullptr : by_age_.front(); }
   [[nodiscard]] std::size_t key_count() const { return index_.size(); }
-  /// The least recently used comes first.
+  /// All entries, least recently used first.
   [[nodiscard]] const std::list<Entry>& entries() const { return by_use_; }
 
  private:

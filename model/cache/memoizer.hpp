@@ -29,7 +29,7 @@ class Memoizer {
     counters_.count(lookup.hit);
     Answer answer;
     try {
-      answer = follow(std::move(first), lookup, argument);
+      answer = complete_lookup(std::move(first), lookup, argument);
     } catch (...) {
       journal_.ended(lookup, nullptr);
       throw;
@@ -61,7 +61,7 @@ class Memoizer {
     return result;
   }
 
-  Answer follow(Probe found, Lookup& lookup, const Value& argument) {
+  Answer complete_lookup(Probe found, Lookup& lookup, const Value& argument) {
     while (found.outcome == Probe::Outcome::wait) {
       if (auto shared = store_.await(*found.flight)) return std::move(*shared);
       // Another caller's error or cancellation is not this one's.

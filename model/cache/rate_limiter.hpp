@@ -33,17 +33,17 @@ class RateLimiter {
 
   virtual Retry try_acquire() {
     const Lock lock(mutex_);
-    const Retry retry = next_chance();
+    const Retry retry = retry_time();
     if (!retry) ++held_;
     return retry;
   }
 
-  Retry next_chance() {
+  Retry retry_time() {
     const Clock::time_point now = Clock::now();
-    while (!due_back_.empty() && due_back_.front() <= now) due_back_.pop_front();
-    if (held_ + due_back_.size() < permits_) return std::nullopt;
+    while (!return_times_.empty() && return_times_.front() <= now) return_times_.pop_front();
+    if (held_ + return_times_.size() < permits_) return std::nullopt;
     // A permit that is still held cannot be back within the window.
-    return due_back_.empty() ? now + window : due_back_.front();
+    return return_times_.empty() ? now + window : return_times_.front();
   }
 
   Mutex mutex_{"of the rate limiter"};
@@ -54,12 +54,12 @@ class RateLimiter {
 
   void release() {
     const Lock lock(mutex_);
-    due_back_.push_back(Clock::now() + window);
+    return_times_.push_back(Clock::now() + window);
     --held_;
   }
 
   std::size_t permits_;
-  std::deque<Clock::time_point> due_back_;
+  std::deque<Clock::time_point> return_times_;
 };
 
 }  // namespace heddle::model::cache

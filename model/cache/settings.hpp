@@ -29,7 +29,7 @@ struct Settings {
   std::unique_ptr<Counters> (*make_counters)() = make_part<Counters>;
   std::unique_ptr<RateLimiter> (*make_limiter)(std::size_t) = make_part<RateLimiter>;
 
-  /// Nothing if `size` is not a size.
+  /// `size` as a number of entries, or nothing if it is invalid.
   [[nodiscard]] std::optional<std::size_t> capacity() const {
     if (size.text() == "unbounded") return unbounded;
     // From its text, because a scenario may put a number in quotes.
@@ -38,8 +38,8 @@ struct Settings {
     return static_cast<std::size_t>(number.integer());
   }
 
-  /// Why these settings will not do, or "".
-  [[nodiscard]] std::string objection() const {
+  /// What is wrong with these settings, or "" if they are valid.
+  [[nodiscard]] std::string validation_error() const {
     if (!capacity()) {
       return fmt::format("size must be a whole number from 0, or unbounded, but is {}",
                          size.text());

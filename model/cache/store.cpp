@@ -31,7 +31,7 @@ Probe Store::resolve(const Key& key, Entry* entry, Clock::time_point now) {
 
 Fill Store::fill(Flight& flight, const Answer& answer, Clock::time_point now) {
   const Lock lock(mutex_);
-  Fill result{.stored = may_land(flight) && !already_filled(flight.key)};
+  Fill result{.stored = may_store(flight) && !already_filled(flight.key)};
   if (result.stored) {
     // Inserting first makes a capacity of 0 no special case: the new entry is the one to go.
     table_.insert(flight.key, answer, now);
@@ -52,7 +52,7 @@ void Store::abandon(Flight& flight) {
 
 std::optional<Answer> Store::await(Flight& flight) {
   std::unique_lock lock(mutex_);
-  flight.over.wait(lock, [&] { return flight.fetchers == 0; });
+  flight.finished.wait(lock, [&] { return flight.fetchers == 0; });
   return flight.answer;
 }
 
@@ -81,7 +81,7 @@ bool Store::expired(const Entry& entry, Clock::time_point now) const {
 void Store::leave(Flight& flight) {
   if (--flight.fetchers != 0) return;
   if (!flight.invalidated) flights_.erase(flight.key);
-  if (policy_.single_flight) flight.over.notify_all();
+  if (policy_.single_flight) flight.finished.notify_all();
 }
 
 }  // namespace heddle::model::cache

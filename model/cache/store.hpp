@@ -19,26 +19,26 @@ struct Flight {
   Key key;
   std::size_t fetchers = 0;
   bool invalidated = false;
-  ConditionVariable over{"of a flight"};
-  std::optional<Answer> answer{};  ///< For those who wait. Empty if the fetch failed.
+  ConditionVariable finished{"of a flight"};
+  std::optional<Answer> answer{};  ///< For the waiters. Empty if the fetch failed.
 };
 
 struct Probe {
   enum class Outcome : std::uint8_t {
     hit,
-    fetch,  ///< The caller owes the flight a `fill` or an `abandon`.
+    fetch,  ///< The caller must fetch, and then call `fill` or `abandon`.
     wait,   ///< Another caller is fetching.
   };
   Outcome outcome;
-  Answer answer{};                   ///< Of a hit.
-  std::shared_ptr<Flight> flight{};  ///< Of a miss.
-  bool expired = false;              ///< It dropped an entry that was too old.
+  Answer answer{};                   ///< Set for a hit.
+  std::shared_ptr<Flight> flight{};  ///< Set for a miss.
+  bool expired = false;              ///< The probe dropped an expired entry.
 };
 
 struct Fill {
   bool stored = false;
   std::optional<Key> evicted{};
-  std::size_t entries = 0;  ///< How many there are afterwards.
+  std::size_t entries = 0;  ///< The size of the cache after the fill.
   std::optional<Key> next_victim{};
 };
 
@@ -56,13 +56,13 @@ class Store {
   void abandon(Flight& flight);
   /// Waits for another caller's fetch, and returns nothing if that failed.
   std::optional<Answer> await(Flight& flight);
-  /// Whether there was an entry to drop.
+  /// Drops the key's entry, and returns whether there was one.
   bool invalidate(const Key& key);
   /// Drops the expired entries, and returns their keys.
   std::vector<Key> sweep(Clock::time_point now);
 
   [[nodiscard]] const Policy& policy() const { return policy_; }
-  /// For observers, who look between steps and so need no lock.
+  /// Takes no lock: it is for checks and observables, which run between steps.
   [[nodiscard]] const std::list<LruTable::Entry>& entries() const { return table_.entries(); }
 
  protected:
@@ -74,7 +74,7 @@ class Store {
   [[nodiscard]] virtual bool may_serve(const Entry& entry, Clock::time_point now) const {
     return !expired(entry, now);
   }
-  [[nodiscard]] virtual bool may_land(const Flight& flight) const { return !flight.invalidated; }
+  [[nodiscard]] virtual bool may_store(const Flight& flight) const { return !flight.invalidated; }
   [[nodiscard]] virtual bool must_wait(const Flight& flight) const {
     return policy_.single_flight && flight.fetchers != 0;
   }

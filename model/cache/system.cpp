@@ -15,7 +15,8 @@
 namespace heddle::model::cache {
 namespace {
 
-/// One caller, who catches up after a slow lookup, so that the picks alone decide what hits.
+/// Looks up keys at a steady rate from one task. It catches up after a slow lookup, so the hit rate
+/// depends on the keys alone.
 void load(CheckedCache& cache, std::uint32_t per_hour, Clock::duration lasting,
           std::uint32_t hot_keys, std::uint32_t cold_keys, std::uint32_t hot_percent,
           std::optional<std::uint64_t> seed) {
@@ -44,7 +45,7 @@ const auto registration =
         .setting("latency", "How long a call to the service takes.", &Settings::latency)
         .setting("calls_per_minute", "What the service allows. Further callers wait.",
                  &Settings::calls_per_minute, {.at_least = 1})
-        .validate(&Settings::objection)
+        .validate(&Settings::validation_error)
 
         .operation("lookup", "Returns KEY@N, the answer of the service's Nth call.",
                    [](CheckedCache& it, const Value& asked) { return it.lookup(asked).text(); },

@@ -15,7 +15,7 @@ void Audit::check(const Message& message, const Dispatch& dispatch) {
     return std::ranges::count(dispatch.reached, name) != 0;
   };
   if (const auto* reading = std::get_if<Reading>(&message)) {
-    check_first_copy(*reading);
+    check_not_duplicate(*reading);
     if (reached("alarm")) check_alarm(*reading, dispatch);
     if (reached("usage")) check_usage(*reading);
     if (reached("watch")) check_recovery(*reading);
@@ -30,19 +30,19 @@ void Audit::arrived(const Reading& reading) {
   arrived_[reading.sequence] = true;
 }
 
-void Audit::check_first_copy(const Reading& reading) {
+void Audit::check_not_duplicate(const Reading& reading) {
   require(!handled_[reading.sequence], "usage_conserved",
           "expected the reading of {} litres from {} to count once, but here it is again",
           reading.litres, reading.meter);
   handled_[reading.sequence] = true;
 }
 
-void Audit::check_recall() const {
+void Audit::check_after_restart() const {
   const SequenceFilter::State& known = parts_.sequences->state;
-  const std::size_t recalled = known.all_below + known.others.size();
+  const std::size_t recovered = known.all_below + known.others.size();
   const auto handled = std::ranges::count(handled_, true);
-  require(std::cmp_equal(recalled, handled), "usage_conserved",
-          "{} readings were acknowledged, but {} are known after the restart", handled, recalled);
+  require(std::cmp_equal(recovered, handled), "usage_conserved",
+          "{} readings were acknowledged, but {} are known after the restart", handled, recovered);
   check_totals();
 }
 

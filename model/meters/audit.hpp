@@ -13,7 +13,7 @@ namespace heddle::model {
 
 /// What happened while one message was dispatched.
 struct Dispatch {
-  std::vector<std::string> subscribed;  ///< When it began, in order.
+  std::vector<std::string> subscribed;  ///< Who was subscribed when it began, in order.
   std::vector<std::string> reached;
   std::vector<std::string> errors;
 };
@@ -33,14 +33,14 @@ class Audit {
 
   void check(const Message& message, const Dispatch& dispatch);
   void check_totals() const;
-  /// For when the worker has recovered.
-  void check_recall() const;
-  /// For when nothing is on its way or in the queue.
+  /// Call once the worker has recovered: it must know every acknowledged reading.
+  void check_after_restart() const;
+  /// Call when the network and the queue are empty: every reading must have been dispatched.
   void check_all_handled() const;
 
  private:
   static void check_delivery(const Dispatch& dispatch);
-  void check_first_copy(const Reading& reading);
+  void check_not_duplicate(const Reading& reading);
   void check_alarm(const Reading& reading, const Dispatch& dispatch);
   void check_usage(const Reading& reading);
   void check_recovery(const Reading& reading);
@@ -52,7 +52,7 @@ class Audit {
   std::chrono::seconds limit_;
   std::chrono::seconds lateness_;
   DeadlineChecker silence_;
-  std::map<std::string, Second> lost_;  ///< With the time at which each was last seen.
+  std::map<std::string, Second> lost_;  ///< The lost meters, and when each was last seen.
   std::vector<bool> arrived_;           ///< By sequence number.
   std::vector<bool> handled_;
   Second last_tick_{};

@@ -2,8 +2,10 @@
 
 namespace heddle::model {
 
-// A checkpoint frees the slots, so each entry says which it is.
-void Journal::append(const Entry& entry) { entries_.write(handled_ - covered_, {handled_, entry}); }
+// Slots are reused after a checkpoint, so each entry is stored with its sequence number.
+void Journal::append(const Entry& entry) {
+  entries_.write(handled_ - checkpointed_, {handled_, entry});
+}
 
 void Journal::commit(const std::function<Entry()>& describe, const std::function<void()>& handle) {
   // Subscribers may come and go while the disk works.
@@ -18,19 +20,19 @@ void Journal::commit(const std::function<Entry()>& describe, const std::function
   handle();
 }
 
-void Journal::checkpoint_if_due(std::size_t size, const std::function<Memory()>& memory) {
-  if (handled_ - covered_ < 16 + 4 * size) return;
-  checkpoints_.write(0, {handled_, memory()});
+void Journal::checkpoint_if_due(std::size_t size, const std::function<WorkerState()>& state) {
+  if (handled_ - checkpointed_ < 16 + 4 * size) return;
+  checkpoints_.write(0, {handled_, state()});
   checkpoints_.sync();
-  covered_ = handled_;
+  checkpointed_ = handled_;
 }
 
 Journal::Contents Journal::read() {
-  auto [covered, memory] = checkpoints_.read(0).value_or(std::pair(0, Memory()));
-  covered_ = covered;
-  Contents contents{std::move(memory), {}};
+  auto [checkpointed, state] = checkpoints_.read(0).value_or(std::pair(0, WorkerState()));
+  checkpointed_ = checkpointed;
+  Contents contents{std::move(state), {}};
   for (auto& [slot, numbered] : entries_.read_all()) {
-    if (numbered.first == covered_ + slot && numbered.first < handled_)
+    if (numbered.first == checkpointed_ + slot && numbered.first < handled_)
       contents.entries.push_back(std::move(numbered.second));
   }
   return contents;

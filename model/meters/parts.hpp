@@ -32,19 +32,19 @@ struct MeterSettings {
   std::chrono::seconds lateness{0};
   double threshold = 500;
   std::vector<std::string> subscribers{"alarm", "watch", "usage"};
-  void (*tamper)(Parts&, const MeterSettings&) = nullptr;
+  void (*apply_defect)(Parts&, const MeterSettings&) = nullptr;
 };
 
 inline Parts::Parts(const MeterSettings& settings)
     : alarm(std::make_unique<Alarm>(settings.threshold)),
       watch(std::make_unique<SilenceWatch>(settings.silence, settings.lateness)) {
-  if (settings.tamper != nullptr) settings.tamper(*this, settings);
+  if (settings.apply_defect != nullptr) settings.apply_defect(*this, settings);
 }
 
 /// Makes `settings` put `Defective` in the place of the part that it derives from.
 template <class Defective>
 void use_part(MeterSettings& settings) {
-  settings.tamper = [](Parts& parts, [[maybe_unused]] const MeterSettings& given) {
+  settings.apply_defect = [](Parts& parts, [[maybe_unused]] const MeterSettings& given) {
     if constexpr (std::is_base_of_v<Stream, Defective>) {
       parts.stream = std::make_unique<Defective>();
     } else if constexpr (std::is_base_of_v<Alarm, Defective>) {

@@ -12,7 +12,7 @@ Plant::Plant(const MeterSettings& settings) : parts_(settings), audit_(settings,
   receiver_ = spawn("receiver", [this] { receive(); });
 }
 
-// A throw in every run would cost more than the rest of it, so the tasks are asked to leave.
+// Asks the tasks to return. Cancelling them would throw, which costs more than the rest of a run.
 Plant::~Plant() {
   const Shield shield;
   network_.close();
@@ -46,7 +46,7 @@ void Plant::receive() {
 }
 
 void Plant::work() {
-  if (worker_.restarts() != 0) recall();
+  if (worker_.restarts() != 0) recover_from_journal();
   while (!closing_) {
     if (unacknowledged_ == nullptr) unacknowledged_ = inbox_.get();
     const std::shared_ptr<Envelope> envelope = unacknowledged_;
@@ -63,7 +63,7 @@ void Plant::work() {
         },
         [&] { handle(*envelope); });
     parts_.journal->checkpoint_if_due(parts_.watch->state.last_seen.size(), [&] {
-      return Memory{parts_.watch->state, parts_.usage->totals(), parts_.sequences->state};
+      return WorkerState{parts_.watch->state, parts_.usage->totals(), parts_.sequences->state};
     });
   }
 }
@@ -81,7 +81,7 @@ void Plant::handle(Envelope& envelope) {
   envelope.dispatched.set();
 }
 
-void Plant::recall() {
+void Plant::recover_from_journal() {
   auto [checkpoint, entries] = parts_.journal->read();
   parts_.watch->state = std::move(checkpoint.watch);
   parts_.usage->restore(std::move(checkpoint.usage));
@@ -94,7 +94,7 @@ void Plant::recall() {
     if (for_usage) deliver("usage", message);
   }
   parts_.watch->keep_alerts(alerts);
-  audit_.check_recall();
+  audit_.check_after_restart();
 }
 
 bool Plant::is_subscribed(const std::string& name) const {

@@ -25,15 +25,17 @@ class Plant {
   explicit Plant(const MeterSettings& settings);
   ~Plant();
 
-  /// Both return once dispatched, with that dispatch's errors. A reading that the network delays
-  /// or drops returns at once.
+  /// Sends a reading, waits for its dispatch and returns the errors of that. If the network delays
+  /// or drops the reading, it returns at once.
   Stream::Errors reading(std::string meter, double litres, std::optional<Second> at);
+  /// Sends a tick, waits for its dispatch and returns the errors of that.
   Stream::Errors tick();
 
   /// Notes the time of the meter's first reading from now on.
   void commission(const std::string& meter);
-  /// Both do nothing if it is so already.
+  /// Does nothing if `name` is subscribed already.
   void subscribe(const std::string& name);
+  /// Does nothing if `name` is not subscribed.
   void unsubscribe(const std::string& name);
   void restart() { worker_.restart(); }
   void gateway(bool up) { parts_.alarm->gateway_up = up; }
@@ -42,7 +44,7 @@ class Plant {
   [[nodiscard]] std::vector<std::string> alerts() const;
   [[nodiscard]] const Stream::Errors& errors() const { return errors_; }
   [[nodiscard]] const std::map<std::string, Second>& commissioned() const { return commissioned_; }
-  /// For when all that was sent has been dispatched.
+  /// Checks the usage totals. Call it once everything that was sent has been dispatched.
   void check_totals() const {
     audit_.check_totals();
     audit_.check_all_handled();
@@ -61,7 +63,7 @@ class Plant {
 
   void receive();
   void work();
-  void recall();
+  void recover_from_journal();
   void handle(Envelope& envelope);
   [[nodiscard]] bool is_subscribed(const std::string& name) const;
   void add_subscriber(const std::string& name, Stream::Handler handler);

@@ -17,14 +17,16 @@ void SilenceWatch::on_tick(const Tick& tick) {
   while (!state.online.empty() && too_long(watermark(tick.now) - state.online.begin()->first)) {
     silent.push_back(std::move(state.online.extract(state.online.begin()).value().second));
   }
-  arrange(silent);
+  prepare_alerts(silent);
   for (const std::string& meter : silent) {
     state.lost.insert(meter);
     alerts_.push_back({meter, true});
   }
 }
 
-void SilenceWatch::arrange(std::vector<std::string>& silent) const { std::ranges::sort(silent); }
+void SilenceWatch::prepare_alerts(std::vector<std::string>& silent) const {
+  std::ranges::sort(silent);
+}
 
 void SilenceWatch::recover(const std::string& meter) {
   if (state.lost.erase(meter) != 0) alerts_.push_back({meter, false});

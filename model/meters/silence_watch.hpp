@@ -12,11 +12,11 @@ namespace heddle::model {
 
 struct Alert {
   std::string meter;
-  bool lost = true;  ///< Otherwise it is back.
+  bool lost = true;  ///< False if the meter has come back.
 };
 
-/// Marks a meter lost when it has been silent for more than `silence`. A tick costs time in the
-/// meters that it marks.
+/// Marks a meter lost when it has been silent for more than `silence`. The cost of a tick grows
+/// with the meters that it marks, not with all meters.
 class SilenceWatch {
  public:
   struct State {
@@ -51,7 +51,7 @@ class SilenceWatch {
     return std::max(known, read);
   }
   /// Adjusts the meters that a tick has found silent, before each gets its alert.
-  virtual void arrange(std::vector<std::string>& silent) const;
+  virtual void prepare_alerts(std::vector<std::string>& silent) const;
   virtual void recover(const std::string& meter);
 
   std::chrono::seconds silence_;

@@ -16,7 +16,7 @@ struct PipelineSettings {
   int consumers = 2;
   std::chrono::seconds work{30};
   std::chrono::seconds tick_every{600};
-  // For defects.
+  // The settings of the three parts, through which a defect replaces a piece of one.
   QueueSettings queue{};
   MeterSettings meters{};
   workflow::Config alerts{};

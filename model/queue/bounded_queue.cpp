@@ -43,7 +43,7 @@ void BoundedQueue::ack() {
 void BoundedQueue::join() {
   Lock lock(mutex_);
   cancellation_point();
-  // No second look: the count has touched zero, whatever it is by now.
+  // No loop: a wake-up means that the count has reached zero, whatever it is by now.
   if (!all_done()) wait(lock, joiners_, Deadline::max());
 }
 
@@ -77,7 +77,7 @@ Item BoundedQueue::pop() {
   return item;
 }
 
-// A wake-up reserves nothing, so both of these look again.
+// A wake-up reserves neither room nor an item, so a woken caller checks again.
 void BoundedQueue::await_room(Lock& lock, Deadline deadline) {
   while (!closed_ && full()) wait(lock, putters_, deadline);
 }

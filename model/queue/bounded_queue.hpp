@@ -41,7 +41,7 @@ class BoundedQueue {
   void join();
   void close();
 
-  // For observers, who look between steps and so need no lock.
+  // These take no lock: they are for checks and observables, which run between steps.
   [[nodiscard]] const std::deque<Item>& items() const { return items_; }
   [[nodiscard]] std::span<const std::size_t> sizes() const { return sizes_; }
   [[nodiscard]] const std::vector<Value>& received() const { return received_; }
@@ -62,7 +62,7 @@ class BoundedQueue {
   [[nodiscard]] virtual bool all_done() const { return unfinished_ == 0; }
   virtual Item pop();
   virtual void await_room(Lock& lock, Deadline deadline);
-  /// A waiter that was cancelled or has timed out goes away.
+  /// Removes a waiter that was cancelled or has timed out, and passes on its wake-up if it had one.
   virtual void give_up(Waiters& waiters, Waiters::iterator self);
 
   /// Waits to be woken. Throws `TimedOut` or `Cancelled`.

@@ -28,7 +28,7 @@ Item CheckedQueue::wrap(const Value& value) {
   return {value, copy == 1 ? text : fmt::format("{} (copy {})", text, copy)};
 }
 
-void CheckedQueue::tally(std::size_t& open, const std::function<void()>& call) {
+void CheckedQueue::count_call(std::size_t& open, const std::function<void()>& call) {
   ++open;
   const OnExit leave([&] { --open; });
   try {
@@ -42,14 +42,15 @@ void CheckedQueue::tally(std::size_t& open, const std::function<void()>& call) {
 void CheckedQueue::put(const Value& value, Timeout timeout) {
   const Item item = wrap(value);
   const auto deadline = deadline_after(timeout);
-  tally(open_puts_, [&] { history_.put(item, [&] { queue_->put(item, deadline); }); });
+  count_call(open_puts_, [&] { history_.put(item, [&] { queue_->put(item, deadline); }); });
   ++puts_;
 }
 
 Value CheckedQueue::get(Timeout timeout) {
   const auto deadline = deadline_after(timeout);
   Value value;
-  tally(open_gets_, [&] { value = history_.get([&] { return queue_->get(deadline); }).value; });
+  count_call(open_gets_,
+             [&] { value = history_.get([&] { return queue_->get(deadline); }).value; });
   ++gets_;
   return value;
 }
@@ -72,7 +73,7 @@ void CheckedQueue::ack() {
 }
 
 void CheckedQueue::join() {
-  tally(open_joins_, [&] { history_.join([&] { queue_->join(); }); });
+  count_call(open_joins_, [&] { history_.join([&] { queue_->join(); }); });
 }
 
 void CheckedQueue::close() {

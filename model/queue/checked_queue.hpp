@@ -23,7 +23,7 @@ struct QueueSettings {
   std::unique_ptr<BoundedQueue> (*make)(std::size_t) = make_queue<BoundedQueue>;
 };
 
-/// A queue whose every call is recorded and judged.
+/// A queue whose every call is recorded and checked.
 class CheckedQueue {
  public:
   using Timeout = std::optional<Clock::duration>;
@@ -43,7 +43,7 @@ class CheckedQueue {
   [[nodiscard]] std::size_t acked() const { return acks_; }
   [[nodiscard]] std::size_t timeouts() const { return timeouts_; }
 
-  // These three hold when no task can run, since every open call is then a waiting one.
+  // Call these checks only when no task can run, since every open call is then a blocked one.
   void check_nothing_lost() const;
   void check_no_waiter_left() const;
   void check_no_lost_wakeup() const;
@@ -51,7 +51,7 @@ class CheckedQueue {
  private:
   Item wrap(const Value& value);
   /// Counts `call` in `open` while it lasts, and counts its timeout.
-  void tally(std::size_t& open, const std::function<void()>& call);
+  void count_call(std::size_t& open, const std::function<void()>& call);
 
   std::unique_ptr<BoundedQueue> queue_;
   std::size_t capacity_;

@@ -34,7 +34,7 @@ class Bank {
     return true;
   }
 
-  /// For observers, who look between steps and so need no lock.
+  /// Takes no lock: it is for checks and observables, which run between steps.
   [[nodiscard]] Balances balances() const {
     Balances all;
     for (const auto& [name, held] : accounts_) all.emplace(name, held.balance);
@@ -51,7 +51,8 @@ class Bank {
   };
   using Order = std::pair<Account*, Account*>;
 
-  /// By name, since addresses differ from run to run. One order for all leaves no cycle of waits.
+  /// Orders the locks by account name, since addresses differ from run to run. With one order for
+  /// all transfers, there is no cycle of waits.
   virtual Order locking_order(Account& payer, Account& payee) const {
     return payer.name < payee.name ? Order(&payer, &payee) : Order(&payee, &payer);
   }

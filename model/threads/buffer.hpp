@@ -33,7 +33,7 @@ class Buffer {
     return item;
   }
 
-  // For observers, who look between steps and so need no lock.
+  // These take no lock: they are for checks and observables, which run between steps.
   [[nodiscard]] const std::deque<std::string>& items() const { return items_; }
   [[nodiscard]] const std::vector<std::string>& consumed() const { return consumed_; }
 

@@ -24,7 +24,7 @@ Patterns::Patterns(const Settings& settings)
       payments_(settings.make_payments()),
       loans_(settings.pool_size),
       transfers_(settings.accounts) {
-  traffic_.check_bound(settings.buffer_size, "buffer_bound");
+  buffer_history_.check_bound(settings.buffer_size, "buffer_bound");
 }
 
 std::int64_t Patterns::increment(std::optional<std::int64_t> times) {
@@ -55,11 +55,11 @@ void Patterns::query(std::optional<Clock::duration> hold, const std::optional<st
 }
 
 void Patterns::produce(const std::string& item) {
-  traffic_.put(item, [&] { buffer_->produce(item); });
+  buffer_history_.put(item, [&] { buffer_->produce(item); });
 }
 
 std::string Patterns::consume() {
-  return traffic_.get([&] { return buffer_->consume(); });
+  return buffer_history_.get([&] { return buffer_->consume(); });
 }
 
 std::int64_t Patterns::increment_local() {

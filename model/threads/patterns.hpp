@@ -19,7 +19,7 @@
 
 namespace heddle::model::threads {
 
-/// One of each pattern, with every call recorded and judged. The patterns share nothing.
+/// One of each pattern, with every call recorded and checked. The patterns share nothing.
 class Patterns {
  public:
   explicit Patterns(const Settings& settings);
@@ -50,7 +50,7 @@ class Patterns {
   [[nodiscard]] Balances balances() const { return bank_->balances(); }
   [[nodiscard]] std::int64_t paid() const { return payments_->paid(); }
 
-  // These two hold once no call is under way.
+  // Call these checks only when no call is under way.
   void check_no_lost_update() const;
   void check_paid_once() const;
 
@@ -67,7 +67,7 @@ class Patterns {
   UpdateChecker updates_;
   ExclusionChecker holders_;
   PoolChecker loans_;
-  History traffic_;
+  History buffer_history_;
   IsolationChecker isolation_;
   SnapshotChecker versions_;
   TransferChecker transfers_;

@@ -24,7 +24,7 @@ class Payments {
     return earlier ? *earlier : charge(key, amount);
   }
 
-  /// For observers, who look between steps and so need no lock.
+  /// Takes no lock: it is for checks and observables, which run between steps.
   [[nodiscard]] std::int64_t paid() const { return paid_; }
 
  protected:

@@ -18,13 +18,13 @@ namespace heddle::model::threads {
 
 /// Makes a `Part`, or the variant of it that has taken its place.
 template <class Part, class... Args>
-class Maker {
+class Factory {
  public:
   std::unique_ptr<Part> operator()(Args... args) const { return make_(args...); }
 
   /// Does nothing if `Variant` is a variant of some other part.
   template <class Variant>
-  void offer() {
+  void use_if_derived() {
     if constexpr (std::derived_from<Variant, Part>) make_ = make<Variant>;
   }
 
@@ -44,23 +44,25 @@ struct Settings {
   std::size_t buffer_size = 5;
   Balances accounts{{"alice", 100}, {"bob", 100}};
 
-  Maker<LockedCounter> make_locked_counter{};
-  Maker<Lock, bool> make_lock{};
-  Maker<Pool, std::size_t> make_pool{};
-  Maker<Buffer, std::size_t> make_buffer{};
-  Maker<LocalCounter> make_local_counter{};
-  Maker<Snapshot> make_snapshot{};
-  Maker<Bank, const Balances&> make_bank{};
-  Maker<Payments> make_payments{};
+  Factory<LockedCounter> make_locked_counter{};
+  Factory<Lock, bool> make_lock{};
+  Factory<Pool, std::size_t> make_pool{};
+  Factory<Buffer, std::size_t> make_buffer{};
+  Factory<LocalCounter> make_local_counter{};
+  Factory<Snapshot> make_snapshot{};
+  Factory<Bank, const Balances&> make_bank{};
+  Factory<Payments> make_payments{};
 };
 
 /// Puts `Variant` in the place of the part that it derives from.
 template <class Variant>
 void use(Settings& settings) {
-  const auto offer_to = [](auto&... makers) { (makers.template offer<Variant>(), ...); };
-  offer_to(settings.make_locked_counter, settings.make_lock, settings.make_pool,
-           settings.make_buffer, settings.make_local_counter, settings.make_snapshot,
-           settings.make_bank, settings.make_payments);
+  const auto use_in = [](auto&... factories) {
+    (factories.template use_if_derived<Variant>(), ...);
+  };
+  use_in(settings.make_locked_counter, settings.make_lock, settings.make_pool, settings.make_buffer,
+         settings.make_local_counter, settings.make_snapshot, settings.make_bank,
+         settings.make_payments);
 }
 
 }  // namespace heddle::model::threads

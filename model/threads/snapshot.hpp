@@ -34,7 +34,7 @@ class Snapshot {
     return seen;
   }
 
-  /// For observers, who look between steps and so need no lock.
+  /// Takes no lock: it is for checks and observables, which run between steps.
   [[nodiscard]] const Table& current() const { return *current_; }
 
  protected:

@@ -11,8 +11,8 @@
 
 namespace heddle::model::workflow {
 
-/// The record of one run, taken at its two borders: the handlers and the caller. It feeds the two
-/// checkers, and itself judges what needs both sides.
+/// Observes one run from both sides: its handlers and its consumer. It feeds `StepChecker` and
+/// `StreamChecker`, and itself checks the properties that need both sides.
 class Audit {
  public:
   Audit(const Graph& graph, const Config& config)
@@ -41,7 +41,7 @@ class Audit {
       steps_.threw(name);
       throw;
     }
-    recorder.owe(RunEvent::Kind::completed);
+    recorder.expect_event(RunEvent::Kind::completed);
   }
 
   /// Calls `take`, in which the consumer asks for events.
@@ -83,7 +83,7 @@ class Audit {
             *steps_.busy().begin());
   }
 
-  /// For when no task can run, since a consumer that is inside a call is then a waiting one.
+  /// Call this only when no task can run, since a consumer that is inside a call is then blocked.
   void check_waiting_consumer() const {
     if (consumers_ == 0) return;
     if (!lockstep_) stream_.check_nothing_withheld();
@@ -110,11 +110,11 @@ class Audit {
       audit_.steps_.sent(name_, value);
     }
     void output(const Value& value) override {
-      owe(RunEvent::Kind::output, value);
+      expect_event(RunEvent::Kind::output, value);
       inner_.output(value);
     }
     std::string request(const Value& question) override {
-      owe(RunEvent::Kind::request, question);
+      expect_event(RunEvent::Kind::request, question);
       audit_.steps_.asked();
       return inner_.request(question);
     }
@@ -130,8 +130,8 @@ class Audit {
     [[nodiscard]] std::size_t run() const override { return inner_.run(); }
     [[nodiscard]] std::size_t superstep() const override { return inner_.superstep(); }
 
-    void owe(RunEvent::Kind kind, const Value& value = {}) {
-      audit_.stream_.owed(executor_, {kind, superstep(), name_, value, name_});
+    void expect_event(RunEvent::Kind kind, const Value& value = {}) {
+      audit_.stream_.expect(executor_, {kind, superstep(), name_, value, name_});
     }
 
    private:

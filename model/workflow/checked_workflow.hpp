@@ -16,7 +16,7 @@
 
 namespace heddle::model::workflow {
 
-/// A `Run` whose every call is recorded and judged.
+/// A `Run` whose every call is recorded and checked.
 class CheckedRun {
  public:
   CheckedRun(RunHandle run, Audit& audit, std::vector<RunEvent>& taken)
@@ -50,7 +50,7 @@ class CheckedRun {
     audit_.closed();
   }
 
-  /// Those that the consumer has taken, and nobody has answered since.
+  /// The ids of the requests that the consumer has taken, and nobody has answered since.
   [[nodiscard]] const std::vector<std::string>& requests() const { return requests_; }
 
  private:
@@ -87,7 +87,7 @@ class CheckedWorkflow {
     return started.collect();
   }
 
-  /// Of all runs, in the order taken.
+  /// The events of all runs, in the order in which consumers took them.
   [[nodiscard]] const std::vector<RunEvent>& events() const { return taken_; }
   [[nodiscard]] const std::list<CheckedRun>& runs() const { return runs_; }
   [[nodiscard]] const std::map<std::string, std::size_t>& handled() const { return handled_; }

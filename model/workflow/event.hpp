@@ -12,7 +12,8 @@
 
 namespace heddle::model::workflow {
 
-/// A run that is `failed` or `cancelled` is over. From the other two halts it can be resumed.
+/// A run that is `failed` or `cancelled` is over. One that is `idle` or has `pending_requests` can
+/// be resumed.
 enum class Status : std::uint8_t { running, idle, pending_requests, failed, cancelled };
 
 inline const char* name_of(Status status) {

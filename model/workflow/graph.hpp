@@ -29,7 +29,7 @@ class Context {
  public:
   virtual ~Context() = default;
 
-  /// Along every edge that leaves this executor, for the next superstep.
+  /// Sends `value` along every edge that leaves this executor. It arrives in the next superstep.
   virtual void send(const Value& value) = 0;
   virtual void output(const Value& value) = 0;
   /// Returns the request's id at once. The response comes to this executor as a later message.
@@ -38,12 +38,13 @@ class Context {
   virtual Value read(const std::string& key) = 0;
   virtual void write(const std::string& key, const Value& value) = 0;
 
-  /// Both count from 1.
+  /// The number of the workflow's run, from 1.
   [[nodiscard]] virtual std::size_t run() const = 0;
+  /// The number of the superstep within that run, from 1.
   [[nodiscard]] virtual std::size_t superstep() const = 0;
 };
 
-/// It may block. A `std::exception` from it fails the workflow's run.
+/// An executor's code. It may block, and a `std::exception` from it fails the workflow's run.
 using Handler = std::function<void(const Message&, Context&)>;
 
 enum class Sharing : std::uint8_t {
@@ -66,11 +67,11 @@ struct Edge {
 };
 
 struct Graph {
-  /// Input goes to the first. Their order is also the order of a lockstep batch.
+  /// Input goes to the first executor. Their order is also the order of a lockstep batch.
   std::vector<Executor> executors;
   std::vector<Edge> edges{};
 
-  /// The number of executors, if none has that name.
+  /// The index of the executor with this name, or `executors.size()` if there is none.
   [[nodiscard]] std::size_t index_of(const std::string& name) const {
     return std::ranges::find(executors, name, &Executor::name) - executors.begin();
   }

@@ -9,7 +9,7 @@
 
 namespace heddle::model::workflow {
 
-/// One for each executor, in the graph's order.
+/// One inbox for each executor, in the graph's order.
 using Inboxes = std::vector<std::deque<Message>>;
 
 /// Holds what a run's executors send until the barrier. Each source has a slot of its own on each

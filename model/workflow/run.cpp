@@ -18,9 +18,9 @@ bool any_waiting(const Inboxes& inboxes) {
 }  // namespace
 
 /// What one executor sees of the run during one superstep.
-class Run::Turn final : public Context {
+class Run::ExecutorContext final : public Context {
  public:
-  Turn(Run& run, std::size_t executor)
+  ExecutorContext(Run& run, std::size_t executor)
       : run_(run), executor_(executor), name_(run.graph_.executors[executor].name) {}
 
   void send(const Value& value) override { run_.post(executor_, value); }
@@ -28,7 +28,7 @@ class Run::Turn final : public Context {
 
   std::string request(const Value& question) override {
     // Numbered for each executor, so that an id is the same under every schedule.
-    std::string id = fmt::format("{}-{}", name_, ++run_.seats_[executor_].requests);
+    std::string id = fmt::format("{}-{}", name_, ++run_.executor_states_[executor_].requests);
     {
       const Lock lock(run_.mutex_);
       run_.open_requests_.emplace(id, executor_);
@@ -70,7 +70,8 @@ Run::Run(Workflow& workflow, std::size_t id)
       router_(workflow.config_.parts.router(graph_)),
       state_(graph_) {
   for (const Executor& executor : graph_.executors) {
-    seats_.push_back({executor.sharing == Sharing::per_run ? executor.handler : Handler()});
+    executor_states_.push_back(
+        {executor.sharing == Sharing::per_run ? executor.handler : Handler()});
   }
 }
 
@@ -79,7 +80,7 @@ void Run::launch() {
   loop_ = spawn(fmt::format("run {}", id_), [this] {
     Lock lock(mutex_);
     while (true) {
-      changed_.wait(lock, [&] { return stopping_ || over_ || can_step(); });
+      changed_.wait(lock, [&] { return stopping_ || ended_ || can_step(); });
       if (!can_step()) return;
       superstep(lock);
     }
@@ -88,13 +89,13 @@ void Run::launch() {
 
 void Run::send(Value input) {
   const Lock lock(mutex_);
-  refuse_if_over();
+  throw_if_ended();
   accept(0, {Message::Kind::input, std::move(input)});
 }
 
 void Run::respond(const std::string& request, Value answer) {
   const Lock lock(mutex_);
-  refuse_if_over();
+  throw_if_ended();
   if (answered_.contains(request)) throw std::runtime_error(request + " is already answered");
   const auto open = open_requests_.extract(request);
   if (open.empty()) throw std::runtime_error("unknown request " + request);
@@ -102,9 +103,9 @@ void Run::respond(const std::string& request, Value answer) {
   accept(open.mapped(), {Message::Kind::response, std::move(answer), request});
 }
 
-void Run::refuse_if_over() const {
+void Run::throw_if_ended() const {
   if (stopping_) throw std::runtime_error("the run is closed");
-  if (over_) throw std::runtime_error(fmt::format("the run ended as {}", name_of(last_halt_)));
+  if (ended_) throw std::runtime_error(fmt::format("the run ended as {}", name_of(last_halt_)));
 }
 
 void Run::accept(std::size_t executor, Message message) {
@@ -124,7 +125,7 @@ std::optional<RunEvent> Run::next() {
       RunEvent event = std::move(channel_.front());
       channel_.pop_front();
       return event;
-    } else if (over_) {
+    } else if (ended_) {
       return std::nullopt;
     } else {
       changed_.wait(lock);
@@ -158,8 +159,8 @@ void Run::stop() {
   stopping_ = true;
   if (executors_ != nullptr) executors_->cancel();
   changed_.wait(lock, [&] { return executors_ == nullptr; });
-  if (!over_ && has_messages()) halt(Status::cancelled);
-  over_ = true;
+  if (!ended_ && has_messages()) halt(Status::cancelled);
+  ended_ = true;
   changed_.notify_all();
   lock.unlock();
   if (loop_) loop_->join();
@@ -167,13 +168,13 @@ void Run::stop() {
 
 void Run::release() {
   const Lock lock(mutex_);
-  if (!std::exchange(released_, true)) workflow_.dismiss();
+  if (!std::exchange(released_, true)) workflow_.unregister_run();
 }
 
 bool Run::has_messages() const { return !from_outside_.empty() || any_waiting(inboxes_); }
 
 bool Run::can_step() const {
-  return !stopping_ && !over_ && executors_ == nullptr && has_messages();
+  return !stopping_ && !ended_ && executors_ == nullptr && has_messages();
 }
 
 void Run::superstep(Lock& lock) {
@@ -206,25 +207,25 @@ void Run::superstep(Lock& lock) {
 }
 
 void Run::work(std::size_t executor) {
-  Turn turn(*this, executor);
+  ExecutorContext context(*this, executor);
   std::deque<Message>& inbox = inboxes_[executor];
   try {
     for (; !inbox.empty(); inbox.pop_front()) {
       cancellation_point();
-      turn.emit(Kind::invoked);
-      handler_of(executor)(inbox.front(), turn);
-      turn.emit(Kind::completed);
+      context.emit(Kind::invoked);
+      handler_of(executor)(inbox.front(), context);
+      context.emit(Kind::completed);
     }
   } catch (const std::exception& error) {
-    // Kept from the group, which would cancel the siblings.
-    seats_[executor].error =
+    // Caught here, since the task group would cancel the other executors.
+    executor_states_[executor].error =
         fmt::format("{} failed: {}", graph_.executors[executor].name, error.what());
   }
 }
 
 void Run::emit(std::size_t executor, RunEvent event) {
   if (batches_events()) {
-    seats_[executor].batch.push_back(std::move(event));
+    executor_states_[executor].batch.push_back(std::move(event));
     return;
   }
   const Lock lock(mutex_);
@@ -237,10 +238,10 @@ void Run::barrier(bool interrupted) {
   // Whoever wakes needs the lock, and so sees all that follows.
   changed_.notify_all();
   std::vector<std::string> errors;
-  for (Seat& seat : seats_) {
-    for (RunEvent& event : seat.batch) publish(std::move(event));
-    seat.batch.clear();
-    if (seat.error) errors.push_back(*seat.error);
+  for (ExecutorState& executor_state : executor_states_) {
+    for (RunEvent& event : executor_state.batch) publish(std::move(event));
+    executor_state.batch.clear();
+    if (executor_state.error) errors.push_back(*executor_state.error);
   }
   if (interrupted) return halt(Status::cancelled);
 
@@ -253,21 +254,21 @@ void Run::barrier(bool interrupted) {
   }
   for (const std::string& error : errors) publish({Kind::error, step_, {}, error});
   if (!errors.empty()) return halt(Status::failed);
-  if (!has_messages()) halt(resting_status());
+  if (!has_messages()) halt(idle_status());
 }
 
 void Run::halt(Status status) {
   last_halt_ = status;
-  over_ = status == Status::failed || status == Status::cancelled;
+  ended_ = status == Status::failed || status == Status::cancelled;
   publish({.kind = Kind::halted, .step = step_, .status = status});
 }
 
-Status Run::resting_status() const {
+Status Run::idle_status() const {
   return open_requests_.empty() ? Status::idle : Status::pending_requests;
 }
 
 Handler& Run::handler_of(std::size_t executor) {
-  Handler& own = seats_[executor].own_handler;
+  Handler& own = executor_states_[executor].own_handler;
   return own ? own : graph_.executors[executor].handler;
 }
 

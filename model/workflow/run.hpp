@@ -35,8 +35,9 @@ class Run {
   Run(Workflow& workflow, std::size_t id);
   virtual ~Run() = default;
 
-  /// Neither waits. The message joins the next superstep that starts.
+  /// Queues input for the next superstep that starts, without waiting for that.
   void send(Value input);
+  /// Queues the answer to a request for the next superstep that starts, without waiting for that.
   void respond(const std::string& request, Value answer);
 
   /// Waits for an event; after a halt, that is until something resumes the run. Gives nothing once
@@ -45,7 +46,8 @@ class Run {
   /// Takes events up to the next halt, and shows each to `on_event` as it comes.
   Outcome collect(const std::function<void(const RunEvent&)>& on_event = {});
 
-  /// Cancels the executors and waits for their cleanup. It may be called again, but not by them.
+  /// Cancels the executors and waits for their cleanup. Safe to call twice, but not from an
+  /// executor.
   void close();
 
   [[nodiscard]] std::size_t id() const { return id_; }
@@ -53,15 +55,16 @@ class Run {
  protected:
   [[nodiscard]] virtual bool batches_events() const { return lockstep_; }
   [[nodiscard]] virtual bool consumer_caught_up() const { return channel_.empty(); }
-  [[nodiscard]] virtual Status resting_status() const;
+  /// The status with which the run halts when no message is left.
+  [[nodiscard]] virtual Status idle_status() const;
   virtual Handler& handler_of(std::size_t executor);
   virtual void post(std::size_t sender, const Value& value);
-  /// The caller holds the lock.
+  /// Makes an event available to the consumer. The caller holds the lock.
   virtual void publish(RunEvent event);
   virtual void stop();
 
-  /// An executor's share of the run. During a superstep only its own task touches it.
-  struct Seat {
+  /// During a superstep, only the executor's own task touches its state.
+  struct ExecutorState {
     Handler own_handler{};
     std::size_t requests = 0;
     std::vector<RunEvent> batch{};
@@ -74,12 +77,12 @@ class Run {
 
  private:
   friend class Workflow;
-  class Turn;
+  class ExecutorContext;
   using Lock = std::unique_lock<Mutex>;
 
   void launch();
   void accept(std::size_t executor, Message message);
-  void refuse_if_over() const;
+  void throw_if_ended() const;
   [[nodiscard]] bool has_messages() const;
   [[nodiscard]] bool can_step() const;
   void superstep(Lock& lock);
@@ -94,19 +97,19 @@ class Run {
   bool lockstep_;
   std::unique_ptr<Router> router_;
   SharedState state_;
-  std::vector<Seat> seats_;
+  std::vector<ExecutorState> executor_states_;
 
   Mutex mutex_{"of the run"};
   ConditionVariable changed_{"of the run"};
   std::vector<std::pair<std::size_t, Message>> from_outside_;
-  std::map<std::string, std::size_t> open_requests_;  ///< To the executor that asked.
+  std::map<std::string, std::size_t> open_requests_;  ///< From id to the executor that asked.
   std::set<std::string> answered_;
   TaskGroup* executors_ = nullptr;  ///< Set while a superstep is under way.
   std::size_t step_ = 0;
   std::size_t steps_since_input_ = 0;
   Status last_halt_ = Status::idle;
   bool stopping_ = false;
-  bool over_ = false;
+  bool ended_ = false;
   bool released_ = false;
   std::optional<Task> loop_;
 };

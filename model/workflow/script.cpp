@@ -26,26 +26,26 @@ enum class Verb : std::uint8_t {
   write,
   fail
 };
-enum class Takes : std::uint8_t { nothing, anything, whole_number, seconds };
+enum class ArgumentKind : std::uint8_t { nothing, anything, whole_number, seconds };
 
-struct Form {
+struct ActionSyntax {
   std::string_view word;
   Verb verb;
-  Takes takes;
+  ArgumentKind argument_kind;
 };
 
-constexpr std::array<Form, 11> forms{{
-    {"send", Verb::send, Takes::nothing},
-    {"output", Verb::output, Takes::nothing},
-    {"ask", Verb::ask, Takes::nothing},
-    {"count", Verb::count, Takes::nothing},
-    {"set", Verb::set, Takes::anything},
-    {"append", Verb::append, Takes::anything},
-    {"add", Verb::add, Takes::whole_number},
-    {"work", Verb::work, Takes::seconds},
-    {"read", Verb::read, Takes::anything},
-    {"write", Verb::write, Takes::anything},
-    {"fail", Verb::fail, Takes::anything},
+constexpr std::array<ActionSyntax, 11> action_syntax{{
+    {"send", Verb::send, ArgumentKind::nothing},
+    {"output", Verb::output, ArgumentKind::nothing},
+    {"ask", Verb::ask, ArgumentKind::nothing},
+    {"count", Verb::count, ArgumentKind::nothing},
+    {"set", Verb::set, ArgumentKind::anything},
+    {"append", Verb::append, ArgumentKind::anything},
+    {"add", Verb::add, ArgumentKind::whole_number},
+    {"work", Verb::work, ArgumentKind::seconds},
+    {"read", Verb::read, ArgumentKind::anything},
+    {"write", Verb::write, ArgumentKind::anything},
+    {"fail", Verb::fail, ArgumentKind::anything},
 }};
 
 struct Action {
@@ -54,7 +54,7 @@ struct Action {
 };
 
 template <class... Args>
-void demand(bool condition, fmt::format_string<Args...> format, Args&&... args) {
+void require_valid(bool condition, fmt::format_string<Args...> format, Args&&... args) {
   if (!condition) throw std::invalid_argument(fmt::format(format, std::forward<Args>(args)...));
 }
 
@@ -131,36 +131,40 @@ Action read_action(const std::string& executor, const Value& written) {
   const bool has_argument = written.map().size() == 1;
   const std::string word = has_argument ? written.map().front().first : written.text();
   const Value argument = has_argument ? written.map().front().second : Value();
-  const auto form = std::ranges::find(forms, word, &Form::word);
-  if (form == forms.end()) {
+  const auto syntax = std::ranges::find(action_syntax, word, &ActionSyntax::word);
+  if (syntax == action_syntax.end()) {
     std::string known;
-    for (const Form& each : forms)
+    for (const ActionSyntax& each : action_syntax)
       known += fmt::format("{}{}", known.empty() ? "" : ", ", each.word);
-    demand(false, "{}: {} is not an action; these are: {}", executor, word, known);
+    require_valid(false, "{}: {} is not an action; these are: {}", executor, word, known);
   }
-  switch (form->takes) {
-    case Takes::nothing:
-      demand(!has_argument, "{}: {} takes no argument", executor, word);
+  switch (syntax->argument_kind) {
+    case ArgumentKind::nothing:
+      require_valid(!has_argument, "{}: {} takes no argument", executor, word);
       break;
-    case Takes::anything:
-      demand(argument.kind() != Value::Kind::null, "{}: {} needs an argument", executor, word);
+    case ArgumentKind::anything:
+      require_valid(argument.kind() != Value::Kind::null, "{}: {} needs an argument", executor,
+                    word);
       break;
-    case Takes::whole_number:
-      demand(argument.kind() == Value::Kind::integer, "{}: {} needs a whole number", executor,
-             word);
+    case ArgumentKind::whole_number:
+      require_valid(argument.kind() == Value::Kind::integer, "{}: {} needs a whole number",
+                    executor, word);
       break;
-    case Takes::seconds:
-      demand(is_number(argument) && argument.real() >= 0 && argument.real() <= 1e9,
-             "{}: {} needs a number of seconds from 0 to 1000000000, with no unit", executor, word);
+    case ArgumentKind::seconds:
+      require_valid(is_number(argument) && argument.real() >= 0 && argument.real() <= 1e9,
+                    "{}: {} needs a number of seconds from 0 to 1000000000, with no unit", executor,
+                    word);
   }
-  return {form->verb, argument};
+  return {syntax->verb, argument};
 }
 
 Executor read_executor(const std::string& name, const Value& written) {
-  demand(written.kind() == Value::Kind::list, "{} needs a list of actions, such as [output]", name);
+  require_valid(written.kind() == Value::Kind::list, "{} needs a list of actions, such as [output]",
+                name);
   std::vector<Action> actions;
   for (const Value& action : written.list()) actions.push_back(read_action(name, action));
-  demand(std::ranges::count(actions, Verb::ask, &Action::verb) <= 1, "{} may ask only once", name);
+  require_valid(std::ranges::count(actions, Verb::ask, &Action::verb) <= 1, "{} may ask only once",
+                name);
   // A count is the only thing that a script remembers.
   const bool remembers = std::ranges::count(actions, Verb::count, &Action::verb) != 0;
   return {name, Script(std::move(actions)), remembers ? Sharing::exclusive : Sharing::shareable};
@@ -174,7 +178,7 @@ std::vector<std::string> read_names(const Value& written) {
 }
 
 std::function<bool(const Value&)> read_condition(const Value& written) {
-  demand(written.map().size() == 1, "when needs one test, such as {{above: 500}}");
+  require_valid(written.map().size() == 1, "when needs one test, such as {{above: 500}}");
   const std::string& test = written.map().front().first;
   const Value& operand = written.map().front().second;
   if (test == "is" || test == "is_not") {
@@ -182,16 +186,16 @@ std::function<bool(const Value&)> read_condition(const Value& written) {
       return (value.text() == text) == equal;
     };
   }
-  demand(test == "above" || test == "below",
-         "{} is not a test; these are: is, is_not, above, below", test);
-  demand(is_number(operand), "{} needs a number", test);
+  require_valid(test == "above" || test == "below",
+                "{} is not a test; these are: is, is_not, above, below", test);
+  require_valid(is_number(operand), "{} needs a number", test);
   return [bound = operand.real(), above = test == "above"](const Value& value) {
     return is_number(value) && (above ? value.real() > bound : value.real() < bound);
   };
 }
 
 Edge read_edge(const Value& written) {
-  demand(written.kind() == Value::Kind::map, "an edge is written {{from: a, to: b}}");
+  require_valid(written.kind() == Value::Kind::map, "an edge is written {{from: a, to: b}}");
   Edge edge;
   for (const auto& [key, value] : written.map()) {
     if (key == "from") {
@@ -199,7 +203,7 @@ Edge read_edge(const Value& written) {
     } else if (key == "to") {
       edge.to = read_names(value);
     } else {
-      demand(key == "when", "an edge has from, to and when, but no {}", key);
+      require_valid(key == "when", "an edge has from, to and when, but no {}", key);
       edge.when = read_condition(value);
     }
   }
@@ -209,26 +213,28 @@ Edge read_edge(const Value& written) {
 }  // namespace
 
 Graph read_graph(const Value& written) {
-  demand(written.kind() == Value::Kind::map, "graph needs a map with executors and edges");
+  require_valid(written.kind() == Value::Kind::map, "graph needs a map with executors and edges");
   Graph graph;
   std::vector<std::string> per_run;
   for (const auto& [key, value] : written.map()) {
     if (key == "executors") {
-      demand(value.kind() == Value::Kind::map, "executors needs a map from names to actions");
+      require_valid(value.kind() == Value::Kind::map,
+                    "executors needs a map from names to actions");
       for (const auto& [name, actions] : value.map()) {
         graph.executors.push_back(read_executor(name, actions));
       }
     } else if (key == "edges") {
-      demand(value.kind() == Value::Kind::list, "edges needs a list");
+      require_valid(value.kind() == Value::Kind::list, "edges needs a list");
       for (const Value& edge : value.list()) graph.edges.push_back(read_edge(edge));
     } else {
-      demand(key == "per_run", "a graph has executors, edges and per_run, but no {}", key);
+      require_valid(key == "per_run", "a graph has executors, edges and per_run, but no {}", key);
       per_run = read_names(value);
     }
   }
   for (const std::string& name : per_run) {
     const std::size_t index = graph.index_of(name);
-    demand(index < graph.executors.size(), "per_run names {}, which is not an executor", name);
+    require_valid(index < graph.executors.size(), "per_run names {}, which is not an executor",
+                  name);
     graph.executors[index].sharing = Sharing::per_run;
   }
   return graph;

@@ -92,7 +92,7 @@ Status StepChecker::status_after(std::size_t step) {
 
 void StepChecker::close_step() {
   for (const auto& [executor, left] : due_) {
-    if (left.empty() || throwers_.contains(executor)) continue;
+    if (left.empty() || failed_executors_.contains(executor)) continue;
     require(false, property_of(left.front()), "step {} ended, and {} was never given {}", step_,
             executor, left.front().value.text());
   }
@@ -105,7 +105,7 @@ void StepChecker::close_step() {
   if (!due_.empty()) {
     status = step_ - last_input_step_ + 1 < max_supersteps_ ? Status::running : Status::failed;
   }
-  if (write_conflict_ || !throwers_.empty()) status = Status::failed;
+  if (write_conflict_ || !failed_executors_.empty()) status = Status::failed;
   after_step_.resize(step_ + 1, status);
 }
 

@@ -12,7 +12,7 @@
 
 namespace heddle::model::workflow {
 
-/// Judges the supersteps of one run. From what the executors were seen to do, it works out what
+/// Checks the supersteps of one run. From what the executors were seen to do, it works out what
 /// each must be given next, what it must read, and where the run must halt. None of that depends on
 /// the mode or the schedule.
 class StepChecker {
@@ -23,13 +23,13 @@ class StepChecker {
   void accepted(const Message& message) { from_outside_.insert(label(message)); }
   void began(std::size_t step, const std::string& executor, const Message& message);
   void ended(const std::string& executor) { busy_.erase(executor); }
-  void threw(const std::string& executor) { throwers_.insert(executor); }
+  void threw(const std::string& executor) { failed_executors_.insert(executor); }
   void asked() { ++open_requests_; }
   void sent(const std::string& executor, const Value& value);
   void wrote(const std::string& executor, const std::string& key, const Value& value);
   void read(const std::string& executor, const std::string& key, const Value& value) const;
 
-  /// How the run had to stand after `step`, which has ended.
+  /// The status that the run must have after `step`, which has ended.
   Status status_after(std::size_t step);
 
   [[nodiscard]] const std::set<std::string>& busy() const { return busy_; }
@@ -58,7 +58,7 @@ class StepChecker {
   std::size_t open_requests_ = 0;
   bool write_conflict_ = false;
   std::set<std::string> busy_;
-  std::set<std::string> throwers_;
+  std::set<std::string> failed_executors_;
   std::multiset<std::string> from_outside_;
   std::vector<std::vector<Sent>> on_edge_;
   std::map<std::string, std::deque<Message>> due_;

@@ -11,15 +11,15 @@
 
 namespace heddle::model::workflow {
 
-/// Judges the events that the consumer of one run took against what its executors were seen to do.
+/// Checks the events that the consumer of one run took against what its executors were seen to do.
 class StreamChecker {
  public:
   StreamChecker(const Graph& graph, bool lockstep)
-      : graph_(graph), lockstep_(lockstep), lanes_(graph.executors.size()) {}
+      : graph_(graph), lockstep_(lockstep), executors_(graph.executors.size()) {}
 
-  /// An executor did something of which the consumer must hear.
-  void owed(std::size_t executor, RunEvent event) {
-    lanes_[executor].owed.push_back(std::move(event));
+  /// Records an event of an executor, which the consumer must get later.
+  void expect(std::size_t executor, RunEvent event) {
+    executors_[executor].expected.push_back(std::move(event));
   }
 
   void took(const RunEvent& event) {
@@ -46,12 +46,12 @@ class StreamChecker {
     at_halt_ = event.kind == RunEvent::Kind::halted;
   }
 
-  /// For when the consumer waits and no task can run.
+  /// Call this only when the consumer waits and no task can run.
   void check_nothing_withheld() const {
-    for (const Lane& lane : lanes_) {
-      if (lane.owed.empty()) continue;
+    for (const ExecutorEvents& events : executors_) {
+      if (events.expected.empty()) continue;
       require(false, "streams_at_once", "the consumer waits, and has not been given \"{}\"",
-              lane.owed.front().text());
+              events.expected.front().text());
     }
   }
 
@@ -59,8 +59,8 @@ class StreamChecker {
   [[nodiscard]] bool at_halt() const { return at_halt_; }
 
  private:
-  struct Lane {
-    std::deque<RunEvent> owed;
+  struct ExecutorEvents {
+    std::deque<RunEvent> expected;
     bool invoked = false;
   };
 
@@ -73,32 +73,33 @@ class StreamChecker {
   void took_from_executor(const RunEvent& event) {
     require_within_step(event);
     const std::size_t executor = graph_.index_of(event.executor);
-    Lane& lane = lanes_.at(executor);
+    ExecutorEvents& events = executors_.at(executor);
     require(!lockstep_ || executor >= last_executor_, "lockstep_order",
             "in step {}, an event of {} came after one of {}, against the order of the graph",
             event.step, event.executor, graph_.executors[last_executor_].name);
     last_executor_ = executor;
 
     // `invoked` comes before the handler, where nothing is recorded yet, so it is only paired.
-    require(lane.invoked != (event.kind == RunEvent::Kind::invoked), "no_event_lost",
+    require(events.invoked != (event.kind == RunEvent::Kind::invoked), "no_event_lost",
             "invoked and completed do not alternate for {}", event.executor);
-    lane.invoked = event.kind != RunEvent::Kind::completed;
+    events.invoked = event.kind != RunEvent::Kind::completed;
     if (event.kind == RunEvent::Kind::invoked) return;
-    if (lane.owed.empty()) {
+    if (events.expected.empty()) {
       require(false, "no_event_lost", "\"{}\" came, but did not happen", event.text());
       return;
     }
-    const RunEvent& next = lane.owed.front();
+    const RunEvent& next = events.expected.front();
     if (next.kind != event.kind || next.value.text() != event.value.text()) {
       require(false, "no_event_lost", "\"{}\" came in place of \"{}\"", event.text(), next.text());
     }
-    lane.owed.pop_front();
+    events.expected.pop_front();
   }
 
   void check_drained(const RunEvent& halt) const {
-    for (const Lane& lane : lanes_) {
-      if (lane.owed.empty() || lane.owed.front().step > halt.step) continue;
-      require(false, "no_event_lost", "the halt came before \"{}\"", lane.owed.front().text());
+    for (const ExecutorEvents& events : executors_) {
+      if (events.expected.empty() || events.expected.front().step > halt.step) continue;
+      require(false, "no_event_lost", "the halt came before \"{}\"",
+              events.expected.front().text());
     }
     require(completed_ == halt.step || halt.status == Status::cancelled, "no_event_lost",
             "the halt came before \"step {} completed\"", halt.step);
@@ -108,7 +109,7 @@ class StreamChecker {
 
   const Graph& graph_;
   bool lockstep_;
-  std::vector<Lane> lanes_;
+  std::vector<ExecutorEvents> executors_;
   std::size_t started_ = 0;
   std::size_t completed_ = 0;
   std::size_t last_executor_ = 0;

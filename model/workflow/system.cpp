@@ -42,7 +42,7 @@ struct Settings {
   }
 };
 
-std::string objection(const Settings& settings) {
+std::string validation_error(const Settings& settings) {
   try {
     validate(read_graph(settings.graph), settings.config().mode);
     return "";
@@ -140,7 +140,7 @@ const auto registration =
                  {.one_of = {"off_thread", "lockstep", "concurrent"}})
         .setting("max_supersteps", "A run fails if it needs more after its last input or response.",
                  &Settings::max_supersteps, {.at_least = 1})
-        .validate(objection)
+        .validate(validation_error)
 
         .operation("run",
                    "Runs to the first halt and closes the run. Returns its status and outputs.",

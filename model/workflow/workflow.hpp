@@ -1,4 +1,4 @@
-// The engine's front door.
+// The entry point of the workflow engine: a graph, its configuration, and how to run it.
 #pragma once
 
 #include <array>
@@ -41,7 +41,8 @@ struct Parts {
 
 struct Config {
   Mode mode = Mode::off_thread;
-  /// Counted from the last input or response, so a run that is fed for ever is no cycle.
+  /// A run fails if it needs more. The count starts again at each input or response, so that a run
+  /// that keeps getting input is not taken for a cycle.
   std::size_t max_supersteps = 100;
   Parts parts{};
 };
@@ -71,7 +72,7 @@ class Workflow {
 
   /// A run that waits for its first input. Only `concurrent` allows two to be open.
   RunHandle open() {
-    RunHandle run = config_.parts.run(*this, admit());
+    RunHandle run = config_.parts.run(*this, register_run());
     run->launch();
     return run;
   }
@@ -86,7 +87,7 @@ class Workflow {
  private:
   friend class Run;
 
-  std::size_t admit() {
+  std::size_t register_run() {
     const std::lock_guard lock(mutex_);
     if (open_runs_ != 0 && config_.mode != Mode::concurrent) {
       throw std::runtime_error("a run is already open: close it, or use concurrent mode");
@@ -95,7 +96,7 @@ class Workflow {
     return ++runs_;
   }
 
-  void dismiss() {
+  void unregister_run() {
     const std::lock_guard lock(mutex_);
     --open_runs_;
   }

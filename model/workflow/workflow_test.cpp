@@ -200,7 +200,7 @@ TEST_CASE("functions as executors sum the squares of any numbers") {
   HEDDLE_CHECK(body, {.runs = 30, .seed = 1, .out = ""});
 }
 
-// The scenarios find all ten. These need a graph of the right shape, a second run or a
+// The scenarios find every defect. Those below need a graph of the right shape, a second run or a
 // cancellation.
 TEST_CASE("generated graphs find defects of the workflow") {
   CHECK(broken_by(with_run<SameStepDelivery>) == "superstep_barrier");

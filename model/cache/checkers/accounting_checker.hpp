@@ -5,8 +5,8 @@
 
 namespace heddle::model::cache {
 
-/// `accounting`. A lookup that is still open may or may not have been counted, so the counters
-/// have bounds, which meet when none is.
+/// Checks `accounting`. A lookup that is still open may or may not have been counted, so the
+/// counters have bounds, which are equal when no lookup is open.
 class AccountingChecker {
  public:
   void began() { ++lookups_; }

@@ -7,19 +7,20 @@
 
 namespace heddle::model::cache {
 
-/// `single_flight`. Two fetches of a key overlap only if it was invalidated between their starts.
+/// Checks `single_flight`. Fetches of a key overlap only if it was invalidated between their
+/// starts.
 class FlightChecker {
  public:
-  explicit FlightChecker(bool promised) : promised_(promised) {}
+  explicit FlightChecker(bool enabled) : enabled_(enabled) {}
 
-  void took_off(const Lookup& lookup) {
-    if (!promised_) return;
+  void fetch_began(const Lookup& lookup) {
+    if (!enabled_) return;
     const bool alone = open_.emplace(lookup.key, lookup.probe_returned).second;
     require(alone, "single_flight", "a second caller fetches {} while the first is still at it",
             lookup.key);
   }
 
-  void landed(const Lookup& lookup) {
+  void fetch_ended(const Lookup& lookup) {
     const auto found = open_.find(lookup.key);
     if (found != open_.end() && found->second == lookup.probe_returned) open_.erase(found);
   }
@@ -27,7 +28,7 @@ class FlightChecker {
   void invalidated(const Key& key) { open_.erase(key); }
 
  private:
-  bool promised_;
+  bool enabled_;
   std::unordered_map<Key, Position> open_;
 };
 

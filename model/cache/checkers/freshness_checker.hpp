@@ -11,7 +11,7 @@
 
 namespace heddle::model::cache {
 
-/// `never_stale`. No hit is as old as the ttl, and nothing that was asked for before an
+/// Checks `never_stale`. No hit is as old as the ttl, and nothing that was asked for before an
 /// invalidation is stored after it or given to a caller who came after it.
 class FreshnessChecker {
  public:
@@ -54,7 +54,7 @@ class FreshnessChecker {
   }
 
   std::optional<Clock::duration> ttl_;
-  std::unordered_map<std::uint64_t, Origin> origins_;  ///< By call to the service.
+  std::unordered_map<std::uint64_t, Origin> origins_;  ///< Keyed by `Answer::call`.
   std::unordered_map<Key, std::vector<Position>> invalidations_;
 };
 

@@ -10,13 +10,13 @@
 
 namespace heddle::model::cache {
 
-/// `typed_keys`. Two arguments get one key exactly if they are equal and, under `typed`, of one
-/// kind. It compares numbers where the cache compares spellings.
+/// Checks `typed_keys`. Two arguments get one key exactly if they are equal and, under `typed`, of
+/// one kind. It compares numbers where the cache compares spellings.
 class KeyChecker {
  public:
   explicit KeyChecker(bool typed) : typed_(typed) {}
 
-  void keyed(const Value& argument, const Key& key) {
+  void key_made(const Value& argument, const Key& key) {
     const auto [owner, is_new] = owners_.try_emplace(key, argument);
     if (is_new) {
       const auto [earlier, unseen] = keys_.try_emplace(identity(argument), key);

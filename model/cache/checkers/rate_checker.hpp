@@ -8,8 +8,8 @@
 
 namespace heddle::model::cache {
 
-/// `rate_limit`. Of any `limit` + 1 calls in a row, the first and last arrive a minute or more
-/// apart.
+/// Checks `rate_limit`. Of any `limit` + 1 calls in a row, the first and last arrive a minute or
+/// more apart.
 class RateChecker {
  public:
   explicit RateChecker(std::size_t limit) : limit_(limit) {}

@@ -10,7 +10,7 @@
 
 namespace heddle::model::cache {
 
-/// `capacity` and `lru_order`. It stamps each use with a number, where the cache moves list nodes.
+/// Checks `capacity` and `lru_order`. It numbers each use, where the cache moves list nodes.
 class RecencyChecker {
  public:
   explicit RecencyChecker(std::size_t capacity) : capacity_(capacity) {}

@@ -13,7 +13,7 @@ class CheckThenCall final : public RateLimiter {
   Retry try_acquire() override {
     {
       const Lock lock(mutex_);
-      if (const Retry retry = next_chance()) return retry;
+      if (const Retry retry = retry_time()) return retry;
     }
     const Lock lock(mutex_);
     ++held_;

@@ -9,7 +9,7 @@ class DoubleInsert final : public Store {
   using Store::Store;
 
  private:
-  // As if the miss still held, though the lock was let go since.
+  // Assumes that the key is still missing, though the lock was released after the probe.
   bool already_filled(const Key& /*key*/) override { return false; }
 };
 

@@ -9,7 +9,7 @@ class FillOverwritesInvalidation final : public Store {
   using Store::Store;
 
  private:
-  [[nodiscard]] bool may_land(const Flight& /*flight*/) const override { return true; }
+  [[nodiscard]] bool may_store(const Flight& /*flight*/) const override { return true; }
 };
 
 }  // namespace heddle::model::cache

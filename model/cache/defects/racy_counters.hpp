@@ -6,7 +6,7 @@ namespace heddle::model::cache {
 
 class RacyCounters final : public Counters {
  private:
-  void raise(Counter& counter) override { counter.store(counter.load() + 1); }
+  void increment(Counter& counter) override { counter.store(counter.load() + 1); }
 };
 
 }  // namespace heddle::model::cache

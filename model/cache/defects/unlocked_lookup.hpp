@@ -8,7 +8,7 @@ class UnlockedLookup final : public Store {
  public:
   using Store::Store;
 
-  // The second look seems to make this safe, but a node that is in use may be another key's by now.
+  // Checking again under the lock looks safe, but the node may have been reused for another key.
   Probe probe(const Key& key, Clock::time_point now) override {
     Entry* entry = table_.find(key);
     const Lock lock(mutex_);

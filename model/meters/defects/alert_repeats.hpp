@@ -9,9 +9,9 @@ class AlertRepeats final : public SilenceWatch {
   using SilenceWatch::SilenceWatch;
 
  private:
-  void arrange(std::vector<std::string>& silent) const override {
+  void prepare_alerts(std::vector<std::string>& silent) const override {
     silent.insert(silent.end(), state.lost.begin(), state.lost.end());
-    SilenceWatch::arrange(silent);
+    SilenceWatch::prepare_alerts(silent);
   }
 };
 

@@ -9,8 +9,8 @@ class UnorderedAlerts final : public SilenceWatch {
   using SilenceWatch::SilenceWatch;
 
  private:
-  // They stay in the order in which they fell silent.
-  void arrange(std::vector<std::string>& /*silent*/) const override {}
+  // The meters stay in the order in which they fell silent.
+  void prepare_alerts(std::vector<std::string>& /*silent*/) const override {}
 };
 
 }  // namespace heddle::model

@@ -22,7 +22,7 @@ class IsolationChecker {
             "a thread's own count is {} after its increment number {}", count, calls);
   }
 
-  /// For each thread, in the order of their first calls.
+  /// How often each thread has incremented, in the order of their first calls.
   [[nodiscard]] const std::vector<std::int64_t>& calls() const { return calls_; }
 
  private:

@@ -17,7 +17,7 @@ class RetryChecker {
             key, first->second, receipt);
   }
 
-  /// No payment may be under way.
+  /// Checks the total that was paid. No payment may be under way.
   void finish(std::int64_t paid) const {
     require(paid == owed_, "idempotent", "{} was paid, but one payment for each key makes {}", paid,
             owed_);

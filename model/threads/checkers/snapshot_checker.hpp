@@ -19,7 +19,7 @@ class SnapshotChecker {
   template <class Call>
   void publish(const Table& table, Call call) {
     const std::size_t index = versions_.size();
-    const Moment began = ++now_;
+    const LogicalTime began = ++now_;
     versions_.push_back({table, still_open});
     call();
     versions_[index].returned = ++now_;
@@ -28,7 +28,7 @@ class SnapshotChecker {
 
   template <class Call>
   Table read(Call call) {
-    const Moment horizon = horizon_;
+    const LogicalTime horizon = horizon_;
     Table seen = call();
     // Newest first, so that a good read costs only the versions that it overlapped.
     const bool possible = std::any_of(versions_.rbegin(), versions_.rend(), [&](const Version& it) {
@@ -42,16 +42,17 @@ class SnapshotChecker {
   }
 
  private:
-  using Moment = std::uint64_t;
-  static constexpr Moment still_open = std::numeric_limits<Moment>::max();
+  using LogicalTime = std::uint64_t;
+  static constexpr LogicalTime still_open = std::numeric_limits<LogicalTime>::max();
   struct Version {
     Table table;
-    Moment returned;
+    LogicalTime returned;
   };
 
   std::vector<Version> versions_{Version{{}, 0}};
-  Moment now_ = 0;
-  Moment horizon_ = 0;  ///< A version whose publication returned before this has been replaced.
+  LogicalTime now_ = 0;
+  LogicalTime horizon_ =
+      0;  ///< A version whose publication returned before this has been replaced.
 };
 
 }  // namespace heddle::model::threads

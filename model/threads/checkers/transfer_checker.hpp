@@ -19,7 +19,7 @@ class TransferChecker {
     expected_[to] += amount;
   }
 
-  /// No transfer may be under way.
+  /// Checks the final balances. No transfer may be under way.
   void finish(const Balances& balances) const {
     for (const auto& [name, expected] : expected_) {
       require(balances.at(name) == expected, "no_lost_update",

@@ -17,7 +17,7 @@ class UpdateChecker {
     while (early_.erase(all_up_to_ + 1) != 0) ++all_up_to_;
   }
 
-  /// No increment may be under way.
+  /// Checks the final count. No increment may be under way.
   void finish(std::int64_t count) const {
     require(count == increments_, "no_lost_update", "the count is {} after {} increments", count,
             increments_);

@@ -9,7 +9,7 @@ class SharedCondition final : public Buffer {
   using Buffer::Buffer;
 
  private:
-  // A wake-up that was meant for the other side can now go to one's own, and die there.
+  // A wake-up that was meant for a consumer can now go to a producer, or the reverse, and be lost.
   ConditionVariable& not_empty() override { return not_full_; }
 };
 

@@ -13,7 +13,7 @@ class FanInFiresEarly final : public Router {
   using Router::Router;
 
  private:
-  // Settled at each send, so what goes out together depends on who was faster.
+  // Fires at a send and not at the barrier, so what is gathered depends on the schedule.
   void hold(std::size_t edge, std::size_t source, const Value& value) override {
     Router::hold(edge, source, value);
     for (Message& message : Router::release(edge)) fired_[edge].push_back(std::move(message));

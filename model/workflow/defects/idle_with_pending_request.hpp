@@ -9,7 +9,7 @@ class IdleWithPendingRequest final : public Run {
   using Run::Run;
 
  private:
-  [[nodiscard]] Status resting_status() const override { return Status::idle; }
+  [[nodiscard]] Status idle_status() const override { return Status::idle; }
 };
 
 }  // namespace heddle::model::workflow
