@@ -24,7 +24,7 @@ Json described(Json schema, const std::string& help) {
   return schema;
 }
 
-/// A map with these keys and no others, or for an empty one, nothing at all.
+/// The schema of a map with these keys and no others. If none is required, it may also be null.
 Json map_with(Json keys, const std::vector<std::string>& required = {}) {
   Json map = required.empty() ? of_types({"object", "null"}) : of_types({"object"});
   map["properties"] = keys.is_null() ? Json::object() : std::move(keys);
@@ -33,11 +33,12 @@ Json map_with(Json keys, const std::vector<std::string>& required = {}) {
   return map;
 }
 
-/// Any place may hold a `$name` instead.
+/// Allows a `$name` as well as what `schema` allows.
 Json or_name(Json schema) { return any_of({std::move(schema), reference("name")}); }
 
-/// `instead` is what else may stand for a value: a drawn one, or a matcher.
-Json value_of(const Type& type, const char* instead) {
+/// The schema of a value of `type`. `alternative` names the definition that may stand in for one:
+/// "drawn", "matcher" or "literal".
+Json value_of(const Type& type, const char* alternative) {
   std::vector<Json> options;
   switch (type.kind) {
     case Kind::null:
@@ -58,11 +59,11 @@ Json value_of(const Type& type, const char* instead) {
       options = {of_types({"number"}), text_like("^[+Pp.0-9]")};
       break;
     case Kind::list:
-      options.push_back(list_of(value_of(type.element.front(), instead)));
+      options.push_back(list_of(value_of(type.element.front(), alternative)));
       break;
     case Kind::map:
       options.push_back(of_types({"object"}));
-      options[0]["additionalProperties"] = value_of(type.element.front(), instead);
+      options[0]["additionalProperties"] = value_of(type.element.front(), alternative);
       break;
     default:
       options.push_back(type.choices.empty() ? of_types({"string", "number", "boolean"})
@@ -70,14 +71,14 @@ Json value_of(const Type& type, const char* instead) {
   }
   if (type.optional) options.push_back(of_types({"null"}));
   options.push_back(reference("name"));
-  options.push_back(reference(instead));
+  options.push_back(reference(alternative));
   return any_of(options);
 }
 
 template <class Specs>
-Json keys_of(const Specs& specs, const char* instead, Json keys = Json::object()) {
+Json keys_of(const Specs& specs, const char* alternative, Json keys = Json::object()) {
   for (const ParameterSpec& spec : specs)
-    keys[spec.name] = described(value_of(spec.type, instead), spec.help);
+    keys[spec.name] = described(value_of(spec.type, alternative), spec.help);
   return keys;
 }
 
@@ -142,7 +143,7 @@ Json faults_for(const SystemSpec& system) {
   return any_of({some, list_of(some)});
 }
 
-/// What a scenario for `system` must be, beyond what all must.
+/// The rules for scenarios of `system`, on top of those for all scenarios.
 Json rules_of(const SystemSpec& system, const std::string& id, Json& definitions) {
   const Json steps = reference(id + "_steps");
   const Json expect = reference(id + "_expect");

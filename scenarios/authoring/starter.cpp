@@ -14,18 +14,18 @@ namespace {
 using Kind = Value::Kind;
 
 /// `text` as a YAML scalar that reads back the same anywhere.
-std::string word(const std::string& text) {
+std::string yaml_scalar(const std::string& text) {
   const bool plain = Value::from_word(text).kind() == Kind::text && trimmed(text) == text &&
                      text.find_first_of(",:[]{}#&*!|>'\"%@`?\\") == std::string::npos &&
                      !text.starts_with('-') && printable(text) == text;
   return plain ? text : json_string(text);
 }
 
-std::string written(const Value& value) {
+std::string yaml_value(const Value& value) {
   std::string parts;
   const auto add = [&](const std::string& part) { (parts += parts.empty() ? "" : ", ") += part; };
-  for (const Value& item : value.list()) add(written(item));
-  for (const auto& [key, item] : value.map()) add(word(key) + ": " + written(item));
+  for (const Value& item : value.list()) add(yaml_value(item));
+  for (const auto& [key, item] : value.map()) add(yaml_scalar(key) + ": " + yaml_value(item));
   switch (value.kind()) {
     case Kind::list:
       return '[' + parts + ']';
@@ -34,7 +34,7 @@ std::string written(const Value& value) {
     case Kind::null:
       return "null";
     case Kind::text:
-      return word(value.text());
+      return yaml_scalar(value.text());
     default:
       return value.text();
   }
@@ -61,7 +61,7 @@ std::string example(const Type& type, bool drawn) {
     case Kind::map:
       return "{}";
     default:
-      return type.choices.empty() ? "a1" : word(type.choices.front());
+      return type.choices.empty() ? "a1" : yaml_scalar(type.choices.front());
   }
 }
 
@@ -69,51 +69,55 @@ std::string step_of(const OperationSpec& operation, const std::string& more) {
   std::string arguments;
   for (const ParameterSpec& argument : operation.arguments) {
     if (!argument.type.optional)
-      arguments += fmt::format(", {}: {}", word(argument.name), example(argument.type, true));
+      arguments +=
+          fmt::format(", {}: {}", yaml_scalar(argument.name), example(argument.type, true));
   }
   arguments += more;
-  return "- " + word(operation.name) + (arguments.empty() ? "" : ": {" + arguments.substr(2) + '}');
+  return "- " + yaml_scalar(operation.name) +
+         (arguments.empty() ? "" : ": {" + arguments.substr(2) + '}');
 }
 
-std::string remarked(const std::string& line, const std::string& help) {
+std::string with_comment(const std::string& line, const std::string& help) {
   return fmt::format("{}  # {}\n", padded(line, 38), printable(help));
 }
 
 }  // namespace
 
 std::string starter_scenario(const SystemSpec& system) {
-  std::string text =
-      fmt::format("# {}\n# Take the # off a line to use it.\nname: {}\nsystem: {}\n",
-                  printable(system.help), word("two users of " + system.name), word(system.name));
+  std::string text = fmt::format("# {}\n# Take the # off a line to use it.\nname: {}\nsystem: {}\n",
+                                 printable(system.help), yaml_scalar("two users of " + system.name),
+                                 yaml_scalar(system.name));
   if (!system.settings.empty()) text += "\nwith:\n";
   for (const SettingSpec& setting : system.settings) {
-    text += remarked(fmt::format("  # {}: {}", word(setting.name), written(setting.initial)),
-                     setting.help);
+    text += with_comment(
+        fmt::format("  # {}: {}", yaml_scalar(setting.name), yaml_value(setting.initial)),
+        setting.help);
   }
 
   text += "\nfaults:\n";
   for (const FaultSpec& fault : faults_of(system))
-    text += remarked(fmt::format("  # {}: {{chance: 10%}}", word(fault.name)), fault.help);
+    text +=
+        with_comment(fmt::format("  # {}: {{chance: 10%}}", yaml_scalar(fault.name)), fault.help);
 
-  text +=
-      "\nactors:\n  user:\n" + remarked("    count: 2", "Both do these steps, at the same time.");
+  text += "\nactors:\n  user:\n" +
+          with_comment("    count: 2", "Both do these steps, at the same time.");
   text += "    steps:\n";
   if (system.operations.empty()) text += "      - sleep: 1s\n";
   for (const OperationSpec& operation : system.operations) {
     if (&operation == &system.operations.front()) {
       text += "      # may_throw names part of an error that is allowed. \"\" allows any.\n";
-      text += remarked("      " + step_of(operation, ", may_throw: \"\""), operation.help);
+      text += with_comment("      " + step_of(operation, ", may_throw: \"\""), operation.help);
     } else {
-      text += remarked("      # " + step_of(operation, ""), operation.help);
+      text += with_comment("      # " + step_of(operation, ""), operation.help);
     }
   }
 
   text += "\n# What must be true at the end of every run.\nexpect:\n";
   text += "  actors: {user.1: done, user.2: done}\n";
   for (const ObservableSpec& observable : system.observables) {
-    text +=
-        remarked(fmt::format("  # {}: {}", word(observable.name), example(observable.type, false)),
-                 observable.help);
+    text += with_comment(
+        fmt::format("  # {}: {}", yaml_scalar(observable.name), example(observable.type, false)),
+        observable.help);
   }
   if (!system.properties.empty()) text += "\n# These properties are checked as well.\n";
   for (const PropertySpec& property : system.properties)

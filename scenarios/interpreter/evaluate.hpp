@@ -19,13 +19,13 @@ struct Scope {
   /// What any actor saved last. An actor's own values come first.
   Saved* shared = nullptr;
   Nanos start = 0;
-  /// A time of day is the next such time instead of the latest.
+  /// Whether a time of day means its next occurrence, and not its latest one.
   bool looks_ahead = false;
 
   [[nodiscard]] Today today() const;
 };
 
-/// Makes the draws in `expression`. Throws `BadValue`.
+/// The value of `expression`, with its names looked up and its draws made. Throws `BadValue`.
 Value evaluate(const Expression& expression, const Scope& scope);
 
 }  // namespace heddle::detail

@@ -43,7 +43,7 @@ const auto diary =
         .property("short", "At most 20 entries.", When::every_step,
                   [](Diary& it) { return it.read().size() <= 20; });
 
-/// "passed", the failure, or the diagnostics.
+/// Runs a scenario, and gives "passed", its failure, or its diagnostics.
 std::string run(const std::string& text) {
   Diagnostics diagnostics;
   const auto scenario = compile_scenario(

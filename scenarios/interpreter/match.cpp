@@ -19,7 +19,7 @@ bool is_container(const Value& value) {
   return value.kind() == Kind::list || value.kind() == Kind::map;
 }
 
-/// What was found decides how the expected value is read, so `"7"` is 7 and `60` is a minute.
+/// The kind of `actual` decides how `expected` is read, so `"7"` can be 7 and `60` a minute.
 std::partial_ordering compare(const Value& actual, const Value& expected, const Scope& scope) {
   if (is_container(actual) || is_container(expected)) return std::partial_ordering::unordered;
   if (actual.kind() == Kind::null) {
@@ -60,27 +60,28 @@ bool equal(const Value& actual, const Value& expected, const Scope& scope) {
 
 /// Whether each pattern can have an item of its own. Patterns may overlap, so an earlier one may
 /// have to give up its item for another.
-class Assignment {
+class BipartiteMatching {
  public:
-  Assignment(const Value::List& items, const std::vector<Pattern>& patterns, const Scope& scope)
+  BipartiteMatching(const Value::List& items, const std::vector<Pattern>& patterns,
+                    const Scope& scope)
       : items_(items), patterns_(patterns), scope_(scope), owners_(items.size()) {}
 
   bool complete() {
     return std::ranges::all_of(patterns_, [&](const Pattern& pattern) {
       tried_.assign(items_.size(), false);
-      return place(pattern);
+      return assign(pattern);
     });
   }
 
  private:
-  bool place(const Pattern& pattern) {
+  bool assign(const Pattern& pattern) {
     for (const bool displace : {false, true}) {
       for (std::size_t index = 0; index < items_.size(); ++index) {
         if (tried_[index] || (owners_[index] != nullptr) != displace ||
             !matches(items_[index], pattern, scope_))
           continue;
         tried_[index] = true;
-        if (displace && !place(*owners_[index])) continue;
+        if (displace && !assign(*owners_[index])) continue;
         owners_[index] = &pattern;
         return true;
       }
@@ -100,7 +101,7 @@ bool contains(const Value& actual, const Pattern& part, const Scope& scope) {
   if (actual.kind() == Kind::list) {
     return std::ranges::any_of(actual.list(), fits) ||
            (part.kind == Pattern::Kind::list &&
-            Assignment(actual.list(), part.parts, scope).complete());
+            BipartiteMatching(actual.list(), part.parts, scope).complete());
   }
   if (part.kind == Pattern::Kind::list) {
     return std::ranges::all_of(part.parts,
@@ -187,7 +188,7 @@ bool matches(const Value& actual, const Pattern& pattern, const Scope& scope) {
       return contains(actual, pattern.parts[0], scope);
     case Pattern::Kind::any_order:
       return actual.kind() == Kind::list && actual.list().size() == pattern.parts.size() &&
-             Assignment(actual.list(), pattern.parts, scope).complete();
+             BipartiteMatching(actual.list(), pattern.parts, scope).complete();
     default:
       return equal(actual, evaluate(pattern.value, scope), scope);
   }

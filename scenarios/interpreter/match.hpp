@@ -8,7 +8,8 @@ namespace heddle::detail {
 
 bool matches(const Value& actual, const Pattern& pattern, const Scope& scope);
 
-/// "usage.m1: expected 150, but it is 220". Of a map, it names the first key that differs.
+/// Gives a text such as "usage.m1: expected 150, but it is 220". For a map, it names the first key
+/// that differs.
 std::string describe_mismatch(const std::string& what, const Value& actual, const Pattern& pattern,
                               const Scope& scope);
 

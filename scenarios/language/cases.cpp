@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::size_t bytes_per_value = 64;
 
-/// The allowance has run out.
-struct TooMuch {};
+/// Thrown when the filled-in cases would be larger than the limit of a file.
+struct BudgetExceeded {};
 
 void move_to(Node& node, Position at) {
   node.at = at;
@@ -42,10 +42,11 @@ Node read_cell(const Node& cell, Diagnostics& diagnostics) {
   return cell;
 }
 
-class Filler {
+/// Replaces each `$name` in a scenario with the cell of that name in one row.
+class RowSubstituter {
  public:
-  Filler(const Case& row, std::size_t& allowance, Diagnostics& diagnostics)
-      : allowance_(allowance), diagnostics_(diagnostics) {
+  RowSubstituter(const Case& row, std::size_t& budget, Diagnostics& diagnostics)
+      : budget_(budget), diagnostics_(diagnostics) {
     for (const Node::Entry& cell : row.cells) {
       exact_.emplace(cell.key.text, &cell);
       // A spreadsheet's headers get capitals and spaces, which a `$name` need not repeat.
@@ -64,8 +65,8 @@ class Filler {
       fill(entry.value);
     }
     if (node.text.find('$') == std::string::npos) return;
-    const std::vector<Piece> pieces = pieces_of(node.text);
-    const Node* cell = pieces.size() == 1 ? find(pieces[0]) : nullptr;
+    const std::vector<Token> tokens = tokenize(node.text);
+    const Node* cell = tokens.size() == 1 ? find(tokens[0]) : nullptr;
     if (cell == nullptr) return fill_text(node);
     spend(weight_of(*cell));
     node = *cell;
@@ -73,15 +74,15 @@ class Filler {
 
  private:
   void spend(std::size_t weight) {
-    if (weight > allowance_) throw TooMuch{};
-    allowance_ -= weight;
+    if (weight > budget_) throw BudgetExceeded{};
+    budget_ -= weight;
   }
 
-  const Node* find(const Piece& piece) {
-    if (piece.kind != Piece::Kind::name || is_reserved_name(piece.name)) return nullptr;
-    auto found = exact_.find(piece.name);
+  const Node* find(const Token& token) {
+    if (token.kind != Token::Kind::name || is_reserved_name(token.name)) return nullptr;
+    auto found = exact_.find(token.name);
     if (found == exact_.end()) {
-      found = plain_.find(folded(piece.name));
+      found = plain_.find(folded(token.name));
       if (found == plain_.end()) return nullptr;
     }
     const Node& cell = found->second->value;
@@ -94,9 +95,9 @@ class Filler {
   void fill_text(Node& node) {
     if (node.text.find('$') == std::string::npos) return;
     std::string text;
-    for (const Piece& piece : pieces_of(node.text)) {
-      const Node* cell = find(piece);
-      const std::string part = cell == nullptr     ? std::string(piece.written)
+    for (const Token& token : tokenize(node.text)) {
+      const Node* cell = find(token);
+      const std::string part = cell == nullptr     ? std::string(token.written)
                                : cell->is_scalar() ? cell->text
                                                    : cell->value().text();
       if (cell != nullptr) spend(part.size() / bytes_per_value);
@@ -107,7 +108,7 @@ class Filler {
     node.text = std::move(text);
   }
 
-  std::size_t& allowance_;
+  std::size_t& budget_;
   Diagnostics& diagnostics_;
   std::map<std::string, const Node::Entry*, std::less<>> exact_;
   std::map<std::string, const Node::Entry*, std::less<>> plain_;
@@ -116,8 +117,8 @@ class Filler {
 
 void collect_names(const Node& node, std::set<std::string>& names) {
   if (node.sole_key() == "literal") return;
-  for (const Piece& piece : pieces_of(node.text)) {
-    if (piece.kind == Piece::Kind::name) names.insert(folded(piece.name));
+  for (const Token& token : tokenize(node.text)) {
+    if (token.kind == Token::Kind::name) names.insert(folded(token.name));
   }
   for (const Node& item : node.items) collect_names(item, names);
   for (const Node::Entry& entry : node.entries) {
@@ -165,13 +166,13 @@ std::string name_of(const Case& row) {
   return "";
 }
 
-std::optional<Node> fill_in(const Node& scenario, const Case& row, std::size_t& allowance,
+std::optional<Node> fill_in(const Node& scenario, const Case& row, std::size_t& budget,
                             Diagnostics& diagnostics) {
   try {
     Node filled = scenario;
-    Filler(row, allowance, diagnostics).fill(filled);
+    RowSubstituter(row, budget, diagnostics).fill(filled);
     return filled;
-  } catch (const TooMuch&) {
+  } catch (const BudgetExceeded&) {
     return std::nullopt;
   }
 }

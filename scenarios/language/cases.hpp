@@ -21,15 +21,15 @@ struct Case {
 std::vector<Case> cases_of(const Node& list, Diagnostics& diagnostics);
 std::vector<Case> cases_of(const Table& table);
 
-/// The plain forms of all the `$name`s in `node`.
+/// All the `$name`s in `node`, as `folded` spells them.
 std::set<std::string> names_used(const Node& node);
 
 /// What the row's `name` column holds; "" if nothing.
 std::string name_of(const Case& row);
 
 /// `scenario` with the row's cells in place of their `$name`s. It takes what they add from
-/// `allowance`, and gives nothing if that runs out.
-std::optional<Node> fill_in(const Node& scenario, const Case& row, std::size_t& allowance,
+/// `budget`, and gives nothing if that runs out.
+std::optional<Node> fill_in(const Node& scenario, const Case& row, std::size_t& budget,
                             Diagnostics& diagnostics);
 
 /// Roughly, the work of compiling `node`: its values, with long text counted as several.

@@ -13,7 +13,7 @@
 namespace heddle::detail {
 namespace {
 
-constexpr std::int64_t most_actors = 100'000;
+constexpr std::int64_t max_actors = 100'000;
 
 const Type positive_type{.kind = Value::Kind::integer, .least = 1};
 
@@ -62,8 +62,8 @@ Scenario ScenarioCompiler::compile(const Node& root, const Origin& origin) {
   read_system(root, fields["system"]);
   if (scenario_.system == nullptr) return {};
   read_settings(fields["with"], origin.with);
-  if (const auto& objection = scenario_.system->objection; objection && !diagnostics_.failed()) {
-    if (std::string why = objection(scenario_.settings.get()); !why.empty()) {
+  if (const auto& validate = scenario_.system->validate; validate && !diagnostics_.failed()) {
+    if (std::string why = validate(scenario_.settings.get()); !why.empty()) {
       for (const auto& [key, value] : origin.with)
         why += fmt::format("; --with sets {}={}", key, value);
       diagnostics_.error(fields[fields["with"] != nullptr ? "with" : "system"]->at, std::move(why));
@@ -201,9 +201,9 @@ void ScenarioCompiler::read_actors(const Node& root, const Node* actors, StepCom
       if (names.insert(name).second) continue;
       diagnostics_.error(entry.key.at, fmt::format("there are two actors called \"{}\"", name));
     }
-    if (std::ssize(names) > most_actors) {
+    if (std::ssize(names) > max_actors) {
       diagnostics_.error(entry.key.at,
-                         fmt::format("this is over the limit of {} actors", most_actors));
+                         fmt::format("this is over the limit of {} actors", max_actors));
       return;
     }
   }
@@ -233,7 +233,7 @@ Actor ScenarioCompiler::read_actor(const Node::Entry& entry, StepCompiler& steps
     if (const auto background = read("background", type_of<bool>()))
       actor.background = background->integer() != 0;
     if (const auto count =
-            read("count", {.kind = Value::Kind::integer, .least = 0, .most = most_actors})) {
+            read("count", {.kind = Value::Kind::integer, .least = 0, .most = max_actors})) {
       actor.instances.clear();
       for (std::int64_t number = 1; number <= count->integer(); ++number) {
         actor.instances.push_back(fmt::format("{}.{}", actor.name, number));

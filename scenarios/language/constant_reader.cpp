@@ -38,10 +38,10 @@ void ConstantReader::resolve_dollars(Node& node) {
     resolve_dollars(entry.value);
   }
   std::string text;
-  for (const Piece& piece : pieces_of(node.text)) {
-    if (piece.kind == Piece::Kind::name && !diagnostics_.is_full())
-      names_.report_unknown_variable({std::string(piece.name), node.at});
-    text += piece.kind == Piece::Kind::dollar ? "$" : piece.written;
+  for (const Token& token : tokenize(node.text)) {
+    if (token.kind == Token::Kind::name && !diagnostics_.is_full())
+      names_.report_unknown_variable({std::string(token.name), node.at});
+    text += token.kind == Token::Kind::dollar ? "$" : token.written;
   }
   node.text = std::move(text);
 }

@@ -69,14 +69,14 @@ Expression ExpressionCompiler::compile_text(const Node& node) {
   const auto flush = [&] {
     if (!plain.empty()) text.parts.push_back({.constant = std::exchange(plain, {})});
   };
-  for (const Piece& piece : pieces_of(node.text)) {
-    if (piece.kind == Piece::Kind::unclosed)
+  for (const Token& token : tokenize(node.text)) {
+    if (token.kind == Token::Kind::unclosed)
       diagnostics_.error(node.at, "\"${\" has no closing \"}\"");
-    if (piece.kind != Piece::Kind::name) {
-      plain += piece.kind == Piece::Kind::dollar ? "$" : piece.written;
+    if (token.kind != Token::Kind::name) {
+      plain += token.kind == Token::Kind::dollar ? "$" : token.written;
       continue;
     }
-    std::string name(piece.name);
+    std::string name(token.name);
     if (is_reserved_name(name)) {
       name = folded(name);
       if (name == "i" && nesting_.repeats == 0)

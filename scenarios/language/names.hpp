@@ -7,14 +7,14 @@
 namespace heddle::detail {
 
 /// A stretch of text: `$name`, `${name}`, `$$`, or what lies between those.
-struct Piece {
+struct Token {
   enum class Kind : unsigned char { plain, dollar, name, unclosed };
   Kind kind;
   std::string_view written;
   std::string_view name{};
 };
 
-std::vector<Piece> pieces_of(std::string_view text);
+std::vector<Token> tokenize(std::string_view text);
 
 /// `i` and `actor`, which the language fills in.
 bool is_reserved_name(std::string_view name);

@@ -18,11 +18,12 @@ const std::vector<ParameterSpec>& top_level_keys();
 enum class Common : std::uint8_t { actors, signals, failures, elapsed };
 const std::vector<ParameterSpec>& common_observables();
 
-/// The steps that every system has, and the keys that every operation takes.
+/// The steps that every system has.
 const std::vector<ParameterSpec>& common_steps();
+/// The keys that every operation takes.
 const std::vector<ParameterSpec>& common_arguments();
 
-/// The system's own, then those that every system has.
+/// The system's own faults, then those that every system has.
 std::vector<FaultSpec> faults_of(const SystemSpec& system);
 
 /// The failures that the kernel and the language find by themselves.

@@ -19,9 +19,9 @@ namespace heddle::detail {
 struct Expression {
   enum class Kind : std::uint8_t { constant, variable, text, list, map, between, one_of };
   Kind kind = Kind::constant;
-  Value constant{};  ///< Or the name of the variable.
+  Value constant{};  ///< The value of a constant, or the name of a variable.
   std::vector<Expression> parts{};
-  std::vector<Expression> keys{};  ///< Of a map's parts.
+  std::vector<Expression> keys{};  ///< For a map, the key of each part.
   /// What the result must be turned into, unless that was done in advance.
   const Type* type = nullptr;
 };
@@ -51,7 +51,7 @@ struct Pattern {
 };
 
 struct Expectation {
-  Site site;  ///< Its word is the observable's name.
+  Site site;  ///< `site.word` is the observable's name.
   std::variant<const ObservableSpec*, Common> observable;
   Pattern pattern;
 };

@@ -12,7 +12,7 @@
 namespace heddle::detail {
 namespace {
 
-constexpr std::size_t most_values = 2'000'000;  // In all the cases of a file together.
+constexpr std::size_t max_values = 2'000'000;  // In all the cases of a file together.
 
 /// Takes `cases` out of the scenario, with the keys that are there only for anchors and editors.
 std::optional<Node> take_cases(Node& root, Diagnostics& diagnostics) {
@@ -114,33 +114,33 @@ void ScenarioFile::check_cases(Diagnostics& diagnostics) {
     diagnostics.error({&source_, 0, 0},
                       fmt::format("with every case filled in, the file is over the limit of {} "
                                   "values and actors; split the table",
-                                  most_values));
+                                  max_values));
   };
   const std::size_t count = std::max<std::size_t>(cases_.size(), 1);
-  if (count * weight_of(root_) > most_values) return refuse();
-  std::size_t allowance = most_values - count * weight_of(root_);
+  if (count * weight_of(root_) > max_values) return refuse();
+  std::size_t budget = max_values - count * weight_of(root_);
   const std::set<std::string> used = names_used(root_);
   std::set<std::string> names;
   for (std::size_t index = 0; index < count && !diagnostics.is_full(); ++index) {
     if (!cases_.empty()) check_columns(cases_[index], used, diagnostics);
-    std::optional<Scenario> scenario = compile(index, allowance, diagnostics);
+    std::optional<Scenario> scenario = compile(index, budget, diagnostics);
     if (!scenario) return refuse();
     std::size_t actors = 0;
     for (const Actor& actor : scenario->actors) actors += actor.instances.size();
     // The limit is known to be passed long before that many actors have been named.
-    if (actors > allowance || (index == 0 && actors * count > most_values)) return refuse();
-    allowance -= actors;
+    if (actors > budget || (index == 0 && actors * count > max_values)) return refuse();
+    budget -= actors;
     std::string& name = scenario->origin.name;
     if (!names.insert(name).second) name += fmt::format(" (case {})", index + 1);
     titles_.push_back({std::move(name), std::move(scenario->tags)});
   }
 }
 
-std::optional<Scenario> ScenarioFile::compile(std::size_t index, std::size_t& allowance,
+std::optional<Scenario> ScenarioFile::compile(std::size_t index, std::size_t& budget,
                                               Diagnostics& diagnostics) const {
   if (cases_.empty()) return compile_document(root_, origin_, nullptr, diagnostics);
   const Case& row = cases_[index];
-  const std::optional<Node> filled = fill_in(root_, row, allowance, diagnostics);
+  const std::optional<Node> filled = fill_in(root_, row, budget, diagnostics);
   if (!filled) return std::nullopt;
   Scenario scenario = compile_document(*filled, origin_, &row, diagnostics);
   const std::string name = name_of(row);
@@ -150,8 +150,8 @@ std::optional<Scenario> ScenarioFile::compile(std::size_t index, std::size_t& al
 
 Scenario ScenarioFile::scenario(std::size_t index) const {
   Diagnostics known;
-  std::size_t allowance = most_values;
-  Scenario scenario = compile(index, allowance, known).value();
+  std::size_t budget = max_values;
+  Scenario scenario = compile(index, budget, known).value();
   Origin& origin = scenario.origin;
   origin.text = source_.text;
   origin.name = origin_.row.number != 0 ? origin_.name : titles_[index].name;

@@ -26,7 +26,7 @@ class ScenarioFile {
     std::string name;
     std::vector<std::string> tags;
   };
-  /// One for each case. Empty if the file has errors.
+  /// The name and tags of each case. Empty if the file has errors.
   [[nodiscard]] const std::vector<Title>& titles() const { return titles_; }
   [[nodiscard]] Scenario scenario(std::size_t index) const;
 
@@ -34,13 +34,13 @@ class ScenarioFile {
   void read_cases(const Node& cases, const TableReader& read_table, Diagnostics& diagnostics);
   void read_recorded_row(const Node& cases, Diagnostics& diagnostics);
   void check_cases(Diagnostics& diagnostics);
-  std::optional<Scenario> compile(std::size_t index, std::size_t& allowance,
+  std::optional<Scenario> compile(std::size_t index, std::size_t& budget,
                                   Diagnostics& diagnostics) const;
 
   Origin origin_;
   Source source_;
   Source table_;
-  Node root_;                ///< Without `cases`.
+  Node root_;                ///< The document, without its `cases`.
   std::vector<Case> cases_;  ///< Empty for a file with no table.
   std::vector<Title> titles_;
 };

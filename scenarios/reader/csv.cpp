@@ -12,8 +12,8 @@
 namespace heddle::detail {
 namespace {
 
-constexpr std::size_t most_cells = 1'000'000;
-constexpr std::size_t most_rows_above_header = 50;
+constexpr std::size_t max_cells = 1'000'000;
+constexpr std::size_t max_rows_above_header = 50;
 
 using Row = std::vector<TableCell>;
 
@@ -25,7 +25,7 @@ class RowReader {
 
   std::optional<Row> next() {
     Row row;
-    while (!rest_.empty() && !unclosed_ && ++cells_ <= most_cells) {
+    while (!rest_.empty() && !unclosed_ && ++cells_ <= max_cells) {
       row.push_back(read_cell());
       const bool ends_row = !rest_.starts_with(separator_) || rest_.size() == 1;
       if (!unclosed_) skip(std::min<std::size_t>(rest_.size(), 1));
@@ -36,10 +36,10 @@ class RowReader {
     return std::nullopt;
   }
 
-  /// Once `next` has given nothing.
+  /// Reports the error, if any, that made `next` stop. Call it after the last row.
   void report(Diagnostics& diagnostics) const {
-    if (cells_ > most_cells) {
-      diagnostics.error(at_, fmt::format("the table is over the limit of {} cells", most_cells));
+    if (cells_ > max_cells) {
+      diagnostics.error(at_, fmt::format("the table is over the limit of {} cells", max_cells));
     } else if (unclosed_) {
       diagnostics.error(at_, "this quote is never closed");
     }
@@ -92,7 +92,7 @@ Layout find_layout(const Source& source, const std::set<std::string>& wanted) {
   std::pair<std::ptrdiff_t, std::size_t> best;
   for (const char separator : {',', ';', '\t', '|'}) {
     RowReader reader(beginning, separator);
-    for (std::size_t above = 0; above <= most_rows_above_header; ++above) {
+    for (std::size_t above = 0; above <= max_rows_above_header; ++above) {
       const std::optional<Row> row = reader.next();
       if (!row) break;
       const std::pair fit{
@@ -129,10 +129,10 @@ std::optional<Table> read_csv(const Source& source, const std::set<std::string>&
                                     "\"{}\" in double quotes",
                                     counted(row->size(), "cell"), width, separator));
     }
-    if (table.rows.size() == most_rows || (table.rows.size() + 1) * width > most_cells) {
+    if (table.rows.size() == max_rows || (table.rows.size() + 1) * width > max_cells) {
       diagnostics.error(
           row->front().at,
-          fmt::format("the table is over the limit of {} rows or {} cells", most_rows, most_cells));
+          fmt::format("the table is over the limit of {} rows or {} cells", max_rows, max_cells));
       return std::nullopt;
     }
     row->resize(width, {"", row->back().at});

@@ -9,7 +9,7 @@
 
 namespace heddle::detail {
 
-inline constexpr std::size_t most_rows = 100'000;
+inline constexpr std::size_t max_rows = 100'000;
 
 struct TableCell {
   std::string text;
@@ -22,8 +22,8 @@ struct Table {
   std::vector<std::vector<TableCell>> rows;  ///< Each as long as the header.
 };
 
-/// Finds the separator and the header by the columns that are `wanted`, in their plain forms, and
-/// leaves out titles and empty rows. Gives nothing if there are errors.
+/// Finds the separator and the header by the columns that are `wanted`, as `folded` spells them,
+/// and leaves out titles and empty rows. Gives nothing if there are errors.
 std::optional<Table> read_csv(const Source& source, const std::set<std::string>& wanted,
                               Diagnostics& diagnostics);
 

@@ -47,18 +47,18 @@ std::string_view line_at(Position at) {
 
 void Diagnostics::add(Position at, bool is_error, std::string message) {
   if (is_error && errors_++ == 0) first_error_ = message;
-  if (entries_.size() >= most_entries * (is_error ? 2 : 1) / 2) return;
+  if (entries_.size() >= max_entries * (is_error ? 2 : 1) / 2) return;
   if (width_of(message) > longest_message) {
     message = std::string(first_characters(message, longest_message)) + "...";
   }
-  const std::string place = at.line == 0 ? "" : fmt::format(":{}:{}", at.line, at.column);
+  const std::string location = at.line == 0 ? "" : fmt::format(":{}:{}", at.line, at.column);
   const auto is_same = [&](const Entry& it) {
     return it.line == at.line && it.column == at.column && it.message == message &&
            it.file == at.source->name;
   };
   if (std::ranges::any_of(entries_, is_same)) return;
   entries_.push_back({at.source->name, at.line, at.column, message,
-                      fmt::format("{}{}: {}: {}\n{}", printable(at.source->name), place,
+                      fmt::format("{}{}: {}: {}\n{}", printable(at.source->name), location,
                                   is_error ? "error" : "warning", printable(message),
                                   at.line == 0 ? "" : excerpt(at))});
 }
@@ -68,7 +68,7 @@ std::string Diagnostics::render() const {
   std::ranges::sort(sorted);
   std::string text;
   for (const Entry& entry : sorted) text += entry.text;
-  if (sorted.size() == most_entries) text += "There may be more; these are the first 100.\n";
+  if (sorted.size() == max_entries) text += "There may be more; these are the first 100.\n";
   return text;
 }
 

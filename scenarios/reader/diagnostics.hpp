@@ -31,17 +31,17 @@ class Diagnostics {
 
   [[nodiscard]] bool failed() const { return errors_ != 0; }
   [[nodiscard]] std::size_t errors() const { return errors_; }
-  /// No more would be shown.
+  /// Whether further messages would be dropped.
   [[nodiscard]] bool is_full() const {
-    return entries_.size() == most_entries || errors_ > 100 * most_entries;
+    return entries_.size() == max_entries || errors_ > 100 * max_entries;
   }
-  /// Its message alone.
+  /// The message of the first error, without its position.
   [[nodiscard]] const std::string& first_error() const { return first_error_; }
-  /// In the order of the file, each with its line and a caret.
+  /// All messages in the order of the file, each with its line and a caret.
   [[nodiscard]] std::string render() const;
 
  private:
-  static constexpr std::size_t most_entries = 100;
+  static constexpr std::size_t max_entries = 100;
 
   struct Entry {
     std::string file;

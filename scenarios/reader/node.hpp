@@ -17,7 +17,7 @@ struct KeyAndValue {
   bool merged = false;  ///< It came through `<<`, so a key of the map's own wins over it.
 };
 
-/// A piece of YAML, with aliases and merge keys resolved and its place in the file.
+/// A piece of YAML, with aliases and merge keys resolved and its position in the file.
 struct Node {
   enum class Kind : std::uint8_t { scalar, list, map };
   using Entry = KeyAndValue<Node>;
@@ -28,13 +28,14 @@ struct Node {
   /// Nothing was written, as after `key:`.
   [[nodiscard]] bool is_blank() const { return is_scalar() && !quoted && text.empty(); }
 
-  /// The plain form of the only key of a map; "" for anything else.
+  /// The only key of a map, as `folded` spells it; "" for anything else.
   [[nodiscard]] std::string sole_key() const;
-  /// As plain data, in which no word of the language means anything.
+  /// The node as plain data, in which no word of the language means anything.
   [[nodiscard]] Value value() const;
 
   Kind kind = Kind::scalar;
-  /// Of the CSV file whose cell this is, which tells how its numbers are written.
+  /// For a cell of a CSV file, that file's separator, which tells how numbers are written.
+  /// Otherwise 0.
   char separator = '\0';
   Position at{};
   std::string text{};

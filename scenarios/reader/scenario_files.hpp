@@ -10,7 +10,7 @@ namespace heddle::detail {
 /// there is none.
 std::vector<std::filesystem::path> find_scenario_files(const std::filesystem::path& path);
 
-/// A scenario or its table. Throws `InputError`.
+/// Reads the text of a scenario or of its CSV table. Throws `InputError`.
 std::string read_scenario_file(const std::filesystem::path& path);
 
 }  // namespace heddle::detail

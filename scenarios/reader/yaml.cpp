@@ -12,15 +12,15 @@ namespace heddle::detail {
 namespace {
 
 constexpr int deepest_nesting = 64;
-constexpr std::size_t most_nodes = 500'000;
-constexpr std::size_t most_text = std::size_t{32} << 20;
+constexpr std::size_t max_nodes = 500'000;
+constexpr std::size_t max_text_bytes = std::size_t{32} << 20;
 
 constexpr std::string_view no_break_space = "\u00a0";
 constexpr const char* pasted_space =
     "this is a no-break space, as in text copied from a page; type a plain space instead";
 
 /// JSON escapes a character above U+FFFF as two halves, which libyaml refuses. This joins them.
-std::string with_whole_escapes(const std::string& text) {
+std::string join_surrogate_pairs(const std::string& text) {
   if (!trimmed(text).starts_with('{')) return text;
   const auto half = [&](std::size_t at, unsigned first) {
     unsigned code = 0;
@@ -43,8 +43,8 @@ std::string with_whole_escapes(const std::string& text) {
   return whole;
 }
 
-/// Reading cannot go on. The cause is on record.
-struct Stop {};
+/// Thrown when reading cannot go on, after the cause has been added to the diagnostics.
+struct ReadAborted {};
 
 /// How much a node takes once its aliases are expanded.
 struct Weight {
@@ -56,7 +56,7 @@ struct Weight {
 class YamlReader {
  public:
   YamlReader(const Source& source, Diagnostics& diagnostics)
-      : source_(source), diagnostics_(diagnostics), text_(with_whole_escapes(source.text)) {
+      : source_(source), diagnostics_(diagnostics), text_(join_surrogate_pairs(source.text)) {
     yaml_parser_initialize(&parser_);
     yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text_.data()),
                                  text_.size());
@@ -101,7 +101,7 @@ class YamlReader {
 
   [[noreturn]] void stop(Position at, std::string message) {
     diagnostics_.error(at, std::move(message));
-    throw Stop{};
+    throw ReadAborted{};
   }
 
   /// Stops if the line has one of the faults that are hard to see or come with pasting.
@@ -168,10 +168,10 @@ class YamlReader {
       stop(at, fmt::format("this is nested more than {} levels deep, which is the limit",
                            deepest_nesting));
     }
-    if (spent_.nodes > most_nodes || spent_.bytes > most_text) {
+    if (spent_.nodes > max_nodes || spent_.bytes > max_text_bytes) {
       stop(at, fmt::format(
                    "with its aliases expanded, the file is over the limit of {} values or {} MiB",
-                   most_nodes, most_text >> 20));
+                   max_nodes, max_text_bytes >> 20));
     }
   }
 
@@ -282,7 +282,7 @@ class YamlReader {
 std::optional<Node> read_yaml(const Source& source, Diagnostics& diagnostics) {
   try {
     return YamlReader(source, diagnostics).read_document();
-  } catch (const Stop&) {
+  } catch (const ReadAborted&) {
     return std::nullopt;
   }
 }

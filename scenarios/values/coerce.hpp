@@ -16,7 +16,7 @@ struct Today {
 /// `value` as the type asks for it. A time of day is the latest such time. Throws `BadValue`.
 Value coerce(const Value& value, const Type& type, Today today = {});
 
-/// "a whole number from 0", "a list of text"
+/// Describes a type for a message: "a whole number from 0".
 std::string type_text(const Type& type);
 
 }  // namespace heddle::detail

@@ -62,8 +62,8 @@ class Scanner {
     if (whole.empty() && fraction.empty()) return std::nullopt;
     Wide value = 0;
     for (const char digit : whole) value = std::min<Wide>(value * 10 + (digit - '0'), never);
-    for (std::size_t place = 0; place < 9; ++place) {
-      value = value * 10 + (place < fraction.size() ? fraction[place] - '0' : 0);
+    for (std::size_t position = 0; position < 9; ++position) {
+      value = value * 10 + (position < fraction.size() ? fraction[position] - '0' : 0);
     }
     return value;
   }
@@ -100,8 +100,8 @@ Wide scaled(Wide billionths, Nanos unit) {
   return billionths / one_second * unit + billionths % one_second * unit / one_second;
 }
 
-/// "23:40", "23:40:05" or "23:40:05.25", with any number of hours.
-std::optional<Wide> read_clock_face(Scanner& scanner) {
+/// Reads "23:40", "23:40:05" or "23:40:05.25", with any number of hours.
+std::optional<Wide> read_clock_time(Scanner& scanner) {
   const auto hours = scanner.number(1, 9);
   const auto minutes = scanner.take(":") ? scanner.number(2, 2) : std::nullopt;
   const auto seconds = scanner.take(":") ? scanner.decimal() : Wide{0};
@@ -110,7 +110,7 @@ std::optional<Wide> read_clock_face(Scanner& scanner) {
   return Wide{*hours} * one_hour + Wide{*minutes} * one_minute + *seconds;
 }
 
-/// "1h30m", "1 hour and 30 minutes", or after its "p", "t1h30m".
+/// Reads "1h30m" or "1 hour and 30 minutes". With `iso`, reads what follows the "p" of "pt1h30m".
 std::optional<Wide> read_amounts(Scanner& scanner, bool iso) {
   Wide total = 0;
   bool in_date = iso;
@@ -130,11 +130,11 @@ std::optional<Wide> read_amounts(Scanner& scanner, bool iso) {
   return total;
 }
 
-/// What follows a time of day: "pm", then "Z", "UTC" or "+02:00". Gives the time in UTC.
+/// Reads a time of day, with any "pm" and any "Z", "UTC" or "+02:00" after it. Gives it in UTC.
 std::optional<Nanos> read_time_of_day(Scanner& scanner) {
-  auto face = read_clock_face(scanner);
-  if (!face || *face > one_day) return std::nullopt;
-  auto time = static_cast<Nanos>(*face);
+  auto clock_time = read_clock_time(scanner);
+  if (!clock_time || *clock_time > one_day) return std::nullopt;
+  auto time = static_cast<Nanos>(*clock_time);
   scanner.take_any(" ");
   if (const bool pm = scanner.take("pm"); pm || scanner.take("am")) {
     if (time < one_hour || time >= 13 * one_hour) return std::nullopt;
@@ -224,7 +224,7 @@ Nanos read_duration(std::string_view text) {
   }
   Scanner scanner(lower);
   const bool iso = scanner.take("p");
-  const auto span = colons != 0 && !iso ? read_clock_face(scanner) : read_amounts(scanner, iso);
+  const auto span = colons != 0 && !iso ? read_clock_time(scanner) : read_amounts(scanner, iso);
   if (!span || !scanner.done()) {
     throw BadValue(
         fmt::format("\"{}\" is no duration; write it like 250ms, 90s, 1h30m or 2 days", text));

@@ -21,14 +21,14 @@ inline constexpr Nanos one_second = 1'000'000'000;
 inline constexpr Nanos one_day = 86'400 * one_second;
 inline constexpr Nanos longest_duration = 36'500 * one_day;
 
-/// A word of the language in its plain form: lower case, with `_` for `-` and for a space.
+/// Folds the spellings of a word into one: lower case, with `_` for `-` and for a space.
 std::string folded(std::string_view word);
 
 std::optional<bool> read_boolean(std::string_view text);
 std::optional<std::int64_t> read_integer(std::string_view text);
 std::optional<double> read_real(std::string_view text);
 
-/// Throws `BadValue`.
+/// Reads "250ms", "1h30m", "01:30:00" and the like. Throws `BadValue`.
 Nanos read_duration(std::string_view text);
 
 /// A time as written, which may leave the day open.
@@ -41,10 +41,10 @@ struct WrittenTime {
   [[nodiscard]] Nanos latest(Nanos now, Nanos start) const;
 };
 
-/// Throws `BadValue`.
+/// Reads a date, a time of day, or an offset such as "+1h". Throws `BadValue`.
 WrittenTime read_time(std::string_view text);
 
-/// "2026-10-15T22:00:00Z"
+/// Writes a time such as "2026-10-15T22:00:00Z".
 std::string time_text(Nanos time);
 
 }  // namespace heddle::detail

@@ -34,19 +34,19 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& known) {
   constexpr std::size_t longest_word = 64;
-  constexpr std::size_t most_compared = 200;
-  constexpr std::size_t most_listed = 24;
+  constexpr std::size_t max_compared = 200;
+  constexpr std::size_t max_listed = 24;
   const std::string plain = folded(word.substr(0, longest_word));
   const std::string* nearest = nullptr;
   std::size_t best = plain.size() / 3 + 1 + (plain.size() < 3 ? 1 : 0);
-  for (std::size_t index = 0; index < std::min(known.size(), most_compared); ++index) {
+  for (std::size_t index = 0; index < std::min(known.size(), max_compared); ++index) {
     const std::size_t distance = edit_distance(plain, folded(known[index].substr(0, longest_word)));
     if (distance >= best) continue;
     best = distance;
     nearest = &known[index];
   }
   if (nearest != nullptr) return fmt::format("; did you mean \"{}\"?", *nearest);
-  if (known.empty() || known.size() > most_listed) return "";
+  if (known.empty() || known.size() > max_listed) return "";
   return fmt::format("; choose from {}", fmt::join(known, ", "));
 }
 

@@ -58,10 +58,10 @@ class System {
     return *this;
   }
 
-  /// Refuses settings that do not go together. `objection` says why, or returns "" if they do.
-  System& validate(std::function<std::string(const Settings&)> objection) {
-    spec_->objection = [objection = std::move(objection)](const void* settings) {
-      return objection(*static_cast<const Settings*>(settings));
+  /// Refuses settings that do not go together. `find_error` says why, or returns "" if they do.
+  System& validate(std::function<std::string(const Settings&)> find_error) {
+    spec_->validate = [find_error = std::move(find_error)](const void* settings) {
+      return find_error(*static_cast<const Settings*>(settings));
     };
     return *this;
   }
@@ -91,8 +91,8 @@ class System {
     return *this;
   }
 
-  /// The same for a number that a setting bounds. A trace's page plots it against that limit,
-  /// unless the limit is 0.
+  /// A key under `expect`, for a number that the setting `limit` bounds. A trace's page plots it
+  /// against that limit, unless the limit is 0.
   template <class Function, class Number>
   System& observable(std::string name, std::string help, Function read, Number Settings::*limit) {
     observable(std::move(name), std::move(help), read);
@@ -114,7 +114,8 @@ class System {
     return add_property(std::move(name), std::move(help),
                         when == When::idle ? Timing::idle : Timing::every_step, check);
   }
-  /// The same, checked at the end of each run.
+  /// A property that is checked at the end of each run. `check` returns whether it holds, or calls
+  /// `heddle::require` and returns nothing.
   template <class Function>
   System& final_property(std::string name, std::string help, Function check) {
     return add_property(std::move(name), std::move(help), Timing::at_end, check);

@@ -43,13 +43,14 @@ class Value {
   static Value from_word(std::string word);
 
   [[nodiscard]] Kind kind() const { return kind_; }
-  /// Of a boolean or an integer; the nanoseconds of a duration or a time.
+  /// The value of a boolean or an integer, or the nanoseconds of a duration or a time.
   [[nodiscard]] std::int64_t integer() const { return integer_; }
   [[nodiscard]] double real() const {
     return kind_ == Kind::real ? real_ : static_cast<double>(integer_);
   }
-  /// Empty for any other kind.
+  /// The items of a list. Empty for any other kind.
   [[nodiscard]] const List& list() const;
+  /// The entries of a map. Empty for any other kind.
   [[nodiscard]] const Map& map() const;
 
   /// Text as it is; anything else as a scenario would write it.

@@ -19,7 +19,7 @@ namespace heddle::detail {
 struct Type {
   Value::Kind kind = Value::Kind::null;  ///< `null` takes any value.
   bool optional = false;
-  std::vector<Type> element{};  ///< One, for a list or a map.
+  std::vector<Type> element{};  ///< For a list or a map, the one type of its items.
   std::vector<std::string> choices{};
   std::int64_t least = std::numeric_limits<std::int64_t>::min();
   std::int64_t most = std::numeric_limits<std::int64_t>::max();
@@ -190,7 +190,7 @@ struct SystemSpec {
   std::string help;
   std::function<std::shared_ptr<void>()> make_settings{};
   std::function<std::shared_ptr<void>(const void* settings)> make_model{};
-  std::function<std::string(const void* settings)> objection{};
+  std::function<std::string(const void* settings)> validate{};  ///< "" if they are valid.
   std::vector<SettingSpec> settings{};
   std::vector<OperationSpec> operations{};
   std::vector<ObservableSpec> observables{};
