@@ -8,14 +8,14 @@
 
 namespace heddle::detail {
 
-/// Counts the beginnings and ends of calls. Many calls share one instant of virtual time.
+/// Logical time: it counts the beginnings and ends of calls, since many share one virtual instant.
 using Moment = std::uint64_t;
 inline constexpr Moment not_yet = UINT64_MAX;
 
 /// The put that brought an item.
 struct Arrival {
   std::string item;
-  Moment began = 0;  ///< With a twin, the earlier of the two.
+  Moment began = 0;  ///< With `has_twin`, when the earlier of the equal puts began.
   Moment returned = not_yet;
   bool has_twin = false;  ///< An equal item was inside with it, so a get may be paired with either.
   bool taken = false;
@@ -24,7 +24,7 @@ struct Arrival {
 struct Call {
   CallKind kind = CallKind::put;
   Moment began = 0;
-  /// For a put, its own. For a get that has returned, that of its item; null if there is none.
+  /// For a put, the put itself. For a get that has returned, the put of its item, or null if none.
   std::shared_ptr<Arrival> arrival{};
   std::string item{};  ///< What a get returned.
 };
@@ -32,6 +32,7 @@ struct Call {
 /// The items whose put has returned and which nobody has taken, by when it returned.
 using Inside = std::map<Moment, std::shared_ptr<Arrival>>;
 
+/// Checks one property of a `History`, which reports each call to it.
 class Checker {
  public:
   explicit Checker(std::string property) : property_(std::move(property)) {}
@@ -39,10 +40,14 @@ class Checker {
 
   virtual void began(const Call& /*call*/, Moment /*now*/) {}
   virtual void returned(const Call& /*call*/, Moment /*now*/, const Inside& /*inside*/) {}
-  /// It had no effect. This runs while an exception unwinds, so it must not fail the run.
+  /// The call threw, and is taken to have had no effect. This runs while an exception unwinds, so
+  /// it must not fail the run.
   virtual void gave_up(const Call& /*call*/, Moment /*now*/) {}
-  /// `call` takes out, after all others, an item that was left at the end.
+  /// An item was left inside at the end. `call` stands for a get of it that follows all other
+  /// calls.
   virtual void left(const Call& /*call*/) {}
+  /// The history has ended. `lost` holds the items that were put, but neither taken nor left
+  /// inside.
   virtual void finished(const Inside& /*lost*/) {}
 
  protected:

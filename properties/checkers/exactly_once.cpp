@@ -10,13 +10,13 @@ class ExactlyOnceChecker final : public Checker {
   using Checker::Checker;
 
   void returned(const Call& call, Moment /*now*/, const Inside& /*inside*/) override {
-    require_no_stowaway();
+    require_failed_puts_not_taken();
     require(call.kind != CallKind::get || call.arrival, property_,
             "{} came out more often than it was put", call.item);
   }
 
   void gave_up(const Call& call, Moment /*now*/) override {
-    if (call.arrival && call.arrival->taken) stowaway_ = call.arrival;
+    if (call.arrival && call.arrival->taken) taken_despite_failed_put_ = call.arrival;
   }
 
   void left(const Call& call) override {
@@ -25,18 +25,20 @@ class ExactlyOnceChecker final : public Checker {
   }
 
   void finished(const Inside& lost) override {
-    require_no_stowaway();
+    require_failed_puts_not_taken();
     if (lost.empty()) return;
     require(false, property_, "{} was put, but was never taken and is not inside ({} lost in all)",
             lost.begin()->second->item, lost.size());
   }
 
  private:
-  void require_no_stowaway() const {
-    if (stowaway_) require(false, property_, "{} came out, though its put failed", stowaway_->item);
+  void require_failed_puts_not_taken() const {
+    if (taken_despite_failed_put_)
+      require(false, property_, "{} came out, though its put failed",
+              taken_despite_failed_put_->item);
   }
 
-  std::shared_ptr<Arrival> stowaway_;
+  std::shared_ptr<Arrival> taken_despite_failed_put_;
 };
 
 }  // namespace

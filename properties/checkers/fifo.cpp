@@ -20,11 +20,11 @@ class FifoChecker final : public Checker {
     require_in_order(*call.arrival, newest.get());
     if (!newest_taken_ || call.arrival->began > newest_taken_->began) newest_taken_ = call.arrival;
 
-    // Older items that seem to be inside may be in the hands of other gets, but only one in each.
-    std::uint64_t hands = newest_at_start_.size() + failed_gets_;
+    // Older items that seem to be inside may have been taken by other gets, one by each at most.
+    std::uint64_t other_gets = newest_at_start_.size() + failed_gets_;
     for (const auto& [returned, older] : inside) {
       if (returned > call.arrival->began) break;
-      if (hands-- != 0) continue;
+      if (other_gets-- != 0) continue;
       require(false, property_, "{} was put before {}, but {} was taken first", older->item,
               call.item, call.item);
       break;
@@ -51,9 +51,9 @@ class FifoChecker final : public Checker {
 
   /// Of the items taken so far, the one whose put began last.
   std::shared_ptr<Arrival> newest_taken_;
-  /// What that was when each open get began.
+  /// The value of `newest_taken_` when each open get began.
   std::map<Moment, std::shared_ptr<Arrival>> newest_at_start_;
-  /// Each may have dropped an item, which is a fault of another kind.
+  /// Each failed get may have dropped an item, which breaks exactly_once but not this property.
   std::uint64_t failed_gets_ = 0;
 };
 

@@ -34,7 +34,8 @@ inline void reorder(int tasks) {
   group.join();
 }
 
-/// The same, with plain data behind two locks.
+/// Two constraints: the reader sees some writer's first write and no writer's second, each of them
+/// to plain data behind a lock of its own.
 inline void two_stage(int tasks) {
   std::array<Mutex, 2> locks;
   std::array<int, 2> data{};

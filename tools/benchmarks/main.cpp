@@ -21,7 +21,7 @@ double seconds_for(const Workload& workload, std::uint64_t runs) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// Enough runs for about that long.
+/// How many runs of `workload` take about `wanted` seconds.
 std::uint64_t calibrate(const Workload& workload, double wanted) {
   for (std::uint64_t runs = 1;; runs *= 4) {
     const double seconds = seconds_for(workload, runs);

@@ -7,7 +7,7 @@
 
 namespace heddle::bench {
 
-// Folders, with a slash at the end.
+// The folders of the built programs and of the benchmarks' sources, each with a slash at the end.
 inline const std::string built = HEDDLE_BIN;
 inline const std::string sources = HEDDLE_BENCHMARKS;
 

@@ -8,20 +8,21 @@
 namespace heddle::bench {
 namespace {
 
-constexpr std::uint64_t most_runs = 5000;
+constexpr std::uint64_t max_runs = 5000;
 
-/// Above `most_runs` if most seeds found nothing.
+/// The median over 20 seeds of the runs to the first failure. It is above `max_runs` if most seeds
+/// found nothing.
 std::uint64_t median_runs(void (*bug)(int), int tasks, const char* strategy) {
   std::vector<std::uint64_t> runs;
   for (std::uint64_t seed = 1; seed <= 20; ++seed) {
     // With no output folder, no saved failure can help.
     const Report report =
         check([&] { bug(tasks); },
-              {.runs = most_runs, .seed = seed, .strategy = strategy, .out = "", .shrink_runs = 0});
-    runs.push_back(report.failure ? report.failure->run : most_runs + 1);
+              {.runs = max_runs, .seed = seed, .strategy = strategy, .out = "", .shrink_runs = 0});
+    runs.push_back(report.failure ? report.failure->run : max_runs + 1);
   }
   std::ranges::sort(runs);
-  return runs[10] > most_runs ? runs[10] : (runs[9] + runs[10] + 1) / 2;
+  return runs[10] > max_runs ? runs[10] : (runs[9] + runs[10] + 1) / 2;
 }
 
 }  // namespace
@@ -29,7 +30,7 @@ std::uint64_t median_runs(void (*bug)(int), int tasks, const char* strategy) {
 void search() {
   constexpr std::array strategies{"random", "pct", "pos", "surw", "auto"};
   fmt::print("\nruns to the first failure (median of 20 seeds; - is none in {})\n  {:30} tasks",
-             most_runs, "bug (ordering constraints)");
+             max_runs, "bug (ordering constraints)");
   for (const char* strategy : strategies) fmt::print(" {:>7}", strategy);
   fmt::print("  auto/best\n");
   for (const auto& [name, bug] : {std::pair{"reorder (2)", &reorder},
@@ -42,7 +43,7 @@ void search() {
       std::vector<std::uint64_t> medians;
       for (const char* strategy : strategies) {
         medians.push_back(median_runs(bug, tasks, strategy));
-        fmt::print(" {:>7}", medians.back() > most_runs ? "-" : std::to_string(medians.back()));
+        fmt::print(" {:>7}", medians.back() > max_runs ? "-" : std::to_string(medians.back()));
       }
       const std::uint64_t best = *std::min_element(medians.begin(), medians.end() - 1);
       fmt::print("  {:9.2f}\n", static_cast<double>(medians.back()) / static_cast<double>(best));

@@ -23,11 +23,11 @@ struct RealThreads {
 };
 
 /// Two producers of 50 items each and two consumers, through a buffer of two.
-template <class Kit>
+template <class Threading>
 void buffer() {
-  typename Kit::Mutex mutex;
-  typename Kit::Condition not_full;
-  typename Kit::Condition not_empty;
+  typename Threading::Mutex mutex;
+  typename Threading::Condition not_full;
+  typename Threading::Condition not_empty;
   std::array<int, 2> slots{};
   std::size_t written = 0;
   std::size_t read = 0;
@@ -48,39 +48,40 @@ void buffer() {
       not_full.notify_one();
     }
   };
-  std::array threads{Kit::start(produce), Kit::start(produce), Kit::start(consume),
-                     Kit::start(consume)};
+  std::array threads{Threading::start(produce), Threading::start(produce),
+                     Threading::start(consume), Threading::start(consume)};
   for (auto& thread : threads) thread.join();
   if (sum != 2550) throw std::logic_error("buffer lost an item");
 }
 
 /// Two tasks, with one locked increment each.
-template <class Kit>
+template <class Threading>
 void tiny() {
-  typename Kit::Mutex mutex;
+  typename Threading::Mutex mutex;
   int total = 0;
   const auto add = [&] {
     const std::lock_guard lock(mutex);
     ++total;
   };
-  std::array threads{Kit::start(add), Kit::start(add)};
+  std::array threads{Threading::start(add), Threading::start(add)};
   for (auto& thread : threads) thread.join();
   if (total != 2) throw std::logic_error("tiny lost an update");
 }
 
 /// 1,000 tasks that sleep 100 times each, the first for a millisecond and the last for a second.
-template <class Kit>
+template <class Threading>
 void timers() {
-  const auto began = Kit::Clock::now();
+  const auto began = Threading::Clock::now();
   const auto sleeper = [](int task) {
-    return Kit::start([task] {
-      for (int round = 0; round < 100; ++round) Kit::sleep(std::chrono::milliseconds(1 + task));
+    return Threading::start([task] {
+      for (int round = 0; round < 100; ++round)
+        Threading::sleep(std::chrono::milliseconds(1 + task));
     });
   };
   std::vector<decltype(sleeper(0))> threads;
   for (int task = 0; task < 1000; ++task) threads.push_back(sleeper(task));
   for (auto& thread : threads) thread.join();
-  if (Kit::Clock::now() - began != std::chrono::seconds(100))
+  if (Threading::Clock::now() - began != std::chrono::seconds(100))
     throw std::logic_error("timers ended at the wrong time");
 }
 

@@ -53,7 +53,7 @@ class Cluster(SweepCase):
         self.addCleanup(daemon.wait)
         self.addCleanup(daemon.terminate)
 
-    @unittest.skipUnless(SLURM, "Slurm is not installed: it takes slurmctld, slurmd, slurm-client and munge")
+    @unittest.skipUnless(SLURM, "Slurm is not installed: it needs slurmctld, slurmd, slurm-client and munge")
     @unittest.skipUnless(os.geteuid() == 0, "slurmd needs root")
     def test_a_slurm_array_merges_to_the_results_of_one_machine(self):
         home = self.folder
@@ -77,8 +77,8 @@ class Cluster(SweepCase):
         job = self.call("sbatch", "--parsable", "--array=1-4", ROOT / "tools/sweep/heddle-sweep.sbatch", *words,
                         env=env).stdout.strip()
         self.wait_for(lambda: len(list(home.glob("sweep-*/*.sweep"))) == 4 and not ask("squeue", "--noheader"))
-        self.assertEqual(self.essence(self.results("merge", f"sweep-{job}", exits=1)),
-                         self.essence(self.results("sweep", *words, "--seed", job, "--out", "alone", exits=1)))
+        self.assertEqual(self.inline_traces(self.results("merge", f"sweep-{job}", exits=1)),
+                         self.inline_traces(self.results("sweep", *words, "--seed", job, "--out", "alone", exits=1)))
 
     @unittest.skipUnless(shutil.which("actionlint"), "actionlint is not installed")
     def test_the_workflow_in_the_manual_passes_actionlint(self):

@@ -16,7 +16,7 @@ FRAGILE = BUILD / "tools/e2e/fragile"
 CHECKS = BUILD / "tools/e2e/checks"
 ORDER = SCENARIOS / "queue" / "order.yaml"
 BUGGY = [SCENARIOS / "queue" / "overtaking.yaml", ORDER, "--with", "defect=no_recheck_after_wake", "--seed", 7]
-IMPATIENT = ["--hang-after", "1s" if SANITIZED else "300ms", "--max-memory", 600]
+TIGHT_LIMITS = ["--hang-after", "1s" if SANITIZED else "300ms", "--max-memory", 600]
 
 
 def is_alive(process):
@@ -27,8 +27,8 @@ def is_alive(process):
 
 
 class SweepCase(Case):
-    def essence(self, results):
-        """With each trace's content in place of its path."""
+    def inline_traces(self, results):
+        """Puts the content of each failure's trace in place of its path, so that results can be compared."""
         for result in results:
             for failure in result["failures"]:
                 failure["trace"] = (self.folder / failure["trace"]).read_text()
@@ -45,13 +45,13 @@ class SweepCase(Case):
 class Splits(SweepCase):
     def test_any_split_gives_the_same_results(self):
         words = [*BUGGY, "--runs", 600]
-        one = self.essence(self.results("sweep", *words, "--jobs", 1, "--out", "one", exits=1))
+        one = self.inline_traces(self.results("sweep", *words, "--jobs", 1, "--out", "one", exits=1))
         self.assertEqual([(result["runs"], len(result["failures"])) for result in one], [(600, 1), (600, 0)])
         self.assertEqual(one[1]["digest"], self.results("run", *words, "--out", "", exits=1)[1]["digest"])
-        self.assertEqual(self.essence(self.results("sweep", *words, "--jobs", 2, "--out", "two", exits=1)), one)
+        self.assertEqual(self.inline_traces(self.results("sweep", *words, "--jobs", 2, "--out", "two", exits=1)), one)
         for shard in range(1, 5):
             self.heddle("sweep", *words, "--shard", f"{shard}/4", "--out", f"part{shard}", exits=1)
-        self.assertEqual(self.essence(self.results("merge", "part4", "part2", "part1", "part3", exits=1)), one)
+        self.assertEqual(self.inline_traces(self.results("merge", "part4", "part2", "part1", "part3", exits=1)), one)
 
         self.assertIn("missing shards: 2, 3 (of 4)", self.heddle("merge", "part1", "part4", exits=2).stderr)
         shutil.copytree(self.folder / "part1", self.folder / "twin")
@@ -106,7 +106,7 @@ class Splits(SweepCase):
 
 class Crashes(SweepCase):
     def fragile(self, command, *words, **options):
-        done = self.call(FRAGILE, command, "--format", "json", *IMPATIENT, *words, **options)
+        done = self.call(FRAGILE, command, "--format", "json", *TIGHT_LIMITS, *words, **options)
         return json.loads(done.stdout)["results"]
 
     def scenario(self, way, name=None):
@@ -128,8 +128,8 @@ class Crashes(SweepCase):
         self.assertEqual([result["failures"][0] for result in again], failures)
 
     def test_a_check_that_hangs_is_a_finding_that_replays(self):
-        failure = self.results("sweep", *IMPATIENT, "--runs", 64, "--", CHECKS, "endless", exits=1)[0]["failures"][0]
-        again = self.results("replay", failure["trace"], *IMPATIENT, exits=1)[0]["failures"][0]
+        failure = self.results("sweep", *TIGHT_LIMITS, "--runs", 64, "--", CHECKS, "endless", exits=1)[0]["failures"][0]
+        again = self.results("replay", failure["trace"], *TIGHT_LIMITS, exits=1)[0]["failures"][0]
         self.assertEqual((again["property"], again), ("hang", failure))
 
     def test_names_stay_text(self):
@@ -166,7 +166,8 @@ class Interruptions(SweepCase):
         return json.loads(path.read_text())["accounts"][0]["tally"] if path.exists() else {"findings": {}}
 
     def test_nothing_is_lost_when_a_worker_or_the_sweep_is_killed(self):
-        whole = self.essence(json.loads(self.heddle("sweep", *self.WORDS, "--out", "whole", exits=1).stdout)["results"])
+        output = self.heddle("sweep", *self.WORDS, "--out", "whole", exits=1).stdout
+        whole = self.inline_traces(json.loads(output)["results"])
         for ending in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT):
             sweep = self.start(*self.WORDS, "--resume")
             self.wait_for(lambda: self.saved()["findings"])
@@ -179,7 +180,7 @@ class Interruptions(SweepCase):
             for finding in self.saved()["findings"].values():
                 self.heddle("replay", "heddle-out/" + finding["file"], exits=1)
         resumed = json.loads(self.heddle("sweep", *self.WORDS, "--resume", exits=1).stdout)["results"]
-        self.assertEqual(self.essence(resumed), whole)
+        self.assertEqual(self.inline_traces(resumed), whole)
         self.assertIn("another sweep", self.heddle("sweep", *self.WORDS, "--resume", "--seed", 8, exits=2).stderr)
 
     def test_a_sweep_that_dies_in_the_middle_of_a_write_keeps_what_it_had(self):

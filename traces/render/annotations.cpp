@@ -28,12 +28,13 @@ bool Annotations::preempted_after(const TraceEvent& event) const {
   return event.is_step && event.step < preempts_.size() && preempts_[event.step];
 }
 
-std::string_view Annotations::source(const std::string& place) const {
-  if (const auto found = trace_.sources.find(place); found != trace_.sources.end())
+std::string_view Annotations::source(const std::string& location) const {
+  if (const auto found = trace_.sources.find(location); found != trace_.sources.end())
     return found->second;
-  if (!place.starts_with(scenario_prefix_)) return {};
+  if (!location.starts_with(scenario_prefix_)) return {};
   std::size_t line = 0;
-  std::from_chars(place.data() + scenario_prefix_.size(), place.data() + place.size(), line);
+  std::from_chars(location.data() + scenario_prefix_.size(), location.data() + location.size(),
+                  line);
   return line - 1 < scenario_lines_.size() ? scenario_lines_[line - 1] : std::string_view{};
 }
 

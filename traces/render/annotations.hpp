@@ -13,7 +13,7 @@ namespace heddle::detail {
 /// `text` as a JSON string, with its control characters made visible.
 std::string json_line(std::string_view text);
 
-/// Refers to the trace, which must outlive it.
+/// Looks up preemptions and source lines in a trace, which must outlive it.
 class Annotations {
  public:
   explicit Annotations(const Trace& trace);
@@ -22,11 +22,11 @@ class Annotations {
   [[nodiscard]] bool preempted_after(const TraceEvent& event) const;
 
   /// The text at "queue.cpp:55" or "order.yaml:5". Empty if the trace does not hold it.
-  [[nodiscard]] std::string_view source(const std::string& place) const;
+  [[nodiscard]] std::string_view source(const std::string& location) const;
 
  private:
   const Trace& trace_;
-  std::vector<bool> preempts_;  ///< By step, from 0.
+  std::vector<bool> preempts_;  ///< Whether each step, from 0, preempted the task before it.
   std::string scenario_prefix_;
   std::vector<std::string_view> scenario_lines_;
 };

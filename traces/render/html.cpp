@@ -13,8 +13,8 @@
 namespace heddle::detail {
 namespace {
 
-// Letter by letter, because a string literal of this length is not portable.
-constexpr char page_letters[] = {
+// The page, byte by byte, because a string literal of this length is not portable.
+constexpr char page_bytes[] = {
 #include "page.inc"
 };
 constexpr std::string_view data_marker = "@TRACE@";
@@ -31,7 +31,7 @@ std::string json_list(const Items& items, JsonOf json_of) {
   return list + ']';
 }
 
-/// For text whose line breaks and tabs are layout.
+/// `text` as a JSON string that keeps its line breaks, and has spaces for its tabs.
 std::string json_block(std::string_view text) {
   std::string plain;
   for (const char letter : text) {
@@ -44,7 +44,7 @@ std::string json_block(std::string_view text) {
 /// Writes what page/run.js calls `TraceData`.
 class PageData {
  public:
-  explicit PageData(const Trace& trace) : trace_(trace), annotations_(trace) { word(""); }
+  explicit PageData(const Trace& trace) : trace_(trace), annotations_(trace) { intern(""); }
 
   std::string json() {
     std::string fields =
@@ -55,7 +55,7 @@ class PageData {
     const auto add = [&](std::string_view key, const std::string& value) {
       fields += fmt::format(",\n\"{}\":{}", key, value);
     };
-    add("at", places(trace_.failed_at));
+    add("at", locations(trace_.failed_at));
     add("tasks", json_list(trace_.tasks, [](const TaskLabel& it) { return json_line(it.name); }));
     add("culprits", json_list(trace_.culprits, [&](const Culprit& it) { return culprit(it); }));
     add("stacks", json_list(trace_.stacks, stack));
@@ -63,29 +63,29 @@ class PageData {
     add("events", events(trace_.events, 0, true));
     add("passing", passing());
     // Last, because the other fields add to it.
-    add("words", json_list(words_, json_line));
-    add("sources", json_list(words_, [&](const std::string& it) {
+    add("strings", json_list(strings_, json_line));
+    add("sources", json_list(strings_, [&](const std::string& it) {
           return json_block(annotations_.source(it));
         }));
     return '{' + fields + '}';
   }
 
  private:
-  /// Long runs repeat a few texts, so each is written once and then named by its number.
-  std::size_t word(const std::string& text) {
-    const auto [entry, is_new] = numbers_.try_emplace(text, words_.size());
-    if (is_new) words_.push_back(text);
+  /// Long runs repeat a few texts, so each is written once and referred to by its index.
+  std::size_t intern(const std::string& text) {
+    const auto [entry, is_new] = indices_.try_emplace(text, strings_.size());
+    if (is_new) strings_.push_back(text);
     return entry->second;
   }
 
-  std::string places(const Whereabouts& at) {
-    const std::size_t line = word(at.line);
-    return fmt::format("[{},{}]", line, word(at.code));
+  std::string locations(const Whereabouts& at) {
+    const std::size_t line = intern(at.line);
+    return fmt::format("[{},{}]", line, intern(at.code));
   }
 
   std::string culprit(const Culprit& it) {
     return fmt::format(R"({{"task":{},"doing":{},"at":{},"waitsFor":{}}})", it.task,
-                       json_line(it.doing), places(it.at),
+                       json_line(it.doing), locations(it.at),
                        it.waits_for ? std::to_string(*it.waits_for) : "null");
   }
 
@@ -108,12 +108,12 @@ class PageData {
       const bool preempted = failing && annotations_.preempted_after(event);
       const int kind = event.is_step ? (preempted ? 1 : 0) : (event.is_fault ? 3 : 2);
       const std::size_t gap =
-          event.is_step && event.time > clock ? word(duration_text(event.time - clock)) : 0;
+          event.is_step && event.time > clock ? intern(duration_text(event.time - clock)) : 0;
       if (event.is_step) clock = event.time;
-      const std::size_t time = word(duration_text(event.time));
-      const std::size_t text = word(event.text);
+      const std::size_t time = intern(duration_text(event.time));
+      const std::size_t text = intern(event.text);
       return fmt::format("[{},{},{},{},{},{},{},{}]", kind, event.step, event.task, time, gap, text,
-                         places(event.at), event.woken_by);
+                         locations(event.at), event.woken_by);
     });
   }
 
@@ -131,14 +131,14 @@ class PageData {
 
   const Trace& trace_;
   Annotations annotations_;
-  std::vector<std::string> words_;
-  std::unordered_map<std::string, std::size_t> numbers_;
+  std::vector<std::string> strings_;
+  std::unordered_map<std::string, std::size_t> indices_;
 };
 
 }  // namespace
 
 std::string render_html(const Trace& trace) {
-  const std::string_view page(page_letters, sizeof page_letters);
+  const std::string_view page(page_bytes, sizeof page_bytes);
   const std::size_t marker = page.find(data_marker);
   std::string html(page.substr(0, marker));
   // With no "<" in it, no text can end the script element or open a comment within it.

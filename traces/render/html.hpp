@@ -7,7 +7,7 @@
 
 namespace heddle::detail {
 
-/// One file that needs no other, and no network.
+/// Gives a self-contained page, which loads no other file and needs no network.
 std::string render_html(const Trace& trace);
 
 }  // namespace heddle::detail

@@ -33,23 +33,23 @@ class Process {
   }
 
   void events(const std::vector<TraceEvent>& all, bool failing) {
-    std::map<std::uint64_t, TaskId> takers;
+    std::map<std::uint64_t, TaskId> task_of_step;
     for (const TraceEvent& event : all) {
       const std::uint64_t start = event.step * step_pitch;
       const std::string details =
           fmt::format(R"("step":{},"time":"{}","time_ns":"{}"{})", event.step,
-                      duration_text(event.time), event.time, place(event.at));
+                      duration_text(event.time), event.time, location_fields(event.at));
       if (!event.is_step) {
         mark(event.is_fault ? "fault" : "note", (event.is_fault ? "FAULT: " : "") + event.text,
              event.task, start + step_length / 2, details);
         continue;
       }
       slice("step", event.text, event.task, start, details);
-      if (const auto waker = takers.find(event.woken_by); waker != takers.end())
+      if (const auto waker = task_of_step.find(event.woken_by); waker != task_of_step.end())
         flow("wakes", waker->second, waker->first * step_pitch, event.task, start);
       if (failing && annotations_.preempted_after(event))
         mark("preemption", "preempted", event.task, start + step_length - 1, details);
-      takers.emplace(event.step, event.task);
+      task_of_step.emplace(event.step, event.task);
     }
   }
 
@@ -67,10 +67,10 @@ class Process {
     const std::uint64_t end = (trace.steps() + 1) * step_pitch;
     add('i', "FAILED: " + trace.property, 0, end,
         fmt::format(R"("cat":"failure","s":"p","args":{{"message":{}{}}})",
-                    json_string(full_message(trace)), place(trace.failed_at)));
+                    json_string(full_message(trace)), location_fields(trace.failed_at)));
     for (const Culprit& culprit : trace.culprits) {
       slice("culprit", culprit.doing, culprit.task, end,
-            fmt::format(R"("step":{}{})", trace.steps(), place(culprit.at)));
+            fmt::format(R"("step":{}{})", trace.steps(), location_fields(culprit.at)));
     }
   }
 
@@ -115,7 +115,7 @@ class Process {
     add('f', name, to, arrived + 1, link + R"(,"bp":"e")");
   }
 
-  [[nodiscard]] std::string place(const Whereabouts& at) const {
+  [[nodiscard]] std::string location_fields(const Whereabouts& at) const {
     std::string fields;
     for (const auto& [key, where] : {std::pair{"line", &at.line}, std::pair{"code", &at.code}}) {
       if (where->empty()) continue;

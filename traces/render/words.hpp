@@ -9,19 +9,19 @@
 
 namespace heddle::detail {
 
-/// "1 step", "2 steps".
+/// A count with its noun: "1 step", "2 steps".
 std::string counted(std::uint64_t count, std::string_view noun);
 
 /// For a terminal: control characters, line breaks among them, are written as escapes.
 std::string printable(std::string_view text);
 
-/// The same, but keeping line breaks and indenting what follows them.
+/// Escapes control characters, but keeps line breaks and indents each line after the first.
 std::string indented(std::string_view text, std::size_t spaces);
 
-/// One word of a shell command, whatever `text` holds.
+/// Quotes `text` as one word of a shell command.
 std::string shell_word(std::string_view text);
 
-/// Without the blanks at its ends, no-break spaces among them.
+/// `text` without the blanks at its ends, no-break spaces among them.
 std::string_view trimmed(std::string_view text);
 
 /// The number of characters, as opposed to bytes.

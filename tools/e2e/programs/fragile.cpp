@@ -20,12 +20,12 @@ struct Fragile {
     if (way == "kill") std::raise(SIGKILL);
     if (way == "throw") throw std::runtime_error("</script> \"<&\x1b\xff\xef\xbf\xbf");
     for (constexpr std::size_t size = 1 << 20; way == "allocate";)
-      hoard = std::memset(std::malloc(size), 1, size);
-    while (way == "loop") hoard = nullptr;
+      leaked = std::memset(std::malloc(size), 1, size);
+    while (way == "loop") leaked = nullptr;
   }
 
   heddle::Atomic<int> inside{0};
-  void* volatile hoard = nullptr;
+  void* volatile leaked = nullptr;
 };
 
 const auto fragile =

@@ -1,9 +1,9 @@
 // All that is known about the selected step.
 
-/** @param {TraceData} trace @param {Places} at */
+/** @param {TraceData} trace @param {Locations} at */
 function sourceLines(trace, at) {
-  return at.filter(Boolean).map(word =>
-    html("div", "source", html("span", "faint", trace.words[word]), html("code", "", trace.sources[word])));
+  return at.filter(Boolean).map(index =>
+    html("div", "source", html("span", "faint", trace.strings[index]), html("code", "", trace.sources[index])));
 }
 
 /** @param {TraceData} trace @param {Selected} selected @param {Select} select */

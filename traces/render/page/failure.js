@@ -56,9 +56,10 @@ function drawRing(names) {
 function showFailure(trace, run, select) {
   /** @param {Culprit} culprit */
   const culpritLine = ({task, doing, at}) => {
-    const place = html("span", "faint", at.filter(Boolean).map(word => trace.words[word]).join(", "));
-    place.title = at.map(word => trace.sources[word]).filter(Boolean).join("\n");
-    return html("p", "culprit", link(run.tasks[task], () => select(run, run.lastColumnOf(task))), ` ${doing} `, place);
+    const locations = html("span", "faint", at.filter(Boolean).map(index => trace.strings[index]).join(", "));
+    locations.title = at.map(index => trace.sources[index]).filter(Boolean).join("\n");
+    const name = link(run.tasks[task], () => select(run, run.lastColumnOf(task)));
+    return html("p", "culprit", name, ` ${doing} `, locations);
   };
   /** @param {Culprit[]} cycle */
   const cycleBlock = cycle => html("div", "wait-cycle", html("h3", "", "Wait cycle"),

@@ -30,7 +30,7 @@ function drawAxis(view) {
 }
 
 /**
- * What runs through all lanes and plots.
+ * Draws the vertical bands that cross all lanes and plots: idle time, matches, the selection and the outcome.
  * @param {Viewport} view @param {Selected} selected @param {number} height
  */
 function drawBands(view, selected, height) {

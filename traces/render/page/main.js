@@ -61,8 +61,8 @@ class Page {
     }
     byId("show-failing").setAttribute("aria-pressed", String(run.fails));
     byId("show-passing").setAttribute("aria-pressed", String(!run.fails));
-    const place = isMatch(selected, column) ? `${matches.indexOf(column) + 1} of ${matches.length}` : "";
-    byId("matches").textContent = this.query.value.trim() ? place || `${matches.length} found` : "";
+    const position = isMatch(selected, column) ? `${matches.indexOf(column) + 1} of ${matches.length}` : "";
+    byId("matches").textContent = this.query.value.trim() ? position || `${matches.length} found` : "";
   }
 
   /** @param {number | undefined} column */

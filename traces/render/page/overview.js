@@ -26,7 +26,7 @@ function drawOverview(view, selected) {
 }
 
 /**
- * The place in the run under a pixel of the strip.
+ * The position in the run under a pixel of the strip.
  * @param {Viewport} view @param {number} pixel
  */
 function overviewX(view, pixel) {

@@ -5,11 +5,11 @@ const PLOT_HEIGHT = 42;
 /** @typedef {Plot & {low: number, high: number}} RangedPlot */
 
 /**
- * Those that tell something. A plot that passes its limit comes first.
+ * The plots that change or have a limit. A plot that passes its limit comes first.
  * @param {Plot[]} plots
  * @returns {RangedPlot[]}
  */
-function tellingPlots(plots) {
+function plotsToShow(plots) {
   /** @param {Plot} plot */
   const rank = ({limit, points}) => limit === null ? 2 : points.some(([, value]) => value > limit) ? 0 : 1;
   return plots

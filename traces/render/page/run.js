@@ -1,10 +1,10 @@
 // The data that html.cpp writes, and the runs that are made of it.
 
 /**
- * @typedef {[line: number, code: number]} Places  Numbers of words.
+ * @typedef {[line: number, code: number]} Locations  Indices into TraceData.strings.
  * @typedef {[kind: number, step: number, task: number, time: number, gap: number, text: number,
- *            at: Places, wokenBy: number]} PackedEvent
- * @typedef {{task: number, doing: string, at: Places, waitsFor: number | null}} Culprit
+ *            at: Locations, wokenBy: number]} PackedEvent
+ * @typedef {{task: number, doing: string, at: Locations, waitsFor: number | null}} Culprit
  * @typedef {{name: string, limit: number | null, points: [step: number, value: number][]}} Plot
  * @typedef {{decision: string, shared: number, steps: number, tasks: string[], events: PackedEvent[]}} PassingData
  *
@@ -15,15 +15,15 @@
  * @property {string} message
  * @property {string} found
  * @property {string} output
- * @property {Places} at
+ * @property {Locations} at
  * @property {string[]} tasks
  * @property {Culprit[]} culprits
  * @property {{task: number, frames: string[]}[]} stacks
  * @property {Plot[]} plots
  * @property {PackedEvent[]} events
  * @property {PassingData | null} passing
- * @property {string[]} words
- * @property {string[]} sources  For each word that is a place, the text there.
+ * @property {string[]} strings
+ * @property {string[]} sources  For each of the strings that is a source location, the text of that line.
  *
  * @typedef {object} RunEvent
  * @property {string} kind  One of EVENT_KINDS.
@@ -32,7 +32,7 @@
  * @property {string} time
  * @property {string} gap  The virtual time that passed since the step before.
  * @property {string} text
- * @property {Places} at
+ * @property {Locations} at
  * @property {number} wokenBy
  * @property {number} column
  *
@@ -84,10 +84,10 @@ class Run {
 
     for (const [kind, step, task, time, gap, text, at, wokenBy] of packed) {
       if (task >= tasks.length) continue;
-      const {words} = trace;
+      const {strings} = trace;
       this.add({
-        kind: EVENT_KINDS[kind], step, task, time: words[time], gap: words[gap], text: words[text], at, wokenBy,
-        column: 0,
+        kind: EVENT_KINDS[kind], step, task, time: strings[time], gap: strings[gap],
+        text: strings[text], at, wokenBy, column: 0,
       });
     }
   }
@@ -131,7 +131,7 @@ class Run {
   }
 
   /**
-   * -1 if it never ran.
+   * The column of the task's last step, or -1 if it never ran.
    * @param {number} task
    */
   lastColumnOf(task) {
@@ -152,8 +152,8 @@ function passingRun(trace, data, failing) {
 
   // A fault or a draw parts the runs within the last shared step, and a switch of tasks after it.
   /** @param {Run} either */
-  const story = either => either.eventsOf(either.columnOf(data.shared)).map(event => event.text).join("\n");
-  const step = failing.last >= 0 && story(run) !== story(failing) ? data.shared : data.shared + 1;
+  const eventTexts = either => either.eventsOf(either.columnOf(data.shared)).map(event => event.text).join("\n");
+  const step = failing.last >= 0 && eventTexts(run) !== eventTexts(failing) ? data.shared : data.shared + 1;
   run.decision = run.columnOf(step);
   failing.decision = failing.columnOf(step);
   return run;

@@ -1,4 +1,4 @@
-// Finding steps by their text, task, place or source line.
+// Finding steps by their text, task, location or source line.
 
 /**
  * The columns with an event that has every word of the query. "#12" is step 12.
@@ -18,7 +18,7 @@ function findColumns(trace, run, query) {
   for (const {task, text, kind, at: [scenario, code], column} of run.events) {
     const all = [
       run.tasks[task], text, kind === "preempted" || kind === "fault" ? kind : "",
-      trace.words[scenario], trace.words[code], trace.sources[scenario], trace.sources[code],
+      trace.strings[scenario], trace.strings[code], trace.sources[scenario], trace.sources[code],
     ].join(" ").toLowerCase();
     if (terms.every(term => all.includes(term))) found.add(column);
   }

@@ -35,28 +35,28 @@ class StepList {
   }
 
   /** Pixels of the list for a pixel of scrolling. */
-  get pace() {
+  get scrollRatio() {
     const room = this.scroller.clientHeight;
     return this.height > room ? (this.fullHeight - room) / (this.height - room) : 1;
   }
 
   /** @param {number} column */
   show(column) {
-    const {scroller, run, pace} = this;
+    const {scroller, run, scrollRatio} = this;
     this.anchor = column;
     if (column >= 0) {
-      const [top, room] = [scroller.scrollTop * pace, scroller.clientHeight];
+      const [top, room] = [scroller.scrollTop * scrollRatio, scroller.clientHeight];
       const from = run.columns[column].row * ROW_HEIGHT;
       const to = from + run.eventsOf(column).length * ROW_HEIGHT;
       const near = from >= top - ROW_HEIGHT && from <= top + room;
       const wanted = near ? top : from - Math.floor(room / 3 / ROW_HEIGHT) * ROW_HEIGHT;
-      scroller.scrollTop = Math.min(Math.max(wanted, to - room), from) / pace;
+      scroller.scrollTop = Math.min(Math.max(wanted, to - room), from) / scrollRatio;
     }
     this.draw();
   }
 
   draw() {
-    const top = this.scroller.scrollTop * this.pace;
+    const top = this.scroller.scrollTop * this.scrollRatio;
     const room = Math.min(this.scroller.clientHeight, this.height);
     const first = Math.floor(top / ROW_HEIGHT);
     const rows = this.run.events.slice(first, Math.ceil((top + room) / ROW_HEIGHT)).map(event => this.row(event));
@@ -73,7 +73,7 @@ class StepList {
     const row = html("div", kind === "step" ? "row" : `row ${kind}`,
       html("span", "faint", run.columns[column].event === event ? String(event.step) : ""),
       html("span", "faint", event.time), html("span", "", run.tasks[event.task]),
-      html("span", "what", sign + event.text), html("span", "where faint", this.trace.words[at[0] || at[1]]));
+      html("span", "what", sign + event.text), html("span", "where faint", this.trace.strings[at[0] || at[1]]));
     row.title = event.text;
     row.classList.toggle("decision", column === run.decision);
     row.classList.toggle("current", selected.run === run && column === selected.column);

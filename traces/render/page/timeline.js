@@ -6,7 +6,7 @@ const MANY_TASKS = 24;
 class Timeline {
   /** @param {Plot[]} plots @param {Selected} selected @param {Select} select */
   constructor(plots, selected, select) {
-    this.plots = tellingPlots(plots);
+    this.plots = plotsToShow(plots);
     this.selected = selected;
     this.view = new Viewport(selected.run);
     this.allLanes = selected.run.tasks.length <= MANY_TASKS;
