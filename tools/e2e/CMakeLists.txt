@@ -10,13 +10,37 @@ if(EXISTS /usr/bin/python3 AND NOT Python3_EXECUTABLE)
 endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+# heddle_e2e_suite(NAME [LONG])
+#
+# Registers test_NAME.py, or one class of it if NAME is module.Class. `tools/dev test` runs a LONG
+# suite only when it is given --long. ctest starts the suites before the unit tests.
+function(heddle_e2e_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite LONG "" "")
+  set(test "end to end: ${name}")
+  add_test(NAME ${test} COMMAND Python3::Interpreter -B run_suite.py test_${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${test} PROPERTIES COST 100 SKIP_RETURN_CODE 77 ENVIRONMENT
+    "HEDDLE_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
+  if(suite_LONG)
+    set_tests_properties(${test} PROPERTIES LABELS long COST 200)
+  endif()
+endfunction()
+
 # The longest first. Under sanitizers, those that would only repeat the other build are left out.
 if(TARGET heddle_sealed)
-  set(suites exec.RealBugs package.Fetched package.Installed exec.Features exec.Libraries cluster page)
+  heddle_e2e_suite(package.Fetched LONG)
+  heddle_e2e_suite(exec.RealBugs LONG)
+  heddle_e2e_suite(exec.Libraries LONG)
+  heddle_e2e_suite(package.Installed)
+  heddle_e2e_suite(exec.Features)
 endif()
-foreach(name IN LISTS suites ITEMS defects sweep authoring commands)
-  add_test(NAME "end to end: ${name}" COMMAND Python3::Interpreter -B -m unittest test_${name}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties("end to end: ${name}" PROPERTIES COST 100 ENVIRONMENT
-    "HEDDLE_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
-endforeach()
+heddle_e2e_suite(defects)
+heddle_e2e_suite(sweep)
+if(TARGET heddle_sealed)
+  heddle_e2e_suite(page)
+  heddle_e2e_suite(cluster)
+endif()
+heddle_e2e_suite(authoring)
+heddle_e2e_suite(commands)
+heddle_e2e_suite(layers)
+heddle_e2e_suite(tooling)

@@ -15,6 +15,11 @@ SANITIZED = "-fsanitize" in os.environ.get("CXXFLAGS", "")
 CLEAN = {key: value for key, value in os.environ.items() if not key.startswith("HEDDLE_")}
 
 
+def unsanitized_only(test):
+    """Leaves a test out of a sanitized build. It is not a skip, since the optimised build runs it."""
+    return None if SANITIZED else test
+
+
 class Case(unittest.TestCase):
     """Each test works in a folder of its own."""
 

@@ -113,7 +113,7 @@ class Commands(Case):
             ask = f"COMP_WORDS=(heddle {words}) COMP_CWORD={len(words.split())}; _heddle_heddle; echo $COMPREPLY"
             self.assertEqual(self.call("bash", "-c", script + ask).stdout.strip(), expected)
 
-    @unittest.skipUnless(shutil.which("fish") and shutil.which("zsh"), "it takes fish and zsh")
+    @unittest.skipUnless(shutil.which("fish") and shutil.which("zsh"), "fish or zsh is not installed")
     def test_fish_and_zsh_complete(self):
         env = {"HOME": str(self.folder)}
         script = self.heddle("completion", "fish").stdout

@@ -1,9 +1,8 @@
 import json
 import os
 import shutil
-import unittest
 
-from support import ROOT, SANITIZED, SCENARIOS, Case
+from support import ROOT, SANITIZED, SCENARIOS, Case, unsanitized_only
 
 # Under sanitizers a run is some fifty times slower.
 BUDGET = ["--runs", 10, "--skip-tag", "large"] if SANITIZED else []
@@ -23,7 +22,7 @@ class Defects(Case):
             broken = {defect["breaks"] for defect in system["defects"]}
             self.assertLessEqual({entry["name"] for entry in system["properties"]}, broken)
 
-    @unittest.skipIf(SANITIZED, "the optimised build runs it")
+    @unsanitized_only
     def test_every_defect_is_found_and_replays_without_its_scenario(self):
         for system in self.systems():
             for defect in system["defects"]:

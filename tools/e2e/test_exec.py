@@ -33,6 +33,13 @@ def cases_of(source):
 
 
 class Exec(Case):
+    def with_clang(self, builds):
+        """Returns `builds`. Without Clang they hold only GCC's, so it also records a skip."""
+        if not CLANG:
+            with self.subTest("built with Clang"):
+                self.skipTest("Clang is not installed")
+        return builds
+
     def explore(self, program, *arguments, flags=(), exits=1):
         out = tempfile.mkdtemp(dir=self.folder)
         return self.results("exec", "--seed", 1, "--out", out, *flags, "--", program, *arguments, exits=exits)[0]
@@ -43,10 +50,11 @@ class Exec(Case):
 
 class RealBugs(Exec):
     def test_each_is_found_and_replays_and_its_fix_passes(self):
+        builds = self.with_clang(BUILDS)
         for source in sorted((PROGRAMS / "bugs").glob("*.cpp")):
             expected = re.search(r"// expect: (\w+)", source.read_text())[1]
             traces = []
-            for options in BUILDS:
+            for options in builds:
                 with self.subTest(source.stem, build=options):
                     program = build(source, *options)
                     found = self.failure(program)
@@ -63,7 +71,7 @@ class RealBugs(Exec):
 
 class Features(Exec):
     def test_sound_code_passes(self):
-        for options in BUILDS:
+        for options in self.with_clang(BUILDS):
             for case in cases_of("sound.cpp"):
                 with self.subTest(case, build=options):
                     self.explore(build("sound.cpp", *options), case, flags=["--runs", 300], exits=0)
@@ -75,6 +83,8 @@ class Features(Exec):
         self.assertEqual(one, two)
         self.assertEqual((one[0]["runs"], [failure["property"] for failure in one[0]["failures"]]),
                          (200, ["data_race"]))
+        if not shutil.which("gdb"):
+            self.skipTest("gdb is not installed")
         shown = self.call("bash", "-c", '"$@" </dev/null', "-", BUILD / "bin/heddle", "replay",
                           one[0]["failures"][0]["trace"], "--break-at", 3).stdout
         self.assertIn("SIGTRAP", shown)
@@ -83,7 +93,7 @@ class Features(Exec):
         lines = (PROGRAMS / "faulty.cpp").read_text().splitlines()
         write, read = (next(number for number, line in enumerate(lines, 1) if mark in line)
                        for mark in ("// The write.", "// The read."))
-        for options in BUILDS:
+        for options in self.with_clang(BUILDS):
             for case, name, pattern in [
                 ("lost_update", "data_race", "writes 4 bytes"),
                 ("relaxed_flag", "data_race", f"writes .* at faulty.cpp:{write}\n.* reads .* at faulty.cpp:{read}"),
@@ -114,7 +124,7 @@ class Features(Exec):
             self.assertIn("called " + call, self.explore(build("faulty.cpp", *BUILDS[0]), case, exits=3)["reason"])
 
     def test_unreported_races_are_still_interleaved(self):
-        for options in BUILDS:
+        for options in self.with_clang(BUILDS):
             program = build("faulty.cpp", *options)
             text = self.heddle("exec", "--no-races", "--", program, "lost_update", exits=1).stdout
             self.assertIn("assert(shared_total == 2) failed", text)
@@ -158,7 +168,7 @@ class Features(Exec):
 class Libraries(Exec):
     def test_right_use_passes_and_misuse_is_caught(self):
         for source in ("queues.cpp", "pools.cpp"):
-            for options in MATRIX if FULL else [("g++", "-O0")]:
+            for options in self.with_clang(MATRIX) if FULL else [("g++", "-O0")]:
                 program = build(source, *options, "-lfmt")
                 for case in cases_of(source):
                     with self.subTest(case, build=options):

@@ -109,7 +109,7 @@ class Installed(Case):
 
 
 class Fetched(Case):
-    @unittest.skipUnless((ROOT / ".git").exists() and shutil.which("git"), "it takes git, and a checkout")
+    @unittest.skipUnless((ROOT / ".git").exists() and shutil.which("git"), "needs git, and a checkout")
     def test_a_project_fetches_heddle_from_git(self):
         shutil.copytree(EXAMPLES, self.folder / "examples")
         commit = self.call("git", "rev-parse", "HEAD", cwd=ROOT).stdout.strip()
