@@ -1,7 +1,9 @@
 heddle_layer(properties ABOVE traces SOURCES
-  check/assertions.cpp check/check.cpp check/draw.cpp check/investigate.cpp check/report_json.cpp
-  check/report_text.cpp check/saved_traces.cpp check/settings.cpp check/supervisor.cpp
-  check/suppressions.cpp
+  check/check.cpp check/draw.cpp check/investigate.cpp check/real_threads.cpp check/report_json.cpp
+  check/report_text.cpp check/saved_traces.cpp check/settings.cpp check/suppressions.cpp
+  frameworks/assertions.cpp
+  supervision/debugger.cpp supervision/reports.cpp supervision/supervised_process.cpp
+  supervision/supervised_runner.cpp supervision/supervisor_link.cpp
   sweep/cause.cpp sweep/job.cpp sweep/messages.cpp sweep/tally.cpp sweep/worker.cpp
   checkers/bound.cpp checkers/cleanup.cpp checkers/deadline.cpp checkers/exactly_once.cpp
   checkers/fifo.cpp checkers/history.cpp checkers/join_after_acks.cpp checkers/linearizable.cpp
@@ -11,10 +13,12 @@ target_link_libraries(heddle_properties PUBLIC rapidcheck
 # Nothing here is hot, and nlohmann/json is slow to optimise.
 set_source_files_properties(check/report_json.cpp sweep/messages.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # Apart, since a plain program needs the rest of the folder but is not linked with RapidCheck.
-set_source_files_properties(check/assertions.cpp check/check.cpp check/draw.cpp PROPERTIES UNITY_GROUP body)
+set_source_files_properties(check/check.cpp check/draw.cpp frameworks/assertions.cpp
+                            PROPERTIES UNITY_GROUP body)
+set_source_files_properties(check/real_threads.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TARGET heddle_plain)
-  add_library(heddle_instrumented STATIC check/instrumented.cpp)
+  add_library(heddle_instrumented STATIC check/simulated_threads.cpp)
   target_link_libraries(heddle_instrumented PRIVATE heddle_properties_internals)
 endif()
 

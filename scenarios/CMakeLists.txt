@@ -7,8 +7,8 @@ heddle_layer(scenarios ABOVE properties SOURCES
   language/pattern_compiler.cpp language/step_compiler.cpp
   language/cases.cpp language/names.cpp language/registry.cpp language/scenario_file.cpp
   authoring/schema.cpp authoring/starter.cpp
-  interpreter/act.cpp interpreter/evaluate.cpp interpreter/match.cpp
-  interpreter/run_scenario.cpp interpreter/stage.cpp)
+  interpreter/step_interpreter.cpp interpreter/evaluate.cpp interpreter/match.cpp
+  interpreter/run_scenario.cpp interpreter/scenario_run.cpp)
 target_link_libraries(heddle_scenarios PRIVATE heddle_yaml
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_source_files_properties(authoring/schema.cpp PROPERTIES COMPILE_OPTIONS -O0)

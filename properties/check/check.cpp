@@ -6,14 +6,17 @@
 #include <heddle/check.hpp>
 #include <map>
 
-#include "check/assertions.hpp"
+#include "base/real_lock.hpp"
 #include "check/investigate.hpp"
-#include "check/report_json.hpp"
+#include "check/report_text.hpp"
 #include "check/settings.hpp"
-#include "check/supervisor.hpp"
+#include "check/thread_mode.hpp"
 #include "format/input_error.hpp"
-#include "kernel/real_lock.hpp"
+#include "frameworks/assertions.hpp"
+#include "kernel/failure.hpp"
 #include "render/words.hpp"
+#include "supervision/debugger.hpp"
+#include "supervision/reports.hpp"
 #include "sweep/worker.hpp"
 
 namespace heddle::detail {
@@ -23,7 +26,7 @@ namespace {
 class ReplayRequest {
  public:
   ~ReplayRequest() {
-    if (unclaimed_.empty() || is_supervised()) return;
+    if (unclaimed_.empty() || SupervisorLink::find() != nullptr) return;
     std::fprintf(stderr,
                  "heddle: HEDDLE_REPLAY is a trace of \"%s\", but no check of that name ran\n",
                  printable(unclaimed_).c_str());
@@ -62,29 +65,30 @@ Report check_with(const Body& body, const Options& options) {
                                          ? std::optional(load_trace(path, Reading::without_events))
                                          : std::nullopt;
 
-  if (trace) arm_breakpoint(trace->steps());
-  const bool works = is_worker();
-  BodyRunner runner(body, trace ? trace->rules : rules_of(options), interpret_exception);
+  const RunMode mode{SupervisorLink::find(), trace ? break_step_for_replay(trace->steps()) : 0};
+  SupervisedRunner runner(body, trace ? trace->rules : rules_of(options),
+                          {make_thread_runtime(mode), translate_framework_exception}, mode);
   const Subject subject{runner,
                         {.kind = "check", .name = options.name},
                         "HEDDLE_REPLAY=",
                         ' ' + shell_word(program_invocation_name)};
-  if (works) {
+  if (SweepWorker::is_wanted(mode.supervisor)) {
     // The sweep has the results. A test runner has only to go on to the next check.
     static RealLock one_at_a_time;
     const std::lock_guard lock(one_at_a_time);
-    work_on(numbered(options.name, true), subject, options);
+    static SweepWorker worker(*mode.supervisor);
+    worker.work_on(numbered(options.name, true), subject, options);
     Report skipped;
     skipped.name = options.name;
     return skipped;
   }
   if (trace) {
     Report report = replay(subject, *trace, path, !environment("HEDDLE_NEAR").empty());
-    if (is_supervised()) send_report({report, {}});
+    if (mode.supervisor != nullptr) send_report(mode.supervisor, {report, {}});
     return report;
   }
   auto [report, errors] = investigate(subject, options);
-  for (const std::string& error : errors) report.text += "  " + printable(error) + '\n';
+  for (const std::string& error : errors) add_details(report, "  " + printable(error) + '\n');
   if (report.passed() && !errors.empty()) throw InputError(errors.front());
   return std::move(report);
 }
@@ -93,9 +97,9 @@ Report check_with(const Body& body, const Options& options) {
 
 Report check_in(const std::string& test, std::optional<std::uint64_t> flag_seed, const Body& body,
                 const Options& options) {
-  if (running_kernel != nullptr)
-    running_kernel->fail("misuse",
-                         "heddle::check was called inside another check; checks cannot be nested");
+  if (current_run != nullptr)
+    fail(*current_run, "misuse",
+         "heddle::check was called inside another check; checks cannot be nested");
   Options settings = options;
   apply_environment(settings);
   validate(settings);

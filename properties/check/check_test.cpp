@@ -5,8 +5,6 @@
 #include <testing/catch.hpp>
 #include <thread>
 
-#include "kernel/fiber.hpp"
-
 namespace heddle::testing {
 namespace {
 
@@ -200,11 +198,8 @@ TEST_CASE("misuse of check is named") {
   CHECK_THROWS_WITH(check([] {}, {.runs = 0}), says("would check nothing"));
 }
 
-TEST_CASE("a stack overflow or a fatal signal is a crash that names its task") {
-  if (detail::Switcher::sanitized()) {
-    SUCCEED("AddressSanitizer reports these itself");
-    return;
-  }
+// AddressSanitizer reports these itself.
+TEST_CASE("a stack overflow or a fatal signal is a crash that names its task", "[unsanitized]") {
   CHECK_THAT(failure_of([] { spawn("deep", [] { recurse(0); }).join(); }),
              says("crash: stack overflow in deep"));
   CHECK_THAT(failure_of([] {

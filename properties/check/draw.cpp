@@ -1,7 +1,7 @@
 #include <heddle/draw.hpp>
 
-#include "kernel/kernel.hpp"
-#include "kernel/real_lock.hpp"
+#include "base/real_lock.hpp"
+#include "kernel/choosing.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -11,16 +11,15 @@ RealLock rapidcheck_lock;
 }  // namespace
 
 Drawing::Drawing()
-    : seed(Kernel::current("draw").choose(ChoiceKind::draw_seed, UINT64_MAX)),
-      size(static_cast<int>(running_kernel->choose(ChoiceKind::draw_size, rc::kNominalSize))) {
-  Kernel& kernel = *running_kernel;
-  while (const std::uint64_t child = kernel.choose(ChoiceKind::draw_path, UINT32_MAX))
+    : seed(choose_value(Execution::current("draw"), ChoiceKind::draw_seed, UINT64_MAX)),
+      size(static_cast<int>(choose_value(*current_run, ChoiceKind::draw_size, rc::kNominalSize))) {
+  while (const std::uint64_t child = choose_value(*current_run, ChoiceKind::draw_path, UINT32_MAX))
     path.push_back(child);
-  kernel.hold(rapidcheck_lock);
+  current_run->enter_generator(rapidcheck_lock);
 }
 
-Drawing::~Drawing() { running_kernel->release_held(); }
+Drawing::~Drawing() { current_run->leave_generator(); }
 
-void Drawing::overrun() { running_kernel->overrun_path(); }
+void Drawing::overrun() { current_run->outcome.path_overrun = true; }
 
 }  // namespace heddle::detail

@@ -33,9 +33,11 @@ void report_failure(Report& report, const Subject& subject, const Trace& trace,
                     trace.steps(),
                     count_preemptions(trace.choices),
                     path};
-  report.text = failure_text(title_of(subject.origin), render_story(trace, false));
+  set_summary(report, failure_heading(title_of(subject.origin)) + render_summary(trace));
+  add_details(report, render_steps(trace, false));
   if (path.empty()) return;
-  report.text += '\n' + replay_line(subject.replay_prefix, path, subject.replay_suffix);
+  report.replay_command = replay_command(subject.replay_prefix, path, subject.replay_suffix);
+  add_details(report, '\n' + replay_line(report.replay_command));
 }
 
 void replay_near(const Subject& subject, const Trace& trace, const std::string& path,
@@ -46,17 +48,18 @@ void replay_near(const Subject& subject, const Trace& trace, const std::string& 
   report.runs = near.runs;
   report.steps = near.steps;
   if (!near.failure) {
-    report.text =
+    set_summary(
+        report,
         fmt::format("passed  {}\n  {} held in {} near the trace{}\n", title_of(subject.origin),
                     printable(trace.property), counted(near.runs, "run"),
                     near.other_property.empty()
                         ? ""
-                        : "; but " + printable(near.other_property) + " failed, so search again");
+                        : "; but " + printable(near.other_property) + " failed, so search again"));
     return;
   }
   report.digest = digest_text(near.failure->digest());
   std::optional<Trace> found = explain(subject, *near.failure, most_runs);
-  if (!found) return tell_no_verdict(report, title_of(subject.origin), unrepeatable);
+  if (!found) return report_no_verdict(report, title_of(subject.origin), unrepeatable);
   found->seed = trace.seed;
   report_failure(report, subject, *found, "");
   report.failure->trace = path;
@@ -65,13 +68,11 @@ void replay_near(const Subject& subject, const Trace& trace, const std::string& 
 }  // namespace
 
 std::optional<Trace> explain(const Subject& subject, const Outcome& found,
-                             std::uint64_t shrink_runs, const Likeness& is_alike) {
-  // Each run that hangs takes seconds to tell from one that is slow, and any run near one that
-  // killed its process may do so too.
-  const bool explorable = found.property != "hang" && !is_foretold(found) && !death_lies_ahead();
+                             std::uint64_t shrink_runs, const SameBug& is_same_bug) {
+  const bool explorable = !is_slow_to_repeat(found);
   Symbolizer symbolizer;
   for (const Outcome& outcome :
-       {shrink(subject.runner, found, explorable ? shrink_runs : 0, is_alike), found}) {
+       {shrink(subject.runner, found, explorable ? shrink_runs : 0, is_same_bug), found}) {
     Recording recording = record(subject.runner, outcome.choices, outcome.tasks, symbolizer);
     Trace& trace = recording.trace;
     if (recording.divergence || trace.property != found.property) continue;
@@ -101,7 +102,7 @@ std::vector<Outcome> retry_saved_failures(const Subject& subject, const Options&
                                     trace.property, runs_for_each);
       if (!near.failure || !find_nondeterminism(subject.runner, *near.failure).empty()) continue;
       // What is learnt for one failure would keep the earlier ones from replaying.
-      if (rules.racy_places != subject.runner.rules().racy_places && !failures.empty()) continue;
+      if (rules.extra_steps != subject.runner.rules().extra_steps && !failures.empty()) continue;
       rules = subject.runner.rules();
       failures.push_back(std::move(*near.failure));
       if (!all) return failures;
@@ -131,9 +132,10 @@ Investigation investigate(const Subject& subject, const Options& options) {
       found.failure ? explain(subject, *found.failure, options.shrink_runs) : std::nullopt;
   if (!trace) {
     report.reason = found.omission;
-    tell_pass(report, title_of(subject.origin), found.discarded);
-    if (found.failure) found.doubt = unrepeatable;
-    if (!found.doubt.empty()) tell_no_verdict(report, title_of(subject.origin), found.doubt);
+    report_pass(report, title_of(subject.origin), found.discarded);
+    if (found.failure) found.inconclusive = unrepeatable;
+    if (!found.inconclusive.empty())
+      report_no_verdict(report, title_of(subject.origin), found.inconclusive);
     return investigation;
   }
   trace->strategy = options.strategy;
@@ -168,24 +170,25 @@ Report replay(const Subject& subject, const Trace& trace, const std::string& pat
   report.runs = report.distinct_runs = 1;
   report.steps = recording.steps;
   report.digest = digest_text(recording.digest);
-  if (!recording.doubt.empty()) {
-    tell_no_verdict(report, title_of(subject.origin), recording.doubt);
+  if (!recording.inconclusive.empty()) {
+    report_no_verdict(report, title_of(subject.origin), recording.inconclusive);
   } else if (recording.divergence) {
-    tell_no_verdict(report, title_of(subject.origin),
-                    "the code no longer fits the trace; " + describe(*recording.divergence) +
-                        "\nTo take the trace as a hint, add --near to heddle replay, or set "
-                        "HEDDLE_NEAR=1 for a test.");
+    report_no_verdict(report, title_of(subject.origin),
+                      "the code no longer fits the trace; " + describe(*recording.divergence) +
+                          "\nTo take the trace as a hint, add --near to heddle replay, or set "
+                          "HEDDLE_NEAR=1 for a test.");
   } else if (recording.ending == Ending::failed) {
     recording.trace.origin = subject.origin;
     recording.trace.seed = trace.seed;
     recording.trace.run = trace.run;
     recording.trace.found_steps = trace.found_steps;
-    if (recording.trace.choices == trace.choices) recording.trace.passing = trace.passing;
+    if (recording.trace.choices.size() == trace.choices.size())
+      recording.trace.passing = trace.passing;
     report_failure(report, subject, recording.trace, path);
   } else {
-    report.text = fmt::format("passed  {}\n  the run that broke {} now holds, in {}\n",
-                              title_of(subject.origin), printable(trace.property),
-                              counted(report.steps, "step"));
+    set_summary(report, fmt::format("passed  {}\n  the run that broke {} now holds, in {}\n",
+                                    title_of(subject.origin), printable(trace.property),
+                                    counted(report.steps, "step")));
   }
   return report;
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "format/trace.hpp"
-#include "search/runner.hpp"
+#include "runner/runner.hpp"
 #include "shrink/shrinker.hpp"
 
 namespace heddle::detail {
@@ -29,9 +29,14 @@ struct Investigation {
   std::vector<std::string> errors;
 };
 
+/// A run that hangs or eats memory takes seconds to stop, so it is not shrunk.
+inline bool is_slow_to_repeat(const Outcome& failure) {
+  return failure.property == "hang" || failure.over_limit;
+}
+
 /// The trace of the simplest run that fails like `found`; nothing if that cannot be repeated.
 std::optional<Trace> explain(const Subject& subject, const Outcome& found,
-                             std::uint64_t shrink_runs, const Likeness& is_alike = {});
+                             std::uint64_t shrink_runs, const SameBug& is_same_bug = {});
 
 /// The saved failures that can be made to happen again: all, or only the first.
 std::vector<Outcome> retry_saved_failures(const Subject& subject, const Options& options, bool all,

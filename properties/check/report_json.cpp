@@ -1,9 +1,7 @@
 #include "check/report_json.hpp"
 
-#include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "check/supervisor.hpp"
 #include "format/input_error.hpp"
 #include "format/json_dump.hpp"
 
@@ -78,37 +76,23 @@ std::string results_json(std::span<const Result> results) {
   return dump_json(Json{{"results", list}}, 2) + '\n';
 }
 
-void send_report(const Investigation& investigation) {
+std::string encode_report(const Investigation& investigation) {
   Json answer = json_of(result_of(investigation.report));
   answer["text"] = investigation.report.text;
   answer["errors"] = investigation.errors;
-  // What the code under test has printed comes before the report.
-  std::fflush(nullptr);
-  if (is_supervised()) {
-    tell_supervisor(dump_json(answer));
-  } else {
-    std::fputs(investigation.report.text.c_str(), stderr);
-  }
-  leave();
+  return dump_json(answer);
 }
 
-void send_error(const std::string& message) {
-  if (is_supervised()) {
-    tell_supervisor(dump_json(Json{{"error", message}}));
-  } else {
-    std::fputs(("heddle: " + message + '\n').c_str(), stderr);
-  }
-  leave();
+std::string encode_error(const std::string& message) { return dump_json(Json{{"error", message}}); }
+
+void throw_if_error(const std::string& line) {
+  if (line.starts_with("{\"error\":")) throw InputError(Json::parse(line).value("error", ""));
 }
 
-void throw_if_error(const std::string& answer) {
-  if (answer.starts_with("{\"error\":")) throw InputError(Json::parse(answer).value("error", ""));
-}
-
-Investigation receive_report(const std::string& answer) {
+Investigation decode_report(const std::string& line) {
   try {
-    throw_if_error(answer);
-    const Json json = Json::parse(answer);
+    throw_if_error(line);
+    const Json json = Json::parse(line);
     return {report_of(json), json.at("errors")};
   } catch (const Json::exception&) {
     throw InputError(

@@ -22,12 +22,13 @@ Result result_of(Report report);
 /// What `--format json` prints.
 std::string results_json(std::span<const Result> results);
 
-/// Both answer the command that supervises this process, or else the user, and end the process.
-[[noreturn]] void send_report(const Investigation& investigation);
-[[noreturn]] void send_error(const std::string& message);
+/// One line for the command that supervises this process.
+std::string encode_report(const Investigation& investigation);
+std::string encode_error(const std::string& message);
 
-/// Both throw `InputError` if the answer is an error.
-Investigation receive_report(const std::string& answer);
-void throw_if_error(const std::string& answer);
+/// Throws `InputError` if the line is an error, or cannot be read.
+Investigation decode_report(const std::string& line);
+/// Throws `InputError` if the line is one that `encode_error` made.
+void throw_if_error(const std::string& line);
 
 }  // namespace heddle::detail

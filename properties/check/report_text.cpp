@@ -17,17 +17,26 @@ void copy_counts(Report& report, const RunCounts& counts, std::uint64_t distinct
   report.sometimes = counts.situations;
 }
 
-std::string failure_text(const std::string& title, const std::string& story) {
-  return fmt::format("FAILED  {}\n{}", title, story);
+void set_summary(Report& report, std::string summary) {
+  report.text = report.summary = std::move(summary);
+  report.details.clear();
 }
 
-std::string replay_line(const std::string& before, const std::string& path,
-                        const std::string& after) {
-  return fmt::format("  replay:  {}{}{}\n", before,
-                     shell_word(path.starts_with('-') ? "./" + path : path), after);
+void add_details(Report& report, const std::string& lines) {
+  report.text += report.details.empty() ? '\n' + lines : lines;
+  report.details += lines;
 }
 
-void tell_pass(Report& report, const std::string& title, std::uint64_t discarded) {
+std::string failure_heading(const std::string& title) { return "FAILED  " + title + '\n'; }
+
+std::string replay_command(const std::string& before, const std::string& path,
+                           const std::string& after) {
+  return before + shell_word(path.starts_with('-') ? "./" + path : path) + after;
+}
+
+std::string replay_line(const std::string& command) { return "  replay:  " + command + '\n'; }
+
+void report_pass(Report& report, const std::string& title, std::uint64_t discarded) {
   std::string text =
       fmt::format("passed  {}\n  seed {}, {} ({} distinct), {}", title, report.seed,
                   counted(report.runs, "run"), report.distinct_runs, counted(report.steps, "step"));
@@ -40,22 +49,28 @@ void tell_pass(Report& report, const std::string& title, std::uint64_t discarded
                 : fmt::format("\n  reached in {}: {}", counted(runs, "run"), printable(situation));
   }
   report.verdict = Verdict::passed;
-  report.text = text + '\n';
+  set_summary(report, text + '\n');
 }
 
-void tell_no_verdict(Report& report, const std::string& title, std::string reason) {
+void report_no_verdict(Report& report, const std::string& title, std::string reason) {
   report.verdict = Verdict::inconclusive;
   report.reason = std::move(reason);
-  report.text = fmt::format("NO VERDICT  {}\n  {}\n  seed {}\n", title, indented(report.reason, 2),
-                            report.seed);
+  set_summary(report, fmt::format("NO VERDICT  {}\n  {}\n  seed {}\n", title,
+                                  indented(report.reason, 2), report.seed));
 }
 
-void tell_missing_failure(Report& report, const std::string& title, const std::string& property) {
+void report_missing_failure(Report& report, const std::string& title, const std::string& property) {
   const std::string message =
       fmt::format("expected {} to fail, but it held in {}", property, counted(report.runs, "run"));
   report.verdict = Verdict::failed;
   report.failure = {.property = "expect", .message = message, .run = report.runs};
-  report.text = failure_text(title, fmt::format("  expect: {}\n  seed {}\n", message, report.seed));
+  set_summary(report, failure_heading(title) +
+                          fmt::format("  expect: {}\n  seed {}\n", message, report.seed));
 }
 
 }  // namespace heddle::detail
+
+bool heddle::Report::has_gaps() const {
+  const auto never_reached = [](const auto& situation) { return situation.second == 0; };
+  return passed() && (!reason.empty() || std::ranges::any_of(sometimes, never_reached));
+}

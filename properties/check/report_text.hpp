@@ -1,4 +1,4 @@
-// The words of a report. Each `tell_` function sets its verdict and text, under a title.
+// The words of a report. Each `report_` function sets its verdict and its text, under a title.
 #pragma once
 
 #include <heddle/check.hpp>
@@ -10,13 +10,21 @@ namespace heddle::detail {
 
 std::string digest_text(std::uint64_t digest);
 void copy_counts(Report& report, const RunCounts& counts, std::uint64_t distinct_runs);
-std::string failure_text(const std::string& title, const std::string& story);
-std::string replay_line(const std::string& before, const std::string& path,
-                        const std::string& after);
 
-void tell_pass(Report& report, const std::string& title, std::uint64_t discarded);
-void tell_no_verdict(Report& report, const std::string& title, std::string reason);
+/// Replaces all the text of a report. The summary ends with a line break.
+void set_summary(Report& report, std::string summary);
+/// Adds lines to the details of a report, and so to its text.
+void add_details(Report& report, const std::string& lines);
+
+std::string failure_heading(const std::string& title);
+/// The command that replays the trace at `path`, between the words that come before and after.
+std::string replay_command(const std::string& before, const std::string& path,
+                           const std::string& after);
+std::string replay_line(const std::string& command);
+
+void report_pass(Report& report, const std::string& title, std::uint64_t discarded);
+void report_no_verdict(Report& report, const std::string& title, std::string reason);
 /// `property` was expected to fail, and did not.
-void tell_missing_failure(Report& report, const std::string& title, const std::string& property);
+void report_missing_failure(Report& report, const std::string& title, const std::string& property);
 
 }  // namespace heddle::detail

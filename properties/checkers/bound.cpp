@@ -11,10 +11,10 @@ class BoundChecker final : public Checker {
   BoundChecker(std::string property, std::uint64_t bound)
       : Checker(std::move(property)), bound_(bound) {}
 
-  void began(const Call& call, Moment /*now*/) override { open_gets_ += is_get(call); }
-  void gave_up(const Call& call, Moment /*now*/) override { open_gets_ -= is_get(call); }
+  void began(const Call& call, LogicalTime /*now*/) override { open_gets_ += is_get(call); }
+  void gave_up(const Call& call, LogicalTime /*now*/) override { open_gets_ -= is_get(call); }
 
-  void returned(const Call& call, Moment /*now*/, const Inside& inside) override {
+  void returned(const Call& call, LogicalTime /*now*/, const ItemsInside& inside) override {
     open_gets_ -= is_get(call);
     // A get that has not returned may have taken its item already.
     const std::uint64_t at_least =

@@ -9,28 +9,29 @@
 namespace heddle::detail {
 
 /// Logical time: it counts the beginnings and ends of calls, since many share one virtual instant.
-using Moment = std::uint64_t;
-inline constexpr Moment not_yet = UINT64_MAX;
+using LogicalTime = std::uint64_t;
+inline constexpr LogicalTime not_yet = UINT64_MAX;
 
 /// The put that brought an item.
-struct Arrival {
+struct PutRecord {
   std::string item;
-  Moment began = 0;  ///< With `has_twin`, when the earlier of the equal puts began.
-  Moment returned = not_yet;
-  bool has_twin = false;  ///< An equal item was inside with it, so a get may be paired with either.
+  LogicalTime began = 0;  ///< With `has_equal_item`, when the earlier of the equal puts began.
+  LogicalTime returned = not_yet;
+  bool has_equal_item =
+      false;  ///< An equal item was inside with it, so a get may be paired with either.
   bool taken = false;
 };
 
 struct Call {
   CallKind kind = CallKind::put;
-  Moment began = 0;
+  LogicalTime began = 0;
   /// For a put, the put itself. For a get that has returned, the put of its item, or null if none.
-  std::shared_ptr<Arrival> arrival{};
+  std::shared_ptr<PutRecord> arrival{};
   std::string item{};  ///< What a get returned.
 };
 
 /// The items whose put has returned and which nobody has taken, by when it returned.
-using Inside = std::map<Moment, std::shared_ptr<Arrival>>;
+using ItemsInside = std::map<LogicalTime, std::shared_ptr<PutRecord>>;
 
 /// Checks one property of a `History`, which reports each call to it.
 class Checker {
@@ -38,17 +39,17 @@ class Checker {
   explicit Checker(std::string property) : property_(std::move(property)) {}
   virtual ~Checker() = default;
 
-  virtual void began(const Call& /*call*/, Moment /*now*/) {}
-  virtual void returned(const Call& /*call*/, Moment /*now*/, const Inside& /*inside*/) {}
+  virtual void began(const Call& /*call*/, LogicalTime /*now*/) {}
+  virtual void returned(const Call& /*call*/, LogicalTime /*now*/, const ItemsInside& /*inside*/) {}
   /// The call threw, and is taken to have had no effect. This runs while an exception unwinds, so
   /// it must not fail the run.
-  virtual void gave_up(const Call& /*call*/, Moment /*now*/) {}
+  virtual void gave_up(const Call& /*call*/, LogicalTime /*now*/) {}
   /// An item was left inside at the end. `call` stands for a get of it that follows all other
   /// calls.
   virtual void left(const Call& /*call*/) {}
   /// The history has ended. `lost` holds the items that were put, but neither taken nor left
   /// inside.
-  virtual void finished(const Inside& /*lost*/) {}
+  virtual void finished(const ItemsInside& /*lost*/) {}
 
  protected:
   std::string property_;

@@ -1,7 +1,7 @@
 #include <heddle/cleanup.hpp>
 #include <heddle/require.hpp>
 
-#include "kernel/kernel.hpp"
+#include "kernel/execution.hpp"
 
 namespace heddle {
 
@@ -12,7 +12,7 @@ void CleanupChecker::cleaned_up(const std::string& what) {
 }
 
 void CleanupChecker::finish() const {
-  detail::Kernel::current("CleanupChecker").touch_everything();
+  detail::Execution::current("CleanupChecker").touch_everything();
   for (const auto& [what, count] : open_) require(false, property_, "{} was not cleaned up", what);
 }
 

@@ -9,13 +9,13 @@ class ExactlyOnceChecker final : public Checker {
  public:
   using Checker::Checker;
 
-  void returned(const Call& call, Moment /*now*/, const Inside& /*inside*/) override {
+  void returned(const Call& call, LogicalTime /*now*/, const ItemsInside& /*inside*/) override {
     require_failed_puts_not_taken();
     require(call.kind != CallKind::get || call.arrival, property_,
             "{} came out more often than it was put", call.item);
   }
 
-  void gave_up(const Call& call, Moment /*now*/) override {
+  void gave_up(const Call& call, LogicalTime /*now*/) override {
     if (call.arrival && call.arrival->taken) taken_despite_failed_put_ = call.arrival;
   }
 
@@ -24,7 +24,7 @@ class ExactlyOnceChecker final : public Checker {
             "{} is still inside, though it was taken or its put failed", call.item);
   }
 
-  void finished(const Inside& lost) override {
+  void finished(const ItemsInside& lost) override {
     require_failed_puts_not_taken();
     if (lost.empty()) return;
     require(false, property_, "{} was put, but was never taken and is not inside ({} lost in all)",
@@ -38,7 +38,7 @@ class ExactlyOnceChecker final : public Checker {
               taken_despite_failed_put_->item);
   }
 
-  std::shared_ptr<Arrival> taken_despite_failed_put_;
+  std::shared_ptr<PutRecord> taken_despite_failed_put_;
 };
 
 }  // namespace

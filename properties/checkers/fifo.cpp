@@ -9,11 +9,11 @@ class FifoChecker final : public Checker {
  public:
   using Checker::Checker;
 
-  void began(const Call& call, Moment now) override {
+  void began(const Call& call, LogicalTime now) override {
     if (call.kind == CallKind::get) newest_at_start_[now] = newest_taken_;
   }
 
-  void returned(const Call& call, Moment /*now*/, const Inside& inside) override {
+  void returned(const Call& call, LogicalTime /*now*/, const ItemsInside& inside) override {
     if (call.kind != CallKind::get) return;
     const auto newest = std::move(newest_at_start_.extract(call.began).mapped());
     if (!call.arrival) return;
@@ -31,7 +31,7 @@ class FifoChecker final : public Checker {
     }
   }
 
-  void gave_up(const Call& call, Moment /*now*/) override {
+  void gave_up(const Call& call, LogicalTime /*now*/) override {
     if (call.kind != CallKind::get) return;
     newest_at_start_.erase(call.began);
     ++failed_gets_;
@@ -42,17 +42,17 @@ class FifoChecker final : public Checker {
   }
 
  private:
-  void require_in_order(const Arrival& item, const Arrival* taken_earlier) const {
-    if (taken_earlier == nullptr || item.has_twin) return;
+  void require_in_order(const PutRecord& item, const PutRecord* taken_earlier) const {
+    if (taken_earlier == nullptr || item.has_equal_item) return;
     require(item.returned > taken_earlier->began, property_,
             "{} was put before {}, but {} was taken first", item.item, taken_earlier->item,
             taken_earlier->item);
   }
 
   /// Of the items taken so far, the one whose put began last.
-  std::shared_ptr<Arrival> newest_taken_;
+  std::shared_ptr<PutRecord> newest_taken_;
   /// The value of `newest_taken_` when each open get began.
-  std::map<Moment, std::shared_ptr<Arrival>> newest_at_start_;
+  std::map<LogicalTime, std::shared_ptr<PutRecord>> newest_at_start_;
   /// Each failed get may have dropped an item, which breaks exactly_once but not this property.
   std::uint64_t failed_gets_ = 0;
 };

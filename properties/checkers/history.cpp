@@ -4,20 +4,20 @@
 #include <stdexcept>
 
 #include "checkers/checker.hpp"
-#include "kernel/kernel.hpp"
+#include "kernel/execution.hpp"
 
 namespace heddle {
 namespace detail {
 
 /// Pairs gets with puts, and tells the checkers. It keeps only open calls and items inside.
-struct HistoryLedger {
+struct HistoryState {
   /// Of several equal items, the one whose put returned first is taken to leave first.
-  std::shared_ptr<Arrival> take(const std::string& item) {
+  std::shared_ptr<PutRecord> take(const std::string& item) {
     const auto found = untaken.find(item);
     if (found == untaken.end()) return nullptr;
-    std::shared_ptr<Arrival> arrival = found->second.front();
+    std::shared_ptr<PutRecord> arrival = found->second.front();
     if (arrival->returned == not_yet) {
-      arrival = *std::ranges::min_element(found->second, {}, &Arrival::returned);
+      arrival = *std::ranges::min_element(found->second, {}, &PutRecord::returned);
     }
     forget(arrival);
     arrival->taken = true;
@@ -25,7 +25,7 @@ struct HistoryLedger {
     return arrival;
   }
 
-  void forget(const std::shared_ptr<Arrival>& arrival) {
+  void forget(const std::shared_ptr<PutRecord>& arrival) {
     auto& equals = untaken[arrival->item];
     equals.erase(std::ranges::find(equals, arrival));
     if (equals.empty()) untaken.erase(arrival->item);
@@ -33,20 +33,20 @@ struct HistoryLedger {
 
   /// A get that was paired with one of two equal open puts may have had the other's item. This
   /// swaps the pairing, if `arrival` has such a twin.
-  void trade_with_open_twin(const std::shared_ptr<Arrival>& arrival) {
-    if (!arrival->has_twin) return;
+  void trade_with_open_twin(const std::shared_ptr<PutRecord>& arrival) {
+    if (!arrival->has_equal_item) return;
     for (const auto& [began, call] : open) {
       const auto& twin = call.arrival;
       if (!twin || twin->item != arrival->item || twin->taken == arrival->taken) continue;
       std::swap(twin->taken, arrival->taken);
-      twin->has_twin = true;
+      twin->has_equal_item = true;
       untaken[arrival->item].push_back(twin->taken ? arrival : twin);
       forget(twin->taken ? twin : arrival);
       return;
     }
   }
 
-  void finish_call(Moment began, const std::string* item) {
+  void finish_call(LogicalTime began, const std::string* item) {
     Call call = std::move(open.extract(began).mapped());
     tick();
     if (item != nullptr) {
@@ -67,28 +67,28 @@ struct HistoryLedger {
   }
 
   /// The order of beginnings and ends is what the checkers judge, so it is shared state.
-  Moment tick() {
-    if (running_kernel != nullptr) running_kernel->touch(object, true);
+  LogicalTime tick() {
+    if (current_run != nullptr) current_run->touch(object, true);
     return ++now;
   }
 
   Object object{"history", nullptr};
-  Moment now = 0;
-  std::map<Moment, Call> open;
-  std::map<std::string, std::deque<std::shared_ptr<Arrival>>> untaken;
-  Inside inside;
+  LogicalTime now = 0;
+  std::map<LogicalTime, Call> open;
+  std::map<std::string, std::deque<std::shared_ptr<PutRecord>>> untaken;
+  ItemsInside inside;
   std::vector<std::unique_ptr<Checker>> checkers;
 };
 
-OpenCall::OpenCall(HistoryLedger& ledger, CallKind kind, std::string item)
+OpenCall::OpenCall(HistoryState& ledger, CallKind kind, std::string item)
     : ledger_(ledger), began_(ledger.tick()) {
   Call& call = ledger.open[began_] = {kind, began_};
   if (kind == CallKind::put) {
-    call.arrival = std::make_shared<Arrival>(Arrival{std::move(item), began_});
+    call.arrival = std::make_shared<PutRecord>(PutRecord{std::move(item), began_});
     auto& equals = ledger.untaken[call.arrival->item];
     if (!equals.empty()) {
       call.arrival->began = equals.back()->began;
-      call.arrival->has_twin = equals.back()->has_twin = true;
+      call.arrival->has_equal_item = equals.back()->has_equal_item = true;
     }
     equals.push_back(call.arrival);
   }
@@ -116,7 +116,7 @@ void OpenCall::returned_with(const std::string& item) {
 
 }  // namespace detail
 
-History::History() : ledger_(std::make_unique<detail::HistoryLedger>()) {}
+History::History() : ledger_(std::make_unique<detail::HistoryState>()) {}
 
 History::~History() = default;
 

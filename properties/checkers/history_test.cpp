@@ -80,7 +80,7 @@ TEST_CASE("the FIFO checker agrees with a comparison of all pairs") {
     bool pairs_object = false;
     // The same run twice: once to its end for the pairs, once with the checker able to stop it.
     const auto fails = [&](const detail::Rules& rules) {
-      detail::BodyRunner runner(
+      detail::InProcessRunner runner(
           [&] {
             std::deque<std::size_t> bag;
             Semaphore items(0);

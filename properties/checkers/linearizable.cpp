@@ -4,7 +4,7 @@
 #include <heddle/linearizable.hpp>
 #include <map>
 
-#include "kernel/kernel.hpp"
+#include "kernel/failure.hpp"
 
 namespace heddle::detail {
 
@@ -43,10 +43,10 @@ struct Linearizer::State {
         add(worlds, std::move(next));
       }
       if (worlds.size() <= most_worlds) continue;
-      running_kernel->end_quietly(Ending::uncontrolled,
-                                  fmt::format("{}: over {} orders of the calls are possible; use "
-                                              "fewer tasks, and give the model an ==",
-                                              property, most_worlds));
+      end_without_failure(*current_run, Ending::uncontrolled,
+                          fmt::format("{}: over {} orders of the calls are possible; use "
+                                      "fewer tasks, and give the model an ==",
+                                      property, most_worlds));
       throw RunEnded{};
     }
   }
@@ -74,7 +74,7 @@ Linearizer::Linearizer(std::any initial, Equal same_model, std::string property)
 Linearizer::~Linearizer() = default;
 
 std::uint64_t Linearizer::begin(std::string label, Effect effect, Equal same_result) {
-  Kernel::current("Linearizable").touch(state_->object, true);
+  Execution::current("Linearizable").touch(state_->object, true);
   note("call {}", label);
   state_->open[++state_->calls] = {std::move(label), std::move(effect), same_result};
   return state_->calls;
@@ -82,7 +82,7 @@ std::uint64_t Linearizer::begin(std::string label, Effect effect, Equal same_res
 
 void Linearizer::end(std::uint64_t call, const std::any& result, Show show) {
   State& state = *state_;
-  running_kernel->touch(state.object, true);
+  current_run->touch(state.object, true);
   const State::Call& ended = state.open.at(call);
   if (recording()) note("{} -> {}", ended.label, show(result));
   state.expand(call);
@@ -102,8 +102,8 @@ void Linearizer::end(std::uint64_t call, const std::any& result, Show show) {
 }
 
 void Linearizer::give_up(std::uint64_t call) {
-  if (running_kernel->ending()) return;
-  running_kernel->touch(state_->object, true);
+  if (current_run->ended()) return;
+  current_run->touch(state_->object, true);
   state_->expand(call);
   state_->forget(call);
 }

@@ -1,7 +1,8 @@
 #include <heddle/on_exit.hpp>
 #include <heddle/temporal.hpp>
 
-#include "kernel/kernel.hpp"
+#include "faults/injector.hpp"
+#include "kernel/waiting.hpp"
 #include "render/words.hpp"
 
 namespace heddle {
@@ -14,18 +15,19 @@ Watch always(std::string property, std::function<bool()> holds) {
 
 void eventually(std::string_view property, detail::Timeout within,
                 const std::function<bool()>& holds) {
-  detail::Kernel& kernel = detail::Kernel::current("eventually");
+  detail::Execution& run = detail::Execution::current("eventually");
   detail::Gate held;
   const std::string name(property);
   detail::Object object("property", name.c_str());
   const Watch watch(When::every_step, [&] {
-    if (!held.open && holds() && !kernel.obstructed()) kernel.set_gate(held, true);
+    if (!held.open && holds() && !run.watches.met_held_lock()) run.scheduler.set_gate(held, true);
   });
-  kernel.touch_everything();
-  ++kernel.faults().truces;
-  const OnExit end_truce([&] { --kernel.faults().truces; });
-  if (kernel.pass(object, detail::Op::await, held, detail::Deadline(within).time)) return;
-  kernel.settle();
+  run.touch_everything();
+  faults_of(run).suspend();
+  const OnExit resume_faults([&] { faults_of(run).resume(); });
+  if (unless_cancelled(run.step(object, detail::Op::await, held, detail::Deadline(within).time)))
+    return;
+  settle();
   require(held.open, property, "it did not come true within {}",
           detail::duration_text(within.span));
 }

@@ -14,35 +14,35 @@ std::string without_numbers(std::string text) {
   return text;
 }
 
-std::string innermost(const Whereabouts& at) { return at.code.empty() ? at.line : at.code; }
+std::string innermost(const SourceLocation& at) { return at.code.empty() ? at.line : at.code; }
 
 }  // namespace
 
 std::string symptom_of(const Outcome& failure) {
-  const auto place = [](const Site* site) { return site != nullptr ? site->place : ""; };
+  const auto location = [](const Site* site) { return site != nullptr ? site->location : ""; };
   std::set<std::string> culprits;
-  for (const Unfinished& task : failure.culprits)
-    culprits.insert(without_numbers(task.doing) + place(task.site));
+  for (const TaskActivity& task : failure.culprits)
+    culprits.insert(without_numbers(task.doing) + location(task.site));
   return fmt::format("{}\n{}\n{}\n{}", failure.property, without_numbers(failure.message),
-                     place(failure.site), fmt::join(culprits, "\n"));
+                     location(failure.site), fmt::join(culprits, "\n"));
 }
 
 std::string cause_of(const Trace& failure) {
-  std::set<std::string> places{innermost(failure.failed_at)};
+  std::set<std::string> locations{innermost(failure.failed_at)};
   for (const Culprit& task : failure.culprits) {
     // Whoever only waits for the others to end is there in every deadlock.
-    if (task.doing.find(" to end") == std::string::npos) places.insert(innermost(task.at));
+    if (task.doing.find(" to end") == std::string::npos) locations.insert(innermost(task.at));
   }
   if (const std::size_t thrown = failure.message.find(" threw: ");
       failure.property == "exception" && thrown != std::string::npos) {
-    // It has left its place behind, and whoever meets it says the same.
-    places = {without_numbers(failure.message.substr(thrown + 1))};
+    // It has left its location behind, and whoever meets it says the same.
+    locations = {without_numbers(failure.message.substr(thrown + 1))};
   } else if (failure.failed_at.code.empty() && failure.culprits.empty() &&
              failure.property != "expect") {
-    places.insert(without_numbers(failure.message));
+    locations.insert(without_numbers(failure.message));
   }
-  places.erase("");
-  return fmt::format("{}: {}", failure.property, fmt::join(places, ", "));
+  locations.erase("");
+  return fmt::format("{}: {}", failure.property, fmt::join(locations, ", "));
 }
 
 }  // namespace heddle::detail

@@ -7,7 +7,6 @@
 #include "check/saved_traces.hpp"
 #include "record/record.hpp"
 #include "render/text.hpp"
-#include "search/determinism.hpp"
 #include "search/portfolio.hpp"
 #include "search/search.hpp"
 #include "sweep/cause.hpp"
@@ -15,6 +14,7 @@
 namespace heddle::detail {
 namespace {
 
+/// The best run so far of those that fail one way.
 struct Candidate {
   Outcome outcome{};
   Rules rules{};  ///< With what had been learnt by then.
@@ -22,9 +22,9 @@ struct Candidate {
   std::uint64_t count = 0;
 };
 
-class JobDoer {
+class JobRunner {
  public:
-  JobDoer(const Job& job, const Subject& subject, const Options& options, Symbolizer& symbolizer)
+  JobRunner(const Job& job, const Subject& subject, const Options& options, Symbolizer& symbolizer)
       : job_(job),
         subject_(subject),
         runner_(subject.runner),
@@ -38,40 +38,41 @@ class JobDoer {
     } else if (job_.kind == Job::Kind::exhaustive) {
       exhaust();
     } else {
-      const auto portfolio = std::make_unique<Portfolio>(options_.strategy, job_.seed);
       for (; answer_.batches < job_.batches && !cut_short_; ++answer_.batches) {
-        run_batch(*portfolio, job_.first_batch + answer_.batches * job_.stride);
+        run_batch(job_.first_batch + answer_.batches * job_.stride);
         find_causes();
         cut_short_ |= has_taken(job_.seconds);
       }
     }
     find_causes();
     for (auto& [cause, candidate] : by_cause_) conclude(cause, candidate);
-    runner_.rules() = unlearnt_;
+    runner_.rules() = original_rules_;
     return std::move(answer_);
   }
 
  private:
-  /// Never, for 0.
+  /// Whether the job has taken that long. A limit of 0 is none.
   [[nodiscard]] bool has_taken(double seconds) const {
     return seconds != 0 &&
            std::chrono::steady_clock::now() - began_ > std::chrono::duration<double>(seconds);
   }
 
-  void run_batch(Portfolio& portfolio, std::uint64_t batch) {
+  void run_batch(std::uint64_t batch) {
     // A batch must depend on nothing but the seed and its number.
-    runner_.rules() = unlearnt_;
+    runner_.rules() = original_rules_;
     const std::uint64_t first = batch * Portfolio::batch_size;
-    const std::uint64_t end = std::min(first + Portfolio::batch_size, job_.run_limit);
-    for (std::uint64_t index = first; index < end && !cut_short_; ++index) {
-      const Outcome& outcome = portfolio.run(runner_, index);
-      count(outcome, index + 1);
-      if (index == first && std::has_single_bit(batch + 1) && outcome.ending == Ending::passed &&
-          outcome.forgotten.count == 0)
-        tally_.doubt = find_nondeterminism(runner_, Outcome(outcome));
-      runner_.learn_from(outcome);
-      cut_short_ |= !tally_.doubt.empty() || has_taken(job_.most_seconds);
-    }
+    const SearchPlan plan{.strategy = options_.strategy,
+                          .seed = job_.seed,
+                          .runs = std::min(Portfolio::batch_size, job_.run_limit - first),
+                          .checks_determinism = true,
+                          .first_index = first};
+    search(runner_, plan, tally_,
+           [this](const Outcome& outcome, std::uint64_t digest, std::uint64_t run) {
+             count(outcome, digest, run);
+             cut_short_ |= has_taken(job_.most_seconds);
+             return !cut_short_;
+           });
+    cut_short_ |= !tally_.inconclusive.empty() || has_taken(job_.most_seconds);
   }
 
   void exhaust() {
@@ -84,10 +85,8 @@ class JobDoer {
     if (found.failure) note_failure(*found.failure, found.runs);
   }
 
-  void count(const Outcome& outcome, std::uint64_t run) {
-    const std::optional<std::uint64_t> digest = tally_.count(outcome);
-    if (!digest) return;
-    tally_.add_to_sketch(*digest);
+  void count(const Outcome& outcome, std::uint64_t digest, std::uint64_t run) {
+    tally_.add_to_sketch(digest);
     if (job_.seconds != 0) note_behaviours(outcome);
     if (outcome.failed()) note_failure(outcome, run);
   }
@@ -98,7 +97,7 @@ class JobDoer {
     for (const Choice& choice : outcome.choices) {
       const std::uint64_t kind = static_cast<std::uint64_t>(choice.op) << 24 |
                                  static_cast<std::uint64_t>(choice.kind) << 16 |
-                                 std::uint64_t{choice.fault} << 8 |
+                                 std::uint64_t{choice.fault.tag()} << 8 |
                                  static_cast<std::uint64_t>(std::bit_width(choice.value));
       const std::uint64_t pair = before << 34 | kind << 2 | static_cast<std::uint64_t>(choice.how);
       const auto behaviour = static_cast<std::uint16_t>(pair * golden_gamma >> 48);
@@ -109,10 +108,8 @@ class JobDoer {
   }
 
   void note_failure(const Outcome& failure, std::uint64_t run) {
-    const bool fatal = failure.property == "hang" || is_foretold(failure);
-    // Each further run of that kind would take seconds, or the process.
-    cut_short_ |= fatal;
-    answer_.retires |= fatal || failure.property == "crash";
+    cut_short_ |= is_slow_to_repeat(failure);
+    answer_.retires |= failure.property == "hang" || failure.property == "crash";
     if (failure.property == job_.expect_failure) {
       ++tally_.expected_failures;
       return;
@@ -137,7 +134,7 @@ class JobDoer {
       runner_.rules() = candidate.rules;
       const std::string cause = cause_behind(candidate.outcome);
       if (cause.empty()) {
-        tally_.doubt = unrepeatable;
+        tally_.inconclusive = unrepeatable;
         continue;
       }
       Candidate& best = by_cause_[cause];
@@ -155,7 +152,7 @@ class JobDoer {
           explain(subject_, candidate.outcome, options_.shrink_runs,
                   [&](const Outcome& simpler) { return cause_behind(simpler) == cause; });
       if (!trace) {
-        tally_.doubt = unrepeatable;
+        tally_.inconclusive = unrepeatable;
         return;
       }
       trace->strategy = options_.strategy;
@@ -179,7 +176,7 @@ class JobDoer {
   Runner& runner_;
   const Options& options_;
   Symbolizer& symbolizer_;
-  const Rules unlearnt_ = runner_.rules();
+  const Rules original_rules_ = runner_.rules();
   const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   Answer answer_;
   Tally& tally_ = answer_.tally;
@@ -193,7 +190,7 @@ class JobDoer {
 
 Answer do_job(const Job& job, const Subject& subject, const Options& options,
               Symbolizer& symbolizer) {
-  return JobDoer(job, subject, options, symbolizer).run();
+  return JobRunner(job, subject, options, symbolizer).run();
 }
 
 }  // namespace heddle::detail

@@ -18,8 +18,21 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Answer, cases, tally, batches, behaviours, er
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))   \
   }
 HEDDLE_JSON_FIELDS(CaseInfo, name, title, fingerprint, strategy, runs, expect_failure)
-HEDDLE_JSON_FIELDS(Tally, runs, discarded, steps, digest, expected_failures, sketch, situations,
-                   findings, exhausted, omission, doubt)
+
+#define HEDDLE_TALLY_FIELDS                                                                   \
+  runs, discarded, steps, digest, expected_failures, sketch, situations, findings, exhausted, \
+      omission
+
+// Format 1 stores `inconclusive` under the key "doubt".
+void to_json(nlohmann::json& nlohmann_json_j, const Tally& nlohmann_json_t) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, HEDDLE_TALLY_FIELDS))
+  nlohmann_json_j["doubt"] = nlohmann_json_t.inconclusive;
+}
+
+void from_json(const nlohmann::json& nlohmann_json_j, Tally& nlohmann_json_t) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, HEDDLE_TALLY_FIELDS))
+  nlohmann_json_j.at("doubt").get_to(nlohmann_json_t.inconclusive);
+}
 
 namespace {
 

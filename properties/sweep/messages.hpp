@@ -81,7 +81,7 @@ struct Answer {
 
 std::string encode(const Job& job);
 std::string encode(const Answer& answer);
-/// Both throw `InputError`.
+// Decoding throws `InputError` for a line that cannot be read.
 Job decode_job(const std::string& line);
 Answer decode_answer(const std::string& line);
 

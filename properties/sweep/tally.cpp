@@ -32,7 +32,7 @@ void Tally::add(Tally other) {
   }
   exhausted |= other.exhausted;
   if (omission.empty()) omission = std::move(other.omission);
-  if (doubt.empty()) doubt = std::move(other.doubt);
+  if (inconclusive.empty()) inconclusive = std::move(other.inconclusive);
 }
 
 void Tally::add_to_sketch(std::uint64_t run_digest) {

@@ -4,22 +4,15 @@
 
 #include "check/saved_traces.hpp"
 #include "check/settings.hpp"
-#include "check/supervisor.hpp"
 #include "record/record.hpp"
 #include "render/text.hpp"
 #include "sweep/job.hpp"
 
 namespace heddle::detail {
-namespace {
 
-std::optional<Job>& waiting_job() {
-  static auto* job = new std::optional<Job>;
-  return *job;
+bool SweepWorker::is_wanted(const SupervisorLink* supervisor) {
+  return supervisor != nullptr && !environment(worker_variable).empty();
 }
-
-}  // namespace
-
-bool is_worker() { return is_supervised() && !environment(worker_variable).empty(); }
 
 CaseInfo describe_case(Origin origin, const Rules& rules, const Options& options) {
   CaseInfo info{origin.name, title_of(origin), "", options.strategy, options.runs};
@@ -36,25 +29,25 @@ CaseInfo describe_case(Origin origin, const Rules& rules, const Options& options
   return info;
 }
 
-const Job& next_job() {
-  if (!waiting_job()) waiting_job() = decode_job(hear_supervisor());
-  return *waiting_job();
+const Job& SweepWorker::next_job() {
+  if (!waiting_job_) waiting_job_ = decode_job(supervisor_.receive());
+  return *waiting_job_;
 }
 
-void work_on(const std::string& name, const Subject& subject, const Options& options) {
+void SweepWorker::work_on(const std::string& name, const Subject& subject, const Options& options) {
   if (next_job().kind == Job::Kind::list) {
     Answer answer;
     answer.cases = {describe_case(subject.origin, subject.runner.rules(), options)};
     answer.cases[0].name = name;
-    return tell_supervisor(encode(answer));
+    return supervisor_.send(encode(answer));
   }
   if (next_job().name != name) return;
   Symbolizer symbolizer;
   for (const std::size_t index = next_job().index; next_job().index == index;) {
     const Answer answer = do_job(next_job(), subject, options, symbolizer);
-    waiting_job().reset();
-    tell_supervisor(encode(answer));
-    if (answer.retires) leave();
+    waiting_job_.reset();
+    supervisor_.send(encode(answer));
+    if (answer.retires) end_process();
   }
 }
 

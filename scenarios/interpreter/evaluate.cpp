@@ -5,7 +5,7 @@
 #include <cmath>
 #include <heddle/choose.hpp>
 
-#include "kernel/kernel.hpp"
+#include "faults/injector.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -16,7 +16,7 @@ Value look_up(const std::string& name, const Scope& scope) {
   if (name == "i") return scope.i;
   if (name == "actor") return *scope.actor;
   if (const auto found = scope.own.find(name); found != scope.own.end()) return found->second;
-  Kernel::current("scenario").touch_everything();
+  Execution::current("scenario").touch_everything();
   if (const auto found = scope.shared->find(name); found != scope.shared->end())
     return found->second;
   throw BadValue(fmt::format("${} is used before anything was saved under that name", name));
@@ -42,9 +42,9 @@ Value draw_between(const Value& low, const Value& high, const Type& type) {
     throw BadValue(fmt::format("the range from {} to {} is empty", low.text(), high.text()));
   }
   if (temporal) {
-    const auto grain =
-        static_cast<std::uint64_t>(std::max(grain_of(high.integer() - low.integer()), type.unit));
-    const Clock::duration drawn(draw_steps(low.integer(), high.integer(), grain));
+    const auto unit =
+        static_cast<std::uint64_t>(std::max(unit_for(high.integer() - low.integer()), type.unit));
+    const Clock::duration drawn(draw_steps(low.integer(), high.integer(), unit));
     return low.kind() == Kind::time ? Value(Clock::time_point(drawn)) : Value(drawn);
   }
   if (whole) return draw_steps(low.integer(), high.integer(), 1);
@@ -89,9 +89,9 @@ Value evaluate_untyped(const Expression& expression, const Scope& scope) {
 
 }  // namespace
 
-Today Scope::today() const {
+TimeReference Scope::today() const {
   // The latest such time before this time tomorrow is the next one from now.
-  return {saturating_add(peek_time(), looks_ahead ? one_day - 1 : 0), start};
+  return {saturating_add(peek_time(), use_next_occurrence ? one_day - 1 : 0), start};
 }
 
 Value evaluate(const Expression& expression, const Scope& scope) {

@@ -9,20 +9,20 @@
 
 namespace heddle::detail {
 
-using Saved = std::map<std::string, Value>;
+using SavedValues = std::map<std::string, Value>;
 
 /// What the names in a value mean to one actor.
 struct Scope {
   const std::string* actor = nullptr;
   std::int64_t i = 0;
-  Saved own{};
+  SavedValues own{};
   /// What any actor saved last. An actor's own values come first.
-  Saved* shared = nullptr;
+  SavedValues* shared = nullptr;
   Nanos start = 0;
   /// Whether a time of day means its next occurrence, and not its latest one.
-  bool looks_ahead = false;
+  bool use_next_occurrence = false;
 
-  [[nodiscard]] Today today() const;
+  [[nodiscard]] TimeReference today() const;
 };
 
 /// The value of `expression`, with its names looked up and its draws made. Throws `BadValue`.

@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "check/assertions.hpp"
 #include "check/report_text.hpp"
 #include "check/settings.hpp"
-#include "check/supervisor.hpp"
-#include "interpreter/stage.hpp"
+#include "check/thread_mode.hpp"
+#include "frameworks/assertions.hpp"
+#include "interpreter/scenario_run.hpp"
 #include "render/text.hpp"
 #include "render/words.hpp"
+#include "supervision/debugger.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -17,12 +18,13 @@ void judge_expected_failure(const Scenario& scenario, Report& report) {
   const std::string title = title_of(scenario.origin);
   if (report.failure && report.failure->property == scenario.expect_failure) {
     report.verdict = Verdict::passed;
-    report.text = fmt::format("passed  {}\n  {} failed as expected; seed {}, run {}\n", title,
-                              scenario.expect_failure, report.seed, report.failure->run);
-    if (!report.failure->trace.empty())
-      report.text += "  trace: " + printable(report.failure->trace) + '\n';
+    const std::string& trace = report.failure->trace;
+    set_summary(report,
+                fmt::format("passed  {}\n  {} failed as expected; seed {}, run {}\n{}", title,
+                            scenario.expect_failure, report.seed, report.failure->run,
+                            trace.empty() ? "" : "  trace: " + printable(trace) + '\n'));
   } else if (report.passed()) {
-    tell_missing_failure(report, title, scenario.expect_failure);
+    report_missing_failure(report, title, scenario.expect_failure);
   }
 }
 
@@ -35,8 +37,11 @@ Options options_of(const Scenario& scenario) {
   return options;
 }
 
-BodyRunner runner_of(const Scenario& scenario, Rules rules) {
-  return {[&scenario] { Stage(scenario).play(); }, std::move(rules), interpret_exception};
+SupervisedRunner runner_of(const Scenario& scenario, Rules rules, const RunMode& mode) {
+  return {[&scenario] { ScenarioRun(scenario).run_all(); },
+          std::move(rules),
+          {make_thread_runtime(mode), translate_framework_exception},
+          mode};
 }
 
 Rules rules_of(const Scenario& scenario, Options options) {
@@ -48,8 +53,8 @@ Rules rules_of(const Scenario& scenario, Options options) {
 }
 
 Investigation run_scenario(const Scenario& scenario, const Options& options,
-                           const std::string& command) {
-  BodyRunner runner = runner_of(scenario, rules_of(scenario, options));
+                           const std::string& command, SupervisorLink* supervisor) {
+  SupervisedRunner runner = runner_of(scenario, rules_of(scenario, options), {supervisor});
   Investigation investigation =
       investigate({runner, scenario.origin, command + " replay "}, options);
   if (!scenario.expect_failure.empty()) judge_expected_failure(scenario, investigation.report);
@@ -57,9 +62,9 @@ Investigation run_scenario(const Scenario& scenario, const Options& options,
 }
 
 Report replay_scenario(const Scenario& scenario, const Trace& trace, const std::string& path,
-                       bool near, const std::string& command) {
-  arm_breakpoint(trace.steps());
-  BodyRunner runner = runner_of(scenario, trace.rules);
+                       bool near, const std::string& command, SupervisorLink* supervisor) {
+  SupervisedRunner runner =
+      runner_of(scenario, trace.rules, {supervisor, break_step_for_replay(trace.steps())});
   std::string overrides;
   for (const auto& setting : scenario.origin.with) {
     if (std::ranges::count(trace.origin.with, setting) != 0) continue;

@@ -4,6 +4,7 @@
 
 #include "check/investigate.hpp"
 #include "language/scenario.hpp"
+#include "supervision/supervised_runner.hpp"
 
 namespace heddle::detail {
 
@@ -11,13 +12,13 @@ namespace heddle::detail {
 Options options_of(const Scenario& scenario);
 
 Rules rules_of(const Scenario& scenario, Options options);
-BodyRunner runner_of(const Scenario& scenario, Rules rules);
+SupervisedRunner runner_of(const Scenario& scenario, Rules rules, const RunMode& mode);
 
 /// `command` is how the user calls this program.
 Investigation run_scenario(const Scenario& scenario, const Options& options,
-                           const std::string& command);
+                           const std::string& command, SupervisorLink* supervisor = nullptr);
 
 Report replay_scenario(const Scenario& scenario, const Trace& trace, const std::string& path,
-                       bool near, const std::string& command);
+                       bool near, const std::string& command, SupervisorLink* supervisor = nullptr);
 
 }  // namespace heddle::detail

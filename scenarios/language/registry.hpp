@@ -15,7 +15,7 @@ const SystemSpec& system_named(const std::string& name);
 const std::vector<ParameterSpec>& top_level_keys();
 
 /// `actors`, `signals`, `failures` and `elapsed`, which every system has.
-enum class Common : std::uint8_t { actors, signals, failures, elapsed };
+enum class CommonObservable : std::uint8_t { actors, signals, failures, elapsed };
 const std::vector<ParameterSpec>& common_observables();
 
 /// The steps that every system has.

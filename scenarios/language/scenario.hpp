@@ -52,7 +52,7 @@ struct Pattern {
 
 struct Expectation {
   Site site;  ///< `site.word` is the observable's name.
-  std::variant<const ObservableSpec*, Common> observable;
+  std::variant<const ObservableSpec*, CommonObservable> observable;
   Pattern pattern;
 };
 

@@ -225,11 +225,12 @@ std::vector<Expectation> StepCompiler::read_expectations(const Node& map) {
       continue;
     }
     const ParameterSpec* spec = find_named(common_observables(), entry.key.text);
-    const auto common = static_cast<Common>(spec - common_observables().data());
+    const auto common = static_cast<CommonObservable>(spec - common_observables().data());
     expectations.push_back(
         {site_of(entry.key), common, patterns_.compile(entry.value, spec->type)});
-    expects_failures_ |= common == Common::failures;
-    if (common != Common::actors || expectations.back().pattern.kind != Pattern::Kind::map)
+    expects_failures_ |= common == CommonObservable::failures;
+    if (common != CommonObservable::actors ||
+        expectations.back().pattern.kind != Pattern::Kind::map)
       continue;
     for (const Node::Entry& actor : entry.value.entries) {
       if (actor.key.text.find('$') == std::string::npos)

@@ -41,7 +41,7 @@ Value coerce_text(const Value& value, const Type& type) {
                              suggestion(value.text(), type.choices)));
 }
 
-Value coerce_parts(const Value& value, const Type& type, Today today) {
+Value coerce_parts(const Value& value, const Type& type, TimeReference today) {
   if (value.kind() != type.kind) refuse(value, type);
   const Type& element = type.element.front();
   if (type.kind == Kind::list) {
@@ -57,7 +57,7 @@ Value coerce_parts(const Value& value, const Type& type, Today today) {
 
 }  // namespace
 
-Value coerce(const Value& value, const Type& type, Today today) {
+Value coerce(const Value& value, const Type& type, TimeReference today) {
   if (type.kind == Kind::null) return value;
   if (value.kind() == Kind::null) {
     if (type.optional) return {};

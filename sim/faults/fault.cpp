@@ -1,38 +1,40 @@
 #include <heddle/fault.hpp>
 
-#include "kernel/kernel.hpp"
+#include "faults/injector.hpp"
+#include "kernel/choosing.hpp"
 
 namespace heddle {
 
-using detail::Kernel;
+using detail::Execution;
 
 bool fault(std::string_view name) {
-  Kernel& kernel = Kernel::current("fault");
-  const Fault* rule = kernel.faults().rule_for(name);
-  if (rule == nullptr || kernel.faults().offer(name, *rule, 1) == 0) return false;
-  if (kernel.recording()) kernel.faults().tell(name, 0);
+  Execution& run = Execution::current("fault");
+  detail::FaultInjector& faults = faults_of(run);
+  const Fault* rule = faults.rule_for(name);
+  if (rule == nullptr || faults.offer(name, *rule, 1) == 0) return false;
+  faults.note_strike(name);
   return true;
 }
 
 Clock::duration fault_duration(std::string_view name, detail::Timeout usual) {
-  Kernel& kernel = Kernel::current("fault_duration");
-  const detail::Nanos length = kernel.faults().offer_length(name, usual.span);
-  kernel.faults().lasts(length);
-  if (length != 0 && kernel.recording()) kernel.faults().tell(name, length);
+  Execution& run = Execution::current("fault_duration");
+  const detail::Nanos length = faults_of(run).offer_length(name, usual.span);
+  faults_of(run).note_delay(length);
+  if (length != 0) faults_of(run).note_strike(name, length);
   return Clock::duration(length);
 }
 
 void stop_faults() {
-  Kernel& kernel = Kernel::current("stop_faults");
-  kernel.touch_everything();
-  ++kernel.faults().truces;
+  Execution& run = Execution::current("stop_faults");
+  run.touch_everything();
+  faults_of(run).suspend();
 }
 
 SkewedClock::SkewedClock() {
-  Kernel& kernel = Kernel::current("SkewedClock");
-  detail::Nanos skew = kernel.faults().offer_length("clock_skew", 1'000'000'000);
-  if (skew != 0 && kernel.choose(detail::ChoiceKind::value, 1) == 1) skew = -skew;
-  if (skew != 0 && kernel.recording()) kernel.faults().tell("clock_skew", skew);
+  Execution& run = Execution::current("SkewedClock");
+  detail::Nanos skew = faults_of(run).offer_length("clock_skew", 1'000'000'000);
+  if (skew != 0 && choose_value(run, detail::ChoiceKind::value, 1) == 1) skew = -skew;
+  if (skew != 0) faults_of(run).note_strike("clock_skew", skew);
   skew_ = Clock::duration(skew);
 }
 

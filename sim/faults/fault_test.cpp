@@ -98,7 +98,7 @@ TEST_CASE("settle and idle watches wait for a stalled task") {
 }
 
 TEST_CASE("a very long run gives the same digest whether or not it keeps its choices") {
-  detail::BodyRunner runner(
+  detail::InProcessRunner runner(
       [] {
         Atomic<int> count{0};
         for (int step = 0; step < 2'000'010; ++step) count.store(step);
@@ -151,7 +151,7 @@ TEST_CASE("a crash keeps synced writes, loses later ones newest first, and silen
 
 TEST_CASE("a failure shrinks to the one fault that it needs") {
   for (std::uint64_t seed = 1; seed <= 5; ++seed) {
-    detail::BodyRunner runner(
+    detail::InProcessRunner runner(
         [] {
           Store<int, int> store;
           Link<int> noise;

@@ -4,18 +4,14 @@
 
 #include <algorithm>
 
+#include "base/duration_text.hpp"
 #include "faults/node_state.hpp"
-#include "kernel/duration_text.hpp"
-#include "kernel/kernel.hpp"
+#include "kernel/cancellation.hpp"
+#include "kernel/choosing.hpp"
+#include "kernel/waiting.hpp"
 
 namespace heddle::detail {
 namespace {
-
-std::uint64_t key_of(std::string_view name) {
-  std::uint64_t key = 0;
-  for (const char letter : name) key = derive(key, static_cast<unsigned char>(letter));
-  return key;
-}
 
 const Fault* rule_named(const Rules& rules, std::string_view name) {
   const auto found = std::ranges::find(rules.faults, name, &Fault::name);
@@ -24,115 +20,126 @@ const Fault* rule_named(const Rules& rules, std::string_view name) {
 
 }  // namespace
 
-Nanos grain_of(Nanos span) {
-  Nanos grain = 1'000'000'000;
-  while (grain > 1 && (span % grain != 0 || span / grain < 100)) grain /= 1000;
-  return grain;
+Nanos unit_for(Nanos span) {
+  Nanos unit = 1'000'000'000;
+  while (unit > 1 && (span % unit != 0 || span / unit < 100)) unit /= 1000;
+  return unit;
 }
 
-void Injector::begin_run() {
-  const Rules& rules = kernel_.rules();
-  follows_steps_ = rules.max_stall != 0 || rule_named(rules, "cancel") != nullptr;
-  truces = stalled = 0;
-  spares_new_tasks = false;
-  over_at_ = rules.start;
-  limited_strikes_.clear();
-  doomed_.clear();
+FaultInjector::FaultInjector(Execution& run)
+    : run_(run),
+      injects_cancellation_(rule_named(run.rules, "cancel") != nullptr),
+      follows_steps_(injects_cancellation_ || run.rules.max_stall != 0),
+      delays_end_(run.rules.start) {
+  run.faults = this;
 }
 
-bool Injector::allows(const Fault& rule, std::string_view name) const {
-  const Rules& rules = kernel_.rules();
+bool FaultInjector::allows(const Fault& rule, std::string_view name) const {
+  const Rules& rules = run_.rules;
   // Code that retries for as long as faults strike gets the second half of its steps to finish in.
-  if (truces != 0 || kernel_.steps() > rules.max_steps / 2 || kernel_.observing()) return false;
-  if (rule.chance == 0.0 || (rule.until && kernel_.now() - rules.start >= rule.until->count()))
+  if (suspensions_ != 0 || run_.steps() > rules.max_steps / 2 || run_.watches.active())
+    return false;
+  if (rule.chance == 0.0 || (rule.until && run_.now() - rules.start >= rule.until->count()))
     return false;
   return !rule.at_most ||
-         std::cmp_less(std::ranges::count(limited_strikes_, key_of(name)), *rule.at_most);
+         std::cmp_less(std::ranges::count(limited_strikes_, name, &FaultId::name), *rule.at_most);
 }
 
-const Fault* Injector::rule_for(std::string_view name) const {
-  const Fault* rule = rule_named(kernel_.rules(), name);
-  if (rule == nullptr && name != "cancel") rule = rule_named(kernel_.rules(), "*");
+const Fault* FaultInjector::rule_for(std::string_view name) const {
+  const Fault* rule = rule_named(run_.rules, name);
+  if (rule == nullptr && name != "cancel") rule = rule_named(run_.rules, "*");
   return rule != nullptr && allows(*rule, name) ? rule : nullptr;
 }
 
-std::uint64_t Injector::offer(std::string_view name, const Fault& rule, std::uint64_t bound) {
-  const std::uint64_t value = kernel_.choose_fault({key_of(name), rule.chance}, bound);
+std::uint64_t FaultInjector::offer(std::string_view name, const Fault& rule, std::uint64_t bound) {
+  const FaultId fault = FaultId::named(name);
+  const std::uint64_t value = choose_fault(run_, {fault, rule.chance}, bound);
   if (value != 0 && rule.at_most) {
-    kernel_.touch_everything();
-    limited_strikes_.push_back(key_of(name));
+    run_.touch_everything();
+    limited_strikes_.push_back(fault);
   }
   return value;
 }
 
-Nanos Injector::offer_length(std::string_view name, Nanos usual) {
+Nanos FaultInjector::offer_length(std::string_view name, Nanos usual) {
   const Fault* rule = rule_for(name);
   const Nanos longest = rule != nullptr && rule->up_to ? rule->up_to->count() : usual;
   if (rule == nullptr || longest <= 0) return 0;
-  const Nanos grain = grain_of(longest);
-  return grain *
-         static_cast<Nanos>(offer(name, *rule, static_cast<std::uint64_t>(longest / grain)));
+  const Nanos unit = unit_for(longest);
+  return unit * static_cast<Nanos>(offer(name, *rule, static_cast<std::uint64_t>(longest / unit)));
 }
 
-void Injector::tell(std::string_view name, Nanos length) {
-  kernel_.note(length == 0 ? std::string(name)
-                           : fmt::format("{} of {}", name, duration_text(length)));
-  kernel_.journal()->entries.back().is_fault = true;
+void FaultInjector::note_strike(std::string_view name, Nanos length) {
+  if (!run_.recording()) return;
+  run_.journal->note_fault(length == 0 ? std::string(name)
+                                       : fmt::format("{} of {}", name, duration_text(length)));
 }
 
-void Injector::lasts(Nanos length) {
-  over_at_ = std::max(over_at_, saturating_add(kernel_.now(), length));
+void FaultInjector::note_delay(Nanos length) {
+  delays_end_ = std::max(delays_end_, saturating_add(run_.now(), length));
 }
 
-void Injector::follow_nodes() {
+void FaultInjector::follow_nodes() {
   follows_steps_ |= rule_for("restart") != nullptr;
-  kernel_.update_careful();
+  run_.update_interception();
 }
 
-void Injector::before_step(TaskState& self, Op op) {
-  if (self.stalling || kernel_.ending()) return;
-  // A waiter's announced step must stay the one that a notification replaces.
-  if (kernel_.rules().max_stall != 0 && self.enlisted == nullptr) offer_stall(self);
-  if (traits(op).cancellable && self.cancellation == Cancellation::none &&
-      kernel_.may_be_cancelled(self)) {
-    if (self.node != nullptr) self.node->offer_crash();
-    if (!self.spared) offer_cancellation(self);
+void FaultInjector::set_cancellable(const TaskState& task, bool cancellable) {
+  if (injects_cancellation_) cancellable_[task.id] = cancellable;
+}
+
+bool FaultInjector::is_cancellable(const TaskState& task) const {
+  if (const auto set = cancellable_.find(task.id); set != cancellable_.end()) return set->second;
+  return injects_cancellation_ && task.id != 0 && task.id < first_protected_;
+}
+
+void FaultInjector::before_step(TaskState& task, Op next) {
+  if (next == Op::stall) return;
+  // A waiter's pending step must stay the one that a notification replaces.
+  if (run_.rules.max_stall != 0 && task.scheduling.wait_queue == nullptr) offer_stall();
+  if (traits(next).cancellable && task.cancellation == Cancellation::none &&
+      may_be_cancelled(run_, task)) {
+    if (NodeState* node = NodeState::of(task)) node->offer_crash();
+    if (is_cancellable(task)) offer_cancellation(task);
   }
-  if (doomed_.empty()) return;
-  kernel_.touch_everything();
-  std::erase_if(doomed_, [&](const auto& doom) {
-    const auto [task, step] = doom;
-    if (truces == 0 && step > kernel_.steps()) return false;
-    if (truces != 0 || task->finished()) return true;
-    if (kernel_.recording()) tell("cancel " + task->name, 0);
-    kernel_.request_cancellation(*task);
-    return true;
-  });
+  if (!cancellations_.empty()) carry_out_cancellations();
 }
 
-// It comes at once or some steps later, and so also while the task waits.
-void Injector::offer_cancellation(TaskState& self) {
+// The cancellation comes at once or some steps later, and so also while the task waits.
+void FaultInjector::offer_cancellation(TaskState& task) {
   constexpr std::uint64_t longest_wait = 32;
   const Fault* rule = rule_for("cancel");
   const std::uint64_t steps = rule != nullptr ? offer("cancel", *rule, longest_wait) : 0;
   if (steps == 0) return;
-  self.spared = true;
-  doomed_.emplace_back(&self, kernel_.steps() + steps - 1);
+  set_cancellable(task, false);
+  cancellations_.push_back({&task, run_.steps() + steps - 1});
 }
 
-void Injector::offer_stall(TaskState& self) {
+void FaultInjector::carry_out_cancellations() {
+  run_.touch_everything();
+  if (suspensions_ != 0) return cancellations_.clear();
+  std::erase_if(cancellations_, [&](const PlannedCancellation& planned) {
+    if (planned.step > run_.steps()) return false;
+    if (planned.task->finished()) return true;
+    note_strike("cancel " + planned.task->name);
+    request_cancellation(run_, *planned.task);
+    return true;
+  });
+}
+
+void FaultInjector::offer_stall() {
   constexpr Nanos microsecond = 1000;
-  static const Fault usual{};
-  const Fault* named = rule_named(kernel_.rules(), "stall");
+  const Fault usual{};
+  const Fault* named = rule_named(run_.rules, "stall");
   const Fault& rule = named != nullptr ? *named : usual;
   if (!allows(rule, "stall")) return;
-  const auto bound = static_cast<std::uint64_t>(kernel_.rules().max_stall / microsecond);
-  const Nanos length = microsecond * static_cast<Nanos>(kernel_.choose_stall(rule.chance, bound));
+  const auto bound = static_cast<std::uint64_t>(run_.rules.max_stall / microsecond);
+  const Nanos length = microsecond * static_cast<Nanos>(choose_stall(run_, rule.chance, bound));
   if (length == 0) return;
-  if (rule.at_most) limited_strikes_.push_back(key_of("stall"));
-  if (kernel_.recording()) tell("stall", length);
-  lasts(length);
-  kernel_.stall(self, length);
+  if (rule.at_most) limited_strikes_.push_back(FaultId::named("stall"));
+  note_strike("stall", length);
+  note_delay(length);
+  stall(run_, length);
 }
 
 }  // namespace heddle::detail

@@ -2,60 +2,75 @@
 
 #include <cstdint>
 #include <heddle/fault.hpp>
+#include <map>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include "kernel/task_state.hpp"
+#include "kernel/execution.hpp"
 
 namespace heddle::detail {
 
-class Kernel;
-
-/// Decides which faults may strike, and asks the strategy whether they do.
-class Injector {
+/// Decides which faults may strike in one run, and asks the strategy whether they do.
+class FaultInjector final : public FaultSource {
  public:
-  explicit Injector(Kernel& kernel) : kernel_(kernel) {}
-  void begin_run();
+  /// Becomes the fault source of `run`.
+  explicit FaultInjector(Execution& run);
 
-  /// Null if that fault may not strike now.
+  /// The rule under which that fault may strike now; null if it may not.
   [[nodiscard]] const Fault* rule_for(std::string_view name) const;
   /// From 1 to `bound` if it strikes, and otherwise 0.
   std::uint64_t offer(std::string_view name, const Fault& rule, std::uint64_t bound);
-  /// A length above zero, or zero if it does not strike.
+  /// For a fault that has a length: that length, or zero if it does not strike.
   Nanos offer_length(std::string_view name, Nanos usual);
-  /// Tells the story that a fault has struck. Call it only while recording.
-  void tell(std::string_view name, Nanos length);
+  /// Writes into the journal, if there is one, that a fault has struck.
+  void note_strike(std::string_view name, Nanos length = 0);
 
-  /// Some fault may strike code at a step that never asked for one.
-  [[nodiscard]] bool follows_steps() const { return follows_steps_; }
+  /// Says that a fault holds something up for `length` from now.
+  void note_delay(Nanos length);
+  /// By this time, all that faults have held up so far will have gone on.
+  [[nodiscard]] Nanos delays_end() const { return delays_end_; }
+
+  /// No fault strikes until `resume` has been called as often as this.
+  void suspend() { ++suspensions_; }
+  void resume() { --suspensions_; }
+
+  /// A node exists, so the fault `restart` needs to see every step.
   void follow_nodes();
-  void before_step(TaskState& self, Op op);
-
-  /// What is held up now will have gone on by this time.
-  [[nodiscard]] Nanos over_at() const { return over_at_; }
-  void lasts(Nanos length);
-
-  /// While it is above zero, none strikes.
-  std::uint32_t truces = 0;
-  std::uint32_t stalled = 0;  ///< Tasks that are, now.
-  /// Whether the fault `cancel` leaves alone the tasks that are started from now on.
-  bool spares_new_tasks = false;
+  /// Says whether the fault `cancel` may strike `task`. By default it may strike all but the body.
+  void set_cancellable(const TaskState& task, bool cancellable);
+  /// Changes that default for the tasks that are spawned from now on.
+  void protect_new_tasks() { first_protected_ = run_.tasks.size(); }
 
  private:
-  [[nodiscard]] bool allows(const Fault& rule, std::string_view name) const;
-  void offer_cancellation(TaskState& self);
-  void offer_stall(TaskState& self);
+  struct PlannedCancellation {
+    TaskState* task;
+    std::uint64_t step;
+  };
 
-  Kernel& kernel_;
-  bool follows_steps_ = false;
-  Nanos over_at_ = 0;
-  std::vector<std::uint64_t> limited_strikes_;  ///< The keys of faults that have an `at_most`.
-  std::vector<std::pair<TaskState*, std::uint64_t>> doomed_;  ///< To be cancelled at that step.
+  [[nodiscard]] bool follows_steps() const override { return follows_steps_; }
+  void before_step(TaskState& task, Op next) override;
+
+  [[nodiscard]] bool allows(const Fault& rule, std::string_view name) const;
+  [[nodiscard]] bool is_cancellable(const TaskState& task) const;
+  void offer_cancellation(TaskState& task);
+  void carry_out_cancellations();
+  void offer_stall();
+
+  Execution& run_;
+  bool injects_cancellation_;
+  bool follows_steps_;
+  std::uint32_t suspensions_ = 0;
+  TaskId first_protected_ = UINT32_MAX;
+  Nanos delays_end_;
+  std::vector<FaultId> limited_strikes_;  ///< One for each strike of a fault that has an `at_most`.
+  std::map<TaskId, bool> cancellable_;
+  std::vector<PlannedCancellation> cancellations_;
 };
 
-/// The coarsest of seconds, milliseconds and so on that covers `span` in 100 whole steps or more.
-/// Finer values would be harder to read, and would almost never tie.
-Nanos grain_of(Nanos span);
+inline FaultInjector& faults_of(Execution& run) { return static_cast<FaultInjector&>(*run.faults); }
+
+/// The coarsest of seconds, milliseconds and so on that divides `span` into 100 whole parts or
+/// more. Finer values would be harder to read, and would almost never tie.
+Nanos unit_for(Nanos span);
 
 }  // namespace heddle::detail

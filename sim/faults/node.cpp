@@ -1,82 +1,93 @@
 #include "faults/node_state.hpp"
 
+#include "faults/injector.hpp"
+#include "kernel/cancellation.hpp"
+#include "kernel/choosing.hpp"
+#include "kernel/diagnosis.hpp"
+#include "kernel/spawning.hpp"
+#include "kernel/waiting.hpp"
+
 namespace heddle {
 namespace detail {
 
 NodeState::NodeState(std::string name, std::function<void()> boot)
-    : kernel_(Kernel::current("Node")), name_(std::move(name)), boot_(std::move(boot)) {
-  kernel_.faults().follow_nodes();
+    : run_(Execution::current("Node")),
+      run_id_(run_.id()),
+      process_(run_.tasks.add_process(this)),
+      name_(std::move(name)),
+      boot_(std::move(boot)) {
+  faults_of(run_).follow_nodes();
   start();
 }
 
 NodeState::~NodeState() {
-  if (running_kernel != nullptr) {
+  if (current_run != nullptr && current_run->id() == run_id_) {
     const Shield shield;
-    kernel_.step(object_, Op::cancel);
+    run_.step(object_, Op::cancel);
     stopping_ = true;
-    if (recovery_ != nullptr) kernel_.request_cancellation(*recovery_);
-    for (TaskState* task : tasks_) kernel_.request_cancellation(*task);
+    if (recovery_ != nullptr) request_cancellation(run_, *recovery_);
+    for (TaskState* task : tasks_) request_cancellation(run_, *task);
     join();
+    process_.owner = nullptr;
   }
   for (StoreCore* store : stores) store->writer_ = nullptr;
 }
 
-void NodeState::start() {
-  auto boot = [this] { boot_(); };
-  // The task must not belong to the caller's node.
-  NodeState* const outer = std::exchange(kernel_.task().node, this);
-  kernel_.spawn(name_, closure_of(boot)).spared = true;
-  kernel_.task().node = outer;
+NodeState* NodeState::of(const TaskState& task) {
+  return dynamic_cast<NodeState*>(task.process->owner);
 }
 
-void NodeState::adopt(TaskState& task) {
-  kernel_.touch(object_, true);
-  task.node = this;
+bool is_unwinding_after_crash(const TaskState& task) {
+  const NodeState* node = NodeState::of(task);
+  return node != nullptr && node->is_down() && task.cancellation == Cancellation::delivered;
+}
+
+void NodeState::start() {
+  auto boot = [this] { boot_(); };
+  faults_of(run_).set_cancellable(spawn_task(run_, name_, closure_of(boot), process_), false);
+}
+
+void NodeState::on_spawn(TaskState& task) {
+  run_.touch(object_, true);
   tasks_.push_back(&task);
-  task.crashed = recovery_ != nullptr;
-  if (task.crashed || stopping_) task.cancellation = Cancellation::requested;
+  if (is_down() || stopping_) task.cancellation = Cancellation::requested;
 }
 
 void NodeState::offer_crash() {
-  Injector& faults = kernel_.faults();
-  const Fault* rule = recovery_ == nullptr && !stopping_ ? faults.rule_for("restart") : nullptr;
+  FaultInjector& faults = faults_of(run_);
+  const Fault* rule = !is_down() && !stopping_ ? faults.rule_for("restart") : nullptr;
   if (rule == nullptr) return;
   const Nanos longest = rule->up_to.value_or(Clock::duration::zero()).count();
-  const Nanos grain = grain_of(longest);
+  const Nanos unit = unit_for(longest);
   const std::uint64_t strike =
-      faults.offer("restart", *rule, static_cast<std::uint64_t>(longest / grain) + 1);
+      faults.offer("restart", *rule, static_cast<std::uint64_t>(longest / unit) + 1);
   if (strike == 0) return;
-  const Nanos pause = static_cast<Nanos>(strike - 1) * grain;
-  if (kernel_.recording()) faults.tell(pause == 0 ? "restart" : "restart, with a pause", pause);
-  faults.lasts(pause);
+  const Nanos pause = static_cast<Nanos>(strike - 1) * unit;
+  faults.note_strike(pause == 0 ? "restart" : "restart, with a pause", pause);
+  faults.note_delay(pause);
   crash(pause);
 }
 
 void NodeState::crash(Nanos pause) {
-  kernel_.touch_everything();
-  for (TaskState* task : tasks_) {
-    task->crashed = true;
-    kernel_.request_cancellation(*task);
-  }
+  run_.touch_everything();
+  for (TaskState* task : tasks_) request_cancellation(run_, *task);
   auto work = [this, pause] { recover(pause); };
-  NodeState* const outer = std::exchange(kernel_.task().node, nullptr);
-  recovery_ = &kernel_.spawn("restart of " + name_, closure_of(work));
-  recovery_->spared = true;
-  kernel_.task().node = outer;
+  recovery_ = &spawn_task(run_, "restart of " + name_, closure_of(work), run_.tasks.root_process());
+  faults_of(run_).set_cancellable(*recovery_, false);
 }
 
 void NodeState::await(TaskState& task) {
-  if (!task.finished()) kernel_.pass(task.self, Op::join, task.ended, never);
-  kernel_.touch(task.self, false);
+  if (!task.finished()) unless_cancelled(run_.step(task.self, Op::join, task.ended, never));
+  run_.touch(task.self, false);
 }
 
 void NodeState::recover(Nanos pause) {
   // Dying tasks may start more.
   for (std::size_t index = 0; index < tasks_.size(); ++index) await(*tasks_[index]);
-  kernel_.touch_everything();
+  run_.touch_everything();
   for (StoreCore* store : stores) store->lose_power();
-  if (pause != 0) kernel_.sleep_until(saturating_add(kernel_.now(), pause));
-  kernel_.touch(object_, true);
+  if (pause != 0) detail::sleep_until(run_, saturating_add(run_.now(), pause));
+  run_.touch(object_, true);
   if (stopping_) return;
   tasks_.clear();
   recovery_ = nullptr;
@@ -85,15 +96,15 @@ void NodeState::recover(Nanos pause) {
 }
 
 void NodeState::restart() {
-  Kernel::passed(kernel_.step(object_, Op::await));
-  if (kernel_.recording()) kernel_.rename_step("restart " + name_);
+  unless_cancelled(run_.step(object_, Op::await));
+  if (run_.recording()) run_.journal->rename_step("restart " + name_);
   if (recovery_ == nullptr) crash(0);
   await(*recovery_);
 }
 
 void NodeState::join() {
   while (true) {
-    kernel_.touch(object_, false);
+    run_.touch(object_, false);
     const auto live = std::ranges::find(tasks_, false, &TaskState::finished);
     TaskState* next = live != tasks_.end() ? *live : recovery_;
     if (next == nullptr || next->finished()) break;
@@ -106,35 +117,34 @@ StoreCore::~StoreCore() {
   if (writer_ != nullptr) std::erase(writer_->stores, this);
 }
 
-void StoreCore::begin_read() const { Kernel::current("Store").step(object_, Op::read); }
+void StoreCore::begin_read() const { Execution::current("Store").step(object_, Op::read); }
 
 bool StoreCore::begin_write() {
-  Kernel& kernel = Kernel::current("Store");
-  Kernel::passed(kernel.step(object_, Op::put));
-  if (kernel.recording()) kernel.rename_step("write " + Kernel::name_of(object_));
-  if (NodeState* node = kernel.task().node; node != nullptr && node != writer_) {
+  Execution& run = Execution::current("Store");
+  unless_cancelled(run.step(object_, Op::put));
+  if (run.recording()) run.journal->rename_step("write " + name_of(object_));
+  if (NodeState* node = NodeState::of(run.task()); node != nullptr && node != writer_) {
     if (writer_ != nullptr) std::erase(writer_->stores, this);
     writer_ = node;
     node->stores.push_back(this);
   }
-  return !kernel.task().is_dead();
+  return !is_unwinding_after_crash(run.task());
 }
 
 bool StoreCore::begin_sync() {
-  Kernel& kernel = Kernel::current("Store");
-  Kernel::passed(kernel.step(object_, Op::drain));
-  if (kernel.recording()) kernel.rename_step("sync " + Kernel::name_of(object_));
-  return !kernel.task().is_dead();
+  Execution& run = Execution::current("Store");
+  unless_cancelled(run.step(object_, Op::drain));
+  if (run.recording()) run.journal->rename_step("sync " + name_of(object_));
+  return !is_unwinding_after_crash(run.task());
 }
 
 void StoreCore::lose_power() {
-  Kernel& kernel = *running_kernel;
-  kernel.touch(object_, true);
+  Execution& run = *current_run;
+  run.touch(object_, true);
   if (unsynced() == 0) return;
   // As a fault, so that the shrinker does not hand it on from one crash to another.
-  const std::uint64_t kept = kernel.choose_fault({0, 0.75}, unsynced());
-  note("{} loses {} of {} unsynced writes", Kernel::name_of(object_), unsynced() - kept,
-       unsynced());
+  const std::uint64_t kept = choose_fault(run, {FaultId(), 0.75}, unsynced());
+  note("{} loses {} of {} unsynced writes", name_of(object_), unsynced() - kept, unsynced());
   keep_only(kept);
 }
 

@@ -10,14 +10,15 @@
 #include <span>
 #include <string_view>
 
-#include "kernel/rng.hpp"
+#include "base/rng.hpp"
+#include "kernel/fault_id.hpp"
 
 namespace heddle::detail {
 
 /// Counts a run's tasks in order of creation, from 0.
 using TaskId = std::uint32_t;
 
-/// For all but `step`, the value 0 is the dullest outcome, and shrinking moves towards it.
+/// For all but `step`, the value 0 is the simplest outcome, and shrinking moves towards it.
 enum class ChoiceKind : std::uint8_t {
   step,      ///< Which task takes the next step.
   value,     ///< A number that the test asked for.
@@ -41,10 +42,10 @@ constexpr bool is_fault(ChoiceKind kind) {
   return kind == ChoiceKind::spurious || kind == ChoiceKind::stall || kind == ChoiceKind::fault;
 }
 
-struct FaultOdds {
-  std::uint64_t key;  ///< Stands for the fault's name.
-  std::optional<double> chance;
-  [[nodiscard]] std::uint8_t tag() const { return static_cast<std::uint8_t>(key); }
+/// An opportunity for a fault to strike.
+struct FaultOffer {
+  FaultId fault;
+  std::optional<double> chance;  ///< Empty to let the strategy vary it from run to run.
 };
 
 /// How the task of a step came to run.
@@ -62,10 +63,10 @@ struct Choice {
   ChoiceKind kind = ChoiceKind::step;
   Op op = Op::start;          ///< Steps only.
   Switch how = Switch::none;  ///< Steps only.
-  std::uint8_t fault = 0;     ///< Tells faults apart, so that the shrinker keeps each in its place.
   TaskId task = 0;            ///< Who steps, or who asked.
   std::uint64_t value = 0;    ///< For a step, the id of its object.
   std::uint64_t bound = 0;    ///< The largest value allowed; for a step, the highest task id.
+  FaultId fault{};            ///< Faults only.
 
   friend bool operator==(const Choice&, const Choice&) = default;
 };
@@ -73,15 +74,14 @@ struct Choice {
 /// Folds choices through the generator's mixer. Equal runs have equal digests on any machine.
 struct ChoiceDigest {
   void add(std::span<const Choice> choices) {
-    // By turns in two chains, so that no multiplication waits for the one before it.
+    // Choices go alternately into two chains, so that no multiplication waits for the one before
+    // it.
     auto [older, newer] = state;
-#pragma GCC unroll 2
     for (const Choice& choice : choices) {
-      // In the order of the fields, which makes it one load.
       const std::uint64_t head = std::uint64_t{static_cast<std::uint8_t>(choice.kind)} |
                                  std::uint64_t{static_cast<std::uint8_t>(choice.op)} << 8 |
                                  std::uint64_t{static_cast<std::uint8_t>(choice.how)} << 16 |
-                                 std::uint64_t{choice.fault} << 24 |
+                                 std::uint64_t{choice.fault.tag()} << 24 |
                                  std::uint64_t{choice.task} << 32;
       older = std::exchange(
           newer, (std::rotl(older, 23) ^ (head + choice.value * golden_gamma)) * golden_gamma);

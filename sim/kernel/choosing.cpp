@@ -1,57 +1,65 @@
-// The choices of a run other than its steps.
-#include "kernel/kernel.hpp"
+#include "kernel/choosing.hpp"
+
+#include "kernel/failure.hpp"
 
 namespace heddle::detail {
+namespace {
 
-inline std::uint64_t Kernel::accept(ChoiceKind kind, std::uint64_t value, std::uint64_t bound,
-                                    std::uint8_t fault) {
-  if (strategy_->has_no_value) [[unlikely]] {
-    end_run(Ending::stopped);
+std::uint64_t record_choice(Execution& run, ChoiceKind kind, std::optional<std::uint64_t> value,
+                            std::uint64_t bound, FaultId fault = {}) {
+  if (!value) [[unlikely]] {
+    run.end(Ending::stopped);
     return 0;
   }
-  outcome_.choices.push_back(
-      {.kind = kind, .fault = fault, .task = current_->id, .value = value, .bound = bound});
-  if (careful_) [[unlikely]]
-    after_choice();
-  return value;
+  run.choices.add(
+      {.kind = kind, .task = run.task().id, .value = *value, .bound = bound, .fault = fault});
+  run.observers.notify(&StepObserver::on_choice, run.choices.kept().back());
+  return *value;
 }
 
-std::uint64_t Kernel::ask(ChoiceKind kind, std::uint64_t bound) {
-  return ending_ ? 0 : accept(kind, strategy_->pick_value(kind, *current_, bound), bound);
-}
-
-[[gnu::noinline]] void Kernel::make_room_for_choices() {
-  outcome_.choices.reserve(2 * outcome_.choices.size() + 64);
+std::uint64_t ask_strategy(Execution& run, ChoiceKind kind, std::uint64_t bound) {
+  if (run.ended()) return 0;
+  return record_choice(run, kind, run.scheduler.strategy().pick_value(kind, run.task(), bound),
+                       bound);
 }
 
 // Choices take no steps, so a loop of nothing else needs a limit of its own.
-void Kernel::limit_choices() {
+void limit_choices(Execution& run) {
   constexpr std::uint64_t choices_per_step = 16;
-  if (outcome_.choices.size() / choices_per_step > std::max(rules_.max_steps, Rules{}.max_steps))
-    fail("step_limit", current_->name + " makes choices without end");
+  if (run.choices.kept().size() / choices_per_step >
+      std::max(run.rules.max_steps, Rules{}.max_steps))
+    fail(run, "step_limit", run.task().name + " makes choices without end");
 }
 
-std::uint64_t Kernel::choose(ChoiceKind kind, std::uint64_t bound) {
-  limit_choices();
-  return ask(kind, bound);
+}  // namespace
+
+std::uint64_t choose_value(Execution& run, ChoiceKind kind, std::uint64_t bound) {
+  limit_choices(run);
+  return ask_strategy(run, kind, bound);
 }
 
-std::uint64_t Kernel::choose_fault(FaultOdds odds, std::uint64_t bound) {
-  limit_choices();
-  return ending_ ? 0
-                 : accept(ChoiceKind::fault, strategy_->pick_fault(odds, *current_, bound), bound,
-                          odds.tag());
+std::uint64_t choose_among(Execution& run, std::uint64_t count) {
+  return count > 1 ? ask_strategy(run, ChoiceKind::waiter, count - 1) : 0;
 }
 
-std::uint64_t Kernel::choose_stall(std::optional<double> chance, std::uint64_t bound) {
-  const std::uint64_t length = strategy_->pick_stall(chance, *current_, bound);
-  return length == 0 ? 0 : accept(ChoiceKind::stall, length, bound);
+std::uint64_t choose_fault(Execution& run, FaultOffer offer, std::uint64_t bound) {
+  limit_choices(run);
+  if (run.ended()) return 0;
+  return record_choice(run, ChoiceKind::fault,
+                       run.scheduler.strategy().pick_fault(offer, run.task(), bound), bound,
+                       offer.fault);
 }
 
-bool Kernel::choose_spurious() {
-  TaskState& self = *current_;
-  self.woke_spuriously =
-      rules_.spurious_wakeups && !self.woke_spuriously && ask(ChoiceKind::spurious, 1) == 1;
+std::uint64_t choose_stall(Execution& run, std::optional<double> chance, std::uint64_t bound) {
+  if (run.ended()) return 0;
+  const auto length = run.scheduler.strategy().pick_stall(chance, run.task(), bound);
+  return length == 0 ? 0 : record_choice(run, ChoiceKind::stall, length, bound);
+}
+
+bool choose_spurious(Execution& run) {
+  TaskState& self = run.task();
+  self.woke_spuriously = run.rules.spurious_wakeups && !self.woke_spuriously &&
+                         ask_strategy(run, ChoiceKind::spurious, 1) == 1;
   return self.woke_spuriously;
 }
 

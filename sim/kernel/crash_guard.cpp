@@ -6,9 +6,10 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <exception>
 
-#include "kernel/kernel.hpp"
-#include "kernel/real_lock.hpp"
+#include "base/real_lock.hpp"
+#include "kernel/failure.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -20,15 +21,24 @@ RealLock installing;
 int guards = 0;
 std::array<struct sigaction, NSIG> earlier_actions;
 
+std::atomic<std::terminate_handler> earlier_terminate_handler{nullptr};
+
+[[noreturn]] void on_terminate() {
+  if (current_run != nullptr && current_run->in_task()) fail_on_terminate(*current_run);
+  if (const std::terminate_handler earlier = earlier_terminate_handler) earlier();
+  std::abort();
+}
+
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
-  if (Kernel* kernel = running_kernel; kernel != nullptr && kernel->in_task()) {
-    const Stack stack = kernel->task().fiber.stack;
+  if (Execution* run = current_run; run != nullptr && run->in_task()) {
+    const Stack stack = run->task().fiber.stack;
     const auto* address = static_cast<const std::byte*>(info->si_addr);
     if (signal == SIGSEGV && address < stack.data() &&
         address >= stack.data() - StackPool::guard_size)
-      kernel->crash_by_overflow();
-    kernel->crash("crash", fmt::format("{} got SIG{} ({})", kernel->task().name,
-                                       sigabbrev_np(signal), sigdescr_np(signal)));
+      crash_by_stack_overflow(*run);
+    crash(*run, "crash",
+          fmt::format("{} got SIG{} ({})", run->task().name, sigabbrev_np(signal),
+                      sigdescr_np(signal)));
   }
   sigaction(signal, &earlier_actions[static_cast<std::size_t>(signal)], nullptr);
   raise(signal);
@@ -36,8 +46,11 @@ void on_signal(int signal, siginfo_t* info, void* /*context*/) {
 
 }  // namespace
 
-// AddressSanitizer has more to say about a crash than we have.
 CrashGuard::CrashGuard() {
+  if (const std::terminate_handler earlier = std::set_terminate(on_terminate);
+      earlier != on_terminate)
+    earlier_terminate_handler = earlier;
+  // AddressSanitizer has more to say about a fatal signal than we have.
   if (Switcher::sanitized()) return;
   stack_ =
       mmap(nullptr, handler_stack_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -75,10 +88,9 @@ CrashGuard::~CrashGuard() {
 extern "C" [[gnu::weak, noreturn]] void __assert_fail(const char* assertion, const char* file,
                                                       unsigned line,
                                                       const char* function) noexcept {
-  using heddle::detail::running_kernel;
-  if (running_kernel != nullptr && running_kernel->in_task()) {
-    running_kernel->crash("assert", fmt::format("assert({}) failed", assertion));
-  }
+  using heddle::detail::current_run;
+  if (current_run != nullptr && current_run->in_task())
+    heddle::detail::crash(*current_run, "assert", fmt::format("assert({}) failed", assertion));
   std::fprintf(stderr, "%s: %s:%u: %s: Assertion `%s' failed.\n", program_invocation_short_name,
                file, line, function, assertion);
   std::abort();

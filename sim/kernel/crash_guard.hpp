@@ -5,8 +5,8 @@
 
 namespace heddle::detail {
 
-/// While any of these lives, a fatal signal in a task fails its run instead of the process. Other
-/// signals go to the handlers that were there before.
+/// While any of these lives, a fatal signal or `std::terminate` in a task fails its run
+/// instead of the process. Outside a task, both go to the handlers that were there before.
 class CrashGuard {
  public:
   CrashGuard();
@@ -14,7 +14,7 @@ class CrashGuard {
   CrashGuard& operator=(const CrashGuard&) = delete;
   ~CrashGuard();
 
-  /// The same for another signal, for the rest of the process.
+  /// Makes one more signal fail the run that gets it, for the rest of the process.
   static void catch_also(int signal);
 
  private:

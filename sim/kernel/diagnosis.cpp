@@ -1,29 +1,29 @@
-// Putting failures into words.
+#include "kernel/diagnosis.hpp"
+
 #include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/core/demangle.hpp>
-#include <cstdlib>
 
-#include "kernel/kernel.hpp"
+#include "kernel/execution.hpp"
 
 namespace heddle::detail {
 namespace {
 
-std::string describe_wait(const TaskState& task,
-                          std::span<const std::unique_ptr<TaskState>> everyone) {
-  if (task.op == Op::sleep && task.deadline == never) return "sleeps for ever";
-  if (task.op == Op::sleep) return "sleeps";
-  if (task.op == Op::settle) return "waits for the others to settle";
-  if (task.object == nullptr) return "runs";
-  const std::string object = Kernel::name_of(*task.object);
-  if (task.can_move()) {
-    if (task.op == Op::start) return "has not started";
-    if (task.op == Op::yield) return "yields";
-    return fmt::format("is about to {} {}", traits(task.op).name, object);
+std::string describe_activity(const TaskState& task, const TaskTable& tasks) {
+  const PendingStep& step = task.pending;
+  if (step.op == Op::sleep && step.deadline == never) return "sleeps for ever";
+  if (step.op == Op::sleep) return "sleeps";
+  if (step.op == Op::settle) return "waits for the others to settle";
+  if (step.object == nullptr) return "runs";
+  const std::string object = name_of(*step.object);
+  if (task.runnable()) {
+    if (step.op == Op::start) return "has not started";
+    if (step.op == Op::yield) return "yields";
+    return fmt::format("is about to {} {}", traits(step.op).name, object);
   }
-  switch (task.op) {
+  switch (step.op) {
     case Op::join:
       return fmt::format("waits for {} to end", object);
     case Op::put:
@@ -35,18 +35,39 @@ std::string describe_wait(const TaskState& task,
     default:
       break;
   }
-  const TaskState* holder = task.gate->holder;
+  const TaskState* holder = step.gate->holder;
   if (holder == nullptr) {
     std::string readers;
-    for (const auto& other : everyone) {
-      if (std::ranges::count(other->shared_locks, task.object_id) == 0) continue;
-      readers += (readers.empty() ? ", held for reading by " : " and ") + other->name;
+    for (TaskId id = 0; id < tasks.size(); ++id) {
+      if (std::ranges::count(tasks[id].shared_locks, step.object_id) == 0) continue;
+      readers += (readers.empty() ? ", held for reading by " : " and ") + tasks[id].name;
     }
     return "waits for " + object + readers;
   }
   return fmt::format("waits for {}, held by {}{}", object,
                      holder == &task ? "itself" : holder->name,
-                     holder->finished() ? ", which has ended" : "");
+                     holder->unwinding == Unwinding::killed ? ", which was killed"
+                     : holder->finished()                   ? ", which has ended"
+                                                            : "");
+}
+
+template <class Tasks>
+Diagnosis blame(const Execution& run, const char* property, std::string message,
+                const Tasks& culprits) {
+  constexpr std::size_t most_named = 20;
+  Diagnosis diagnosis{property, std::move(message), {}};
+  if (culprits.size() > most_named)
+    diagnosis.message +=
+        fmt::format(" (the first {} of {} are named)", most_named, culprits.size());
+  for (const TaskState* task : std::span(culprits).first(std::min(culprits.size(), most_named))) {
+    TaskActivity& activity = diagnosis.culprits.emplace_back(
+        TaskActivity{task->id, describe_activity(*task, run.tasks),
+                     run.journal != nullptr ? run.journal->backtrace_of(*task) : 0, task->site});
+    if (run.engine.threads) activity.doing += run.engine.threads->describe_wait(*task);
+    if (task->blocked() && task->pending.gate->holder != nullptr)
+      activity.waits_for = task->pending.gate->holder->id;
+  }
+  return diagnosis;
 }
 
 std::string current_exception_type() {
@@ -55,10 +76,15 @@ std::string current_exception_type() {
   return boost::core::demangle(type->name());
 }
 
-/// Only the gate's holder can end this wait.
-bool waits_for_holder(const TaskState& task) {
-  return task.blocked() && task.deadline == never && !task.cancellable &&
-         task.gate->holder != nullptr;
+bool blocked_without_deadline(const TaskState* task) {
+  return task->blocked() && task->pending.deadline == never;
+}
+
+/// How many steps the others have taken since `task` made its last choice.
+std::uint64_t steps_since_last_choice(const Execution& run, const TaskState& task) {
+  const std::span<const Choice> choices = run.choices.kept();
+  const auto last = std::ranges::find(choices.rbegin(), choices.rend(), task.id, &Choice::task);
+  return count_steps({last.base(), choices.end()});
 }
 
 }  // namespace
@@ -77,178 +103,83 @@ std::string describe_current_exception() {
   }
 }
 
-std::string Kernel::name_of(const Object& object) {
+[[gnu::noinline]] std::string name_of(const Object& object) {
   std::string name(object.kind);
   name += object.name != nullptr ? ' ' : '#';
   name += object.name != nullptr ? object.name : fmt::format_int(object.id).c_str();
   return name;
 }
 
-bool Kernel::record_failure(std::string_view property, std::string message) {
-  if (ending_ || (sampling_ && observing_) || (observing_ && obstacle_ != nullptr)) return false;
-  outcome_.property = property;
-  outcome_.message = std::move(message);
-  outcome_.backtrace = journal_ != nullptr ? journal_->capture(outcome_.steps) : 0;
-  outcome_.site = current_ != nullptr ? current_->site : nullptr;
-  outcome_.culprits.clear();
-  outcome_.tasks.clear();
-  for (TaskId id = 0; id < task_count_; ++id) {
-    outcome_.tasks.push_back({tasks_[id]->name, tasks_[id]->key});
-  }
-  outcome_.stacks.clear();
-  for (const TaskState* task :
-       extension_&& journal_ != nullptr ? unfinished_tasks() : std::vector<TaskState*>()) {
-    outcome_.stacks.push_back(
-        {task->id, "", task->place == Place::running ? outcome_.backtrace : task->backtrace});
-  }
-  end_run(Ending::failed);
-  return true;
-}
-
-void Kernel::violate(std::string_view property, std::string message) {
-  if (std::ranges::find(rules_.muted, property) == rules_.muted.end()) {
-    fail(property, std::move(message));
-  }
-}
-
-void Kernel::fail_quietly(std::string_view property, std::string message) {
-  record_failure(property, std::move(message));
-  if (!observing_) return_to_host();
-}
-
-void Kernel::end_quietly(Ending ending, std::string message) {
-  if (!ending_) outcome_.message = std::move(message);
-  end_run(ending);
-  if (!observing_) return_to_host();
-}
-
-void Kernel::fail(std::string_view property, std::string message) {
-  fail_quietly(property, std::move(message));
-  throw RunEnded{};
-}
-
-void Kernel::fail(std::string_view property, std::string message,
-                  std::vector<Unfinished> culprits) {
-  if (record_failure(property, std::move(message))) {
-    outcome_.backtrace = 0;
-    outcome_.culprits = std::move(culprits);
-  }
-  fail(property, "");
-}
-
-void Kernel::fail_with_current_exception(std::string_view where) {
-  fail_quietly("exception", fmt::format("{} threw: {}", where, describe_current_exception()));
-}
-
-void Kernel::blame(std::string_view property, std::string message,
-                   std::span<TaskState* const> tasks) {
-  if (!record_failure(property, std::move(message))) return;
-  outcome_.backtrace = 0;
-  outcome_.site = nullptr;
-  constexpr std::size_t most_named = 20;
-  if (tasks.size() > most_named) {
-    outcome_.message += fmt::format(" (the first {} of {} are named)", most_named, tasks.size());
-    tasks = tasks.first(most_named);
-  }
-  for (const TaskState* task : tasks) {
-    outcome_.culprits.push_back({task->id,
-                                 describe_wait(*task, {tasks_.data(), task_count_}) +
-                                     (extension_ ? extension_->remark_on(*task) : ""),
-                                 task->backtrace, task->site});
-    if (task->blocked() && task->gate->holder != nullptr)
-      outcome_.culprits.back().waits_for = task->gate->holder->id;
-  }
-}
-
-std::vector<TaskState*> Kernel::unfinished_tasks() const {
-  std::vector<TaskState*> tasks;
-  for (TaskId id = 0; id < task_count_; ++id) {
-    if (!tasks_[id]->finished()) tasks.push_back(tasks_[id].get());
-  }
-  // A task that only waits for another to end is the least likely cause.
-  std::ranges::stable_partition(tasks, [](const TaskState* task) { return task->op != Op::join; });
-  return tasks;
-}
-
-// Found at once, because other tasks may keep the run going for ever.
-[[gnu::noinline]] void Kernel::check_for_cycle(TaskState& waiter) {
+bool is_in_lock_cycle(const TaskState& waiter) {
   const TaskState* task = &waiter;
   do {
-    if (!waits_for_holder(*task)) return;
-    task = task->gate->holder;
-  } while (task != &waiter);
-  std::vector<TaskState*> cycle{&waiter};
-  while (cycle.back()->gate->holder != &waiter) cycle.push_back(cycle.back()->gate->holder);
-  blame("deadlock", cycle.size() == 1 ? "a task waits for itself" : "tasks wait for each other",
-        cycle);
+    // Otherwise something else than the gate's holder can end the wait.
+    if (!blocked_without_deadline(task) || task->pending.cancellable) return false;
+    task = task->pending.gate->holder;
+  } while (task != nullptr && task != &waiter);
+  return task != nullptr;
 }
 
-void Kernel::report_deadlock() { blame("deadlock", "no task can go on", unfinished_tasks()); }
+[[gnu::noinline]] Diagnosis diagnose_lock_cycle(const Execution& run, const TaskState& waiter) {
+  std::vector<const TaskState*> cycle{&waiter};
+  while (cycle.back()->pending.gate->holder != &waiter)
+    cycle.push_back(cycle.back()->pending.gate->holder);
+  return blame(run, "deadlock",
+               cycle.size() == 1 ? "a task waits for itself" : "tasks wait for each other", cycle);
+}
 
-void Kernel::report_step_limit() {
-  std::vector<TaskState*> tasks = unfinished_tasks();
-  const auto stuck = [](const TaskState* task) {
-    return task->blocked() && task->deadline == never;
-  };
+[[gnu::noinline]] Diagnosis diagnose_deadlock(const Execution& run) {
+  return blame(run, "deadlock", "no task can go on", run.tasks.unfinished());
+}
 
-  // What is the body waiting for, in the end, and since when?
-  const TaskState* awaited = tasks_[0].get();
-  for (TaskId hops = 0; hops < task_count_ && stuck(awaited) && awaited->op == Op::join; ++hops) {
-    awaited = awaited->gate->holder;
-  }
-  std::uint64_t waited = 0;
-  for (auto choice = outcome_.choices.rbegin();
-       choice != outcome_.choices.rend() && choice->task != awaited->id; ++choice) {
-    waited += choice->kind == ChoiceKind::step ? 1 : 0;
-  }
+Diagnosis diagnose_step_limit(const Execution& run) {
+  std::vector<TaskState*> tasks = run.tasks.unfinished();
+  // Follow the joins to the task that the body is waiting for in the end.
+  const TaskState* awaited = &run.tasks[0];
+  for (TaskId hops = 0; hops < run.tasks.size() && blocked_without_deadline(awaited) &&
+                        awaited->pending.op == Op::join;
+       ++hops)
+    awaited = awaited->pending.gate->holder;
+  const std::uint64_t waited = steps_since_last_choice(run, *awaited);
 
   // Under a small limit, a long wait is too easily mistaken for an endless one.
-  const std::uint64_t long_time = std::max<std::uint64_t>(outcome_.steps / 2, 1000);
+  const std::uint64_t long_time = std::max<std::uint64_t>(run.steps() / 2, 1000);
   const char* advice = "; if the run is meant to be this long, raise max_steps";
-  if (stuck(awaited) && waited > long_time && last_timer_step_ > outcome_.steps / 2) {
+  if (blocked_without_deadline(awaited) && waited > long_time &&
+      run.idle.last_time_step > run.steps() / 2) {
     std::ranges::stable_partition(tasks, [&](const TaskState* task) { return task == awaited; });
-    blame("deadlock",
-          fmt::format("{} has waited for the last {} steps, while timers keep other tasks going{}",
-                      awaited->name, waited, advice),
-          tasks);
-    return;
-  }
-  std::ranges::stable_partition(tasks, [&](const TaskState* task) { return !stuck(task); });
-  blame("step_limit",
-        fmt::format(
-            "the run did not end within {} steps{}", rules_.max_steps,
-            spin_.quiet_steps() > long_time ? ", and tasks spin while nothing changes" : advice),
+    return blame(
+        run, "deadlock",
+        fmt::format("{} has waited for the last {} steps, while timers keep other tasks going{}",
+                    awaited->name, waited, advice),
         tasks);
-}
-
-void Kernel::report_leak() {
-  std::vector<TaskState*> leaked = unfinished_tasks();
-  std::erase_if(leaked, [](const TaskState* task) { return task->detached; });
-  if (!leaked.empty()) blame("task_leak", "the body returned before its tasks had ended", leaked);
-  end_run(Ending::passed);
-}
-
-void Kernel::on_destroyed_in_use(Object& object) {
-  if (object.run != run_id_) return;
-  const auto users = [&] {
-    std::vector<TaskState*> tasks = unfinished_tasks();
-    std::erase_if(tasks, [&](const TaskState* task) { return task->object != &object; });
-    return tasks;
-  };
-  blame("misuse",
-        fmt::format("{} destroyed {} while it was in use", current_->name, name_of(object)),
-        users());
-  return_to_host();
-  for (TaskState* task : users()) {
-    // Even unwinding it could touch the object.
-    task->object = nullptr;
-    task->gate = &shut_gate_;
-    task->abandoned = true;
   }
+  std::ranges::stable_partition(tasks, std::not_fn(blocked_without_deadline));
+  const bool spins = run.scheduler.spin_detector().quiet_steps() > long_time;
+  return blame(run, "step_limit",
+               fmt::format("the run did not end within {} steps{}", run.rules.max_steps,
+                           spins ? ", and tasks spin while nothing changes" : advice),
+               tasks);
 }
 
-void destroyed_in_use(Object& object) noexcept {
-  if (running_kernel != nullptr) running_kernel->on_destroyed_in_use(object);
+Diagnosis diagnose_endless_events(const Execution& run) {
+  return blame(run, "step_limit", "timers fire without end", run.tasks.unfinished());
+}
+
+Diagnosis diagnose_destroyed_in_use(const Execution& run, const Object& object) {
+  std::vector<TaskState*> users = run.tasks.unfinished();
+  std::erase_if(users, [&](const TaskState* task) { return task->pending.object != &object; });
+  return blame(run, "misuse",
+               fmt::format("{} destroyed {} while it was in use", run.task().name, name_of(object)),
+               users);
+}
+
+std::optional<Diagnosis> diagnose_leak(const Execution& run) {
+  if (run.ended()) return std::nullopt;
+  std::vector<TaskState*> leaked = run.tasks.unfinished();
+  std::erase_if(leaked, [](const TaskState* task) { return task->detached; });
+  if (leaked.empty()) return std::nullopt;
+  return blame(run, "task_leak", "the body returned before its tasks had ended", leaked);
 }
 
 }  // namespace heddle::detail

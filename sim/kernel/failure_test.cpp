@@ -1,8 +1,8 @@
 #include <cerrno>
 #include <memory>
 
+#include "kernel/diagnosis.hpp"
 #include "search/explore_for_test.hpp"
-#include "search/replay.hpp"
 
 namespace heddle::testing {
 namespace {
@@ -23,16 +23,16 @@ TEST_CASE("a violated property is found, unless it is muted") {
 }
 
 TEST_CASE("recorded choices repeat a run, and changed ones diverge at the step that differs") {
-  detail::BodyRunner runner(lose_an_update, {});
+  detail::InProcessRunner runner(lose_an_update, {});
   const detail::Outcome failure = detail::search(runner, {"random", 3, 100}).failure.value();
-  const detail::Replay same = detail::replay_choices(runner, failure.choices, failure.tasks);
+  const detail::RunResult& same = replay(runner, failure.choices, failure.tasks);
   CHECK(same.outcome.choices == failure.choices);
   CHECK(same.outcome.property == "no_lost_update");
 
   auto changed = failure.choices;
   changed[3].op = detail::Op::ack;
-  CHECK(detail::replay_choices(runner, changed, failure.tasks).divergence.value().step == 4);
-  CHECK(detail::replay_choices(runner, {}, {}).outcome.ending == detail::Ending::passed);
+  CHECK(replay(runner, changed, failure.tasks).divergence.value().step == 4);
+  CHECK(replay(runner, {}, {}).outcome.ending == detail::Ending::passed);
 }
 
 TEST_CASE("an exception that leaves a task fails the run") {

@@ -1,15 +1,14 @@
-// The story of one run. It is kept only for the run that is reported.
+// What happened in one run, in words. Only a run that is replayed for a report keeps one.
 #pragma once
 
 #include <cstdint>
 #include <heddle/clock.hpp>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "kernel/choice.hpp"
-#include "kernel/task_state.hpp"
+#include "kernel/task.hpp"
 
 namespace heddle::detail {
 
@@ -35,36 +34,12 @@ struct Plot {
   std::vector<std::pair<std::uint64_t, double>> points{};  ///< From each step on, each a change.
 };
 
-class Journal {
- public:
-  /// Backtraces are slow to take, so the middle of a very long run goes without.
-  explicit Journal(std::uint64_t expected_steps = 0) : expected_steps_(expected_steps) {}
-
-  static Journal without_backtraces() {
-    Journal journal;
-    journal.traced_ = false;
-    return journal;
-  }
-
-  /// The number of the caller's backtrace. 0 is the empty one.
-  std::uint32_t capture(std::uint64_t step);
-  std::uint32_t number_of(Backtrace frames);
-  [[nodiscard]] bool traced() const { return traced_; }
-  [[nodiscard]] const Backtrace& backtrace(std::uint32_t number) const {
-    return *by_number_[number];
-  }
-
-  void plot(std::uint64_t step, std::string_view name, double value, std::optional<double> limit);
-
+struct Journal {
   std::vector<JournalEntry> entries;
   std::vector<Plot> plots;
   std::vector<std::string> task_names;
-
- private:
-  std::uint64_t expected_steps_;
-  bool traced_ = true;
-  std::map<Backtrace, std::uint32_t> numbers_{{{}, 0}};
-  std::vector<const Backtrace*> by_number_{&numbers_.begin()->first};
+  /// Entries and outcomes refer to a backtrace by its index here. The first is empty.
+  std::vector<Backtrace> backtraces{Backtrace()};
 };
 
 }  // namespace heddle::detail

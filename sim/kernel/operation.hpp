@@ -24,8 +24,8 @@ struct OpTraits {
   Effect effect = Effect::progress;
   bool writes = true;
   bool cancellable = false;
-  /// Destructors are full of these, so a run that is being ended lets them finish.
-  bool gives_back = false;
+  /// Destructors often take this step, so it does not throw while a run is being unwound.
+  bool runs_in_cleanup = false;
 };
 
 // In the order of `Op`.
@@ -36,23 +36,23 @@ inline constexpr auto op_traits = std::to_array<OpTraits>({
     {.name = "sleep", .writes = false, .cancellable = true},
     {.name = "settle", .writes = false},
     {.name = "join", .writes = false, .cancellable = true},
-    {.name = "cancel", .gives_back = true},
+    {.name = "cancel", .runs_in_cleanup = true},
     {.name = "call"},
     {.name = "peek", .effect = Effect::read, .writes = false},
     {.name = "lock", .effect = Effect::acquire},
     {.name = "try_lock", .effect = Effect::acquire},
-    {.name = "unlock", .effect = Effect::release, .gives_back = true},
+    {.name = "unlock", .effect = Effect::release, .runs_in_cleanup = true},
     {.name = "lock_shared", .effect = Effect::acquire},
-    {.name = "unlock_shared", .effect = Effect::release, .gives_back = true},
+    {.name = "unlock_shared", .effect = Effect::release, .runs_in_cleanup = true},
     {.name = "wait"},
     {.name = "wake", .cancellable = true},
-    {.name = "notify", .gives_back = true},
+    {.name = "notify", .runs_in_cleanup = true},
     {.name = "acquire", .cancellable = true},
     {.name = "try_acquire"},
-    {.name = "release", .gives_back = true},
+    {.name = "release", .runs_in_cleanup = true},
     {.name = "await", .cancellable = true},
-    {.name = "set", .gives_back = true},
-    {.name = "reset", .gives_back = true},
+    {.name = "set", .runs_in_cleanup = true},
+    {.name = "reset", .runs_in_cleanup = true},
     {.name = "load", .effect = Effect::read, .writes = false},
     {.name = "store"},
     {.name = "update"},
@@ -60,9 +60,9 @@ inline constexpr auto op_traits = std::to_array<OpTraits>({
     {.name = "changed"},
     {.name = "put", .cancellable = true},
     {.name = "get", .cancellable = true},
-    {.name = "ack", .gives_back = true},
+    {.name = "ack", .runs_in_cleanup = true},
     {.name = "drain", .cancellable = true},
-    {.name = "close", .gives_back = true},
+    {.name = "close", .runs_in_cleanup = true},
     {.name = "stall", .writes = false},
     {.name = "read", .effect = Effect::read, .writes = false},
     {.name = "write"},

@@ -13,7 +13,7 @@ struct SpinHistory {
   std::uint64_t epoch = 0;
   std::uint64_t objects_read = 0;  ///< One bit for each object id, modulo 64.
   std::uint32_t weight = 0;
-  std::uint32_t holds_lock = 0;  ///< No bool, since a struct without padding is cleared at a go.
+  bool holds_lock = false;
 };
 
 /// Decides when a task is spinning and must give way, and when spinners alone must not hold up
@@ -21,7 +21,7 @@ struct SpinHistory {
 class SpinDetector {
  public:
   /// Idle steps in a row after which a task gives way.
-  static constexpr std::uint32_t patience = 16;
+  static constexpr std::uint32_t idle_steps_allowed = 16;
 
   void progress() {
     ++epoch_;
@@ -33,7 +33,7 @@ class SpinDetector {
     if (task.epoch != epoch_) task = {.epoch = epoch_};
     ++quiet_.steps;
     if (effect == Effect::acquire || effect == Effect::release) {
-      task.holds_lock = effect == Effect::acquire ? 1 : 0;
+      task.holds_lock = effect == Effect::acquire;
       ++task.weight;
     } else {
       const std::uint64_t bit = effect == Effect::read ? std::uint64_t{1} << (object % 64) : 0;
@@ -43,23 +43,23 @@ class SpinDetector {
       quiet_.reads_clock |= op == Op::now ? 1 : 0;
       task.weight += idle ? idle_weight : 1;
     }
-    if (task.weight < patience * idle_weight) [[likely]]
+    if (task.weight < idle_steps_allowed * idle_weight) [[likely]]
       return false;
     // A poller that gave way inside its critical section would let nobody in.
-    if (task.holds_lock != 0 && task.weight < 2 * patience * idle_weight) return false;
+    if (task.holds_lock && task.weight < 2 * idle_steps_allowed * idle_weight) return false;
     task.weight = 0;
     return true;
   }
 
   /// Called each time only spinners can run. True once they have had a fair chance to stop.
-  bool hopeless(Nanos now) {
+  bool had_fair_chance(Nanos now) {
     if (quiet_.rounds++ == 0) quiet_.since = now;
-    return quiet_.rounds > fair_rounds &&
-           (quiet_.idle_steps >= fair_rounds * patience || quiet_.steps >= fair_lock_steps);
+    return quiet_.rounds > fair_rounds && (quiet_.idle_steps >= fair_rounds * idle_steps_allowed ||
+                                           quiet_.steps >= fair_lock_steps);
   }
 
-  /// How far time may move for hopeless spinners. One that reads the clock is waiting for a time
-  /// that nobody knows, so time grows by an eighth at a go.
+  /// How far time may move once spinners have had their chance. One that reads the clock is waiting
+  /// for a time that nobody knows, so time grows by an eighth at a time.
   [[nodiscard]] Nanos horizon(Nanos now) const {
     if (quiet_.reads_clock == 0) return never;
     return saturating_add(now, std::max<Nanos>(1000, (now - quiet_.since) / 8));
@@ -73,6 +73,7 @@ class SpinDetector {
   static constexpr std::uint64_t fair_rounds = 16;
   static constexpr std::uint64_t fair_lock_steps = 250'000;
 
+  /// What all tasks have done since anything last changed.
   struct Quiet {
     std::uint64_t steps = 0;
     std::uint64_t idle_steps = 0;

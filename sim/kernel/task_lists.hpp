@@ -4,14 +4,14 @@
 #include <span>
 #include <vector>
 
-#include "kernel/task_bag.hpp"
-#include "kernel/task_state.hpp"
+#include "base/draw_ahead.hpp"
+#include "kernel/task.hpp"
 
 namespace heddle::detail {
 
 /// The storage behind every `TaskList`, kept from run to run so that waiting allocates nothing.
 /// `Slot` is the member in which a task keeps its position.
-template <std::uint32_t TaskFields::*Slot>
+template <std::uint32_t SchedulingState::*Slot>
 class TaskLists {
  public:
   [[nodiscard]] std::span<TaskState* const> operator[](TaskList list) const {
@@ -19,16 +19,16 @@ class TaskLists {
   }
 
   void add(TaskList& list, TaskState& task) {
-    if (list.empty()) list.index = lend();
+    if (list.empty()) list.index = take_free_list();
     std::vector<TaskState*>& tasks = lists_[list.index];
-    task.*Slot = static_cast<std::uint32_t>(tasks.size());
+    task.scheduling.*Slot = static_cast<std::uint32_t>(tasks.size());
     tasks.push_back(&task);
   }
 
   void remove(TaskList& list, TaskState& task) {
     std::vector<TaskState*>& tasks = lists_[list.index];
-    tasks[task.*Slot] = tasks.back();
-    tasks.back()->*Slot = task.*Slot;
+    tasks[task.scheduling.*Slot] = tasks.back();
+    tasks.back()->scheduling.*Slot = task.scheduling.*Slot;
     tasks.pop_back();
     if (tasks.empty()) clear(list);
   }
@@ -36,9 +36,10 @@ class TaskLists {
   /// Takes a random task out of a long list.
   TaskState& draw(TaskList list, Rng& rng) {
     std::vector<TaskState*>& tasks = lists_[list.index];
-    TaskState* task = draw_ahead(
-        tasks.data(), tasks.size(), rng,
-        [](TaskState& moved, std::size_t slot) { moved.*Slot = static_cast<std::uint32_t>(slot); });
+    TaskState* task =
+        draw_ahead(tasks.data(), tasks.size(), rng, [](TaskState& moved, std::size_t slot) {
+          moved.scheduling.*Slot = static_cast<std::uint32_t>(slot);
+        });
     tasks.pop_back();
     return *task;
   }
@@ -50,7 +51,7 @@ class TaskLists {
   }
 
  private:
-  std::uint32_t lend() {
+  std::uint32_t take_free_list() {
     if (free_.empty()) {
       lists_.emplace_back();
       return static_cast<std::uint32_t>(lists_.size() - 1);

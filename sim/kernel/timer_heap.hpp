@@ -1,33 +1,46 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/clock.hpp>
 #include <utility>
 #include <vector>
 
-#include "kernel/task_state.hpp"
+#include "base/borrowed_vector.hpp"
 
 namespace heddle::detail {
 
-/// Tasks by deadline, in a heap with four children to a slot. It knows each task's slot, so a wait
-/// that ends early leaves nothing behind.
+/// Timers by deadline, in a heap with four children to a slot. It knows each timer's slot, so one
+/// that is removed early leaves nothing behind. The caller numbers the timers, densely from 0.
 class TimerHeap {
- public:
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] Nanos next_deadline() const { return entries_.front().deadline; }
-  /// Both give the id 0 if there is none.
-  [[nodiscard]] std::size_t first_task() const { return entries_.front().task; }
-  [[nodiscard]] std::size_t second_task() const { return entries_[earliest_of(1)].task; }
+ private:
+  struct Entry {
+    Nanos deadline = never;
+    std::size_t timer = 0;
+  };
 
-  void add(TaskState& task) {
-    if (task.id >= slots_.size()) slots_.resize(task.id + 1);
-    if (size_ + arity + 1 == entries_.size()) entries_.emplace_back();
-    task.has_timer = true;
-    raise(size_++, {task.deadline, task.id});
+ public:
+  struct Storage {
+    std::vector<Entry> entries;
+    std::vector<std::uint32_t> slots;
+  };
+
+  explicit TimerHeap(Storage& storage) : entries_(storage.entries), slots_(storage.slots) {}
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] Nanos next_deadline() const { return size_ != 0 ? entries_[0].deadline : never; }
+  /// The timer that is due first. The heap must not be empty.
+  [[nodiscard]] std::size_t first() const { return entries_[0].timer; }
+  /// The timer that is due second. The heap must hold at least two.
+  [[nodiscard]] std::size_t second() const { return entries_[earliest_of(1)].timer; }
+
+  void add(std::size_t timer, Nanos deadline) {
+    if (timer >= slots_.size()) slots_.resize(2 * timer + 1);
+    if (size_ + arity >= entries_.size()) entries_.resize(2 * (size_ + arity));
+    raise(size_++, {deadline, timer});
   }
 
-  void remove(TaskState& task) {
-    std::size_t hole = slots_[task.id];
-    task.has_timer = false;
+  void remove(std::size_t timer) {
+    std::size_t hole = slots_[timer];
     const std::size_t size = --size_;
     const Entry last = std::exchange(entries_[size], {});
     if (hole == size) return;
@@ -42,12 +55,8 @@ class TimerHeap {
  private:
   static constexpr std::size_t arity = 4;
 
-  struct Entry {
-    Nanos deadline = never;
-    std::size_t task = 0;
-  };
-
-  /// Of the siblings that begin at `slot`. Computed, since branches would be coin tosses.
+  /// The earliest of the four siblings that begin at `slot`. It uses no branch, since the processor
+  /// could not predict one.
   [[nodiscard]] std::size_t earliest_of(std::size_t slot) const {
     const Entry* four = &entries_[slot];
     const std::size_t left = four[1].deadline < four[0].deadline ? 1 : 0;
@@ -59,7 +68,7 @@ class TimerHeap {
 
   void put(std::size_t slot, Entry entry) {
     entries_[slot] = entry;
-    slots_[entry.task] = static_cast<std::uint32_t>(slot);
+    slots_[entry.timer] = static_cast<std::uint32_t>(slot);
   }
 
   void raise(std::size_t hole, Entry entry) {
@@ -71,9 +80,8 @@ class TimerHeap {
   }
 
   std::size_t size_ = 0;
-  std::vector<Entry> entries_ =
-      std::vector<Entry>(arity + 1);  ///< Those past the end are never due.
-  std::vector<std::uint32_t> slots_;  ///< By task id, and not in the tasks, to stay in the cache.
+  BorrowedVector<Entry> entries_;        ///< Padded past `size_` with entries that are never due.
+  BorrowedVector<std::uint32_t> slots_;  ///< Where each timer is in `entries_`.
 };
 
 }  // namespace heddle::detail

@@ -1,57 +1,78 @@
-// Lists of waiters, from which a notification picks.
-#include "kernel/kernel.hpp"
+#include "kernel/waiting.hpp"
+
+#include "kernel/choosing.hpp"
+#include "kernel/failure.hpp"
 
 namespace heddle::detail {
+namespace {
 
-Wake Kernel::wait_in(TaskList& waiters, Object& object, Op op, Nanos deadline) {
-  if (!ending_ && !observing_) {
-    current_->enlisted = &waiters;
-    enlisted_.add(waiters, *current_);
-  }
-  return step(object, op, shut_gate_, deadline);
-}
-
-void Kernel::delist(TaskState& task) {
-  if (task.enlisted == nullptr) return;
-  enlisted_.remove(*task.enlisted, task);
-  task.enlisted = nullptr;
-}
-
-TaskState* Kernel::take_waiter(TaskList& waiters, bool any) {
-  if (waiters.empty()) return nullptr;
-  const std::size_t last = enlisted_[waiters].size() - 1;
-  const std::size_t index = any && last != 0 ? ask(ChoiceKind::waiter, last) : last;
-  TaskState* waiter = enlisted_[waiters][index];
-  delist(*waiter);
+TaskState* take_waiter(Execution& run, TaskList& queue, std::size_t index) {
+  TaskState* waiter = run.scheduler.waiters(queue)[index];
+  run.scheduler.dequeue(*waiter);
   return waiter;
 }
 
-void Kernel::notify(TaskState& waiter, Object& object, Op op, Gate& gate) {
-  --waiter.object->pending;
-  if (waiter.has_timer) timers_.remove(waiter);
-  const bool ready = waiter.place == Place::ready && !ending_;
-  if (ready) count_out(waiter);
-  announce(waiter, object, op, gate, never);
-  waiter.cancellable = waiter.interrupted = false;
-  if (ready) count_in(waiter);
-  waiter.woken_by = outcome_.steps;
-  // A cancellation of the waiter would have done something else had it come first.
-  touch(waiter.self, true);
-  if (tracker_ != nullptr) [[unlikely]]
-    tracker_->on_enable(waiter);
-  if (waiter.place == Place::parked) {
-    // A lock that the notifier holds is about to come free, so parking would be wasted.
-    if (gate.open || (gate.holder == current_ && !careful_)) {
-      make_ready(waiter);
-    } else {
-      park(waiter);
-    }
-  }
-  if (!gate.open && gate.holder != current_) check_for_cycle(waiter);
+}  // namespace
+
+void sleep_until(Execution& run, Nanos deadline) {
+  const bool due = deadline <= run.now();
+  unless_cancelled(run.step(run.clock, Op::sleep, run.scheduler.shut_gate(), deadline));
+  if (due) run.mark_idle();
 }
 
-void Kernel::notify_all(TaskList& waiters) {
-  while (TaskState* waiter = take_waiter(waiters, false)) notify(*waiter);
+void stall(Execution& run, Nanos length) {
+  ++run.idle.stalled;
+  run.step(run.clock, Op::stall, run.scheduler.shut_gate(), saturating_add(run.now(), length));
+  --run.idle.stalled;
+  // A plan finds its way by each task's count of steps, which a stall must not shift.
+  --run.task().steps;
+}
+
+Wake wait_in(Execution& run, TaskList& queue, Object& object, Op op, Nanos deadline) {
+  if (!run.ended() && !run.watches.active()) run.scheduler.enqueue(queue, run.task());
+  return run.step(object, op, run.scheduler.shut_gate(), deadline);
+}
+
+TaskState* take_any_waiter(Execution& run, TaskList& queue) {
+  if (queue.empty()) return nullptr;
+  return take_waiter(run, queue, choose_among(run, run.scheduler.waiters(queue).size()));
+}
+
+TaskState* take_last_waiter(Execution& run, TaskList& queue) {
+  if (queue.empty()) return nullptr;
+  return take_waiter(run, queue, run.scheduler.waiters(queue).size() - 1);
+}
+
+void notify(Execution& run, TaskState& waiter, Object& object, Op op, Gate& gate) {
+  Scheduler& scheduler = run.scheduler;
+  --waiter.pending.object->pending;
+  run.timeline.remove_deadline(waiter);
+  scheduler.change_pending_step(waiter, [&] {
+    run.announce(waiter, object, op, gate, never);
+    waiter.pending.cancellable = waiter.pending.interrupted = false;
+  });
+  waiter.pending.woken_by = run.steps();
+  // A cancellation of the waiter would have done something else had it come first.
+  run.touch(waiter.self, true);
+  run.observers.notify(&StepObserver::on_notify, waiter);
+
+  const bool notifier_holds_gate = gate.holder == &run.task();
+  if (waiter.scheduling.status == TaskStatus::parked) {
+    // The notifier is about to open such a gate, so a sampler saves time by not parking. A replay
+    // parks, which is how its journal learns who opened the gate.
+    const bool opens_soon =
+        notifier_holds_gate && scheduler.strategy_samples() && !run.intercepts_steps();
+    gate.open || opens_soon ? scheduler.make_ready(waiter) : scheduler.park(waiter);
+  }
+  if (!gate.open && !notifier_holds_gate) fail_on_lock_cycle(run, waiter);
+}
+
+void notify(Execution& run, TaskState& waiter) {
+  notify(run, waiter, waiter.self, waiter.pending.op, run.scheduler.open_gate());
+}
+
+void notify_all(Execution& run, TaskList& queue) {
+  while (TaskState* waiter = take_last_waiter(run, queue)) notify(run, *waiter);
 }
 
 }  // namespace heddle::detail

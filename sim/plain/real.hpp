@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <atomic>
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 
@@ -25,6 +26,12 @@ inline void* find_real(std::atomic<void*>& known, const char* name) {
   if (function == nullptr) function = dlsym(RTLD_NEXT, name);
   known.store(function, std::memory_order_relaxed);
   return function;
+}
+
+/// The result of a function that reports an error number in `errno`.
+inline int through_errno(int error) {
+  if (error != 0) errno = error;
+  return error != 0 ? -1 : 0;
 }
 
 }  // namespace heddle::detail::plain

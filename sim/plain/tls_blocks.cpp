@@ -80,8 +80,8 @@ bool TlsBlocks::grow() {
   sigset_t all;
   sigfillset(&all);
   pthread_attr_setsigmask_np(&attributes, &all);
-  void* place = __libc_malloc(sizeof(TlsBlock));
-  Handshake handshake{*new (place) TlsBlock};
+  void* storage = __libc_malloc(sizeof(TlsBlock));
+  Handshake handshake{*new (storage) TlsBlock};
   pthread_t thread{};
   const int error = HEDDLE_REAL(pthread_create)(&thread, &attributes, keep_block, &handshake);
   pthread_attr_destroy(&attributes);

@@ -7,8 +7,9 @@
 
 #include <cstring>
 
+#include "kernel/failure.hpp"
 #include "plain/real.hpp"
-#include "plain/runtime.hpp"
+#include "plain/thread.hpp"
 
 namespace heddle::detail::plain {
 namespace {
@@ -43,18 +44,20 @@ std::string system_call_name(long long number) {
 
 }  // namespace
 
-Watchdog::Watchdog(Kernel& kernel) : kernel_(kernel), read_clock_(HEDDLE_REAL(clock_gettime)) {
+Watchdog::Watchdog() : read_clock_(HEDDLE_REAL(clock_gettime)) {
   struct sigaction action {};
   action.sa_sigaction = on_tick;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
   sigaction(tick_signal(), &action, nullptr);
+}
+
+void Watchdog::start() {
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = tick_signal();
   event.sigev_value.sival_ptr = this;
   event._sigev_un._tid = HEDDLE_REAL(gettid)();
-  // A debugger would stop at every tick.
-  running_ = break_at_step == 0 && timer_create(CLOCK_MONOTONIC, &event, &timer_) == 0;
+  running_ = timer_create(CLOCK_MONOTONIC, &event, &timer_) == 0;
   const itimerspec every{{0, tick}, {0, tick}};
   if (running_) timer_settime(timer_, 0, &every, nullptr);
 }
@@ -71,12 +74,12 @@ void Watchdog::on_tick(int /*signal*/, siginfo_t* info, void* context) {
 
 void Watchdog::inspect(const ucontext_t& context) {
   Thread& self = *this_thread;
-  const bool was_busy = std::exchange(self.busy, true);
+  const bool was_in_runtime = std::exchange(self.in_runtime, true);
   timespec used{};
   read_clock_(CLOCK_THREAD_CPUTIME_ID, &used);
   const Nanos now = used.tv_sec * 1'000'000'000 + used.tv_nsec;
-  if (std::exchange(run_, kernel_.run_id()) != kernel_.run_id() || step_ != kernel_.steps()) {
-    step_ = kernel_.steps();
+  if (std::exchange(run_, self.run.id()) != self.run.id() || step_ != self.run.steps()) {
+    step_ = self.run.steps();
     since_ = now;
     ticks_blocked_ = 0;
   }
@@ -84,14 +87,15 @@ void Watchdog::inspect(const ucontext_t& context) {
   const greg_t* registers = context.uc_mcontext.gregs;
   const bool blocked =
       std::memcmp(reinterpret_cast<const void*>(registers[REG_RIP]), "\x0f\x05", 2) == 0;
-  ticks_blocked_ = blocked && !was_busy ? ticks_blocked_ + 1 : 0;
+  ticks_blocked_ = blocked && !was_in_runtime ? ticks_blocked_ + 1 : 0;
   if (ticks_blocked_ == longest_block)
-    self.runtime.give_up(system_call_name(registers[REG_RAX]) + " and blocked there");
-  if (now - since_ > longest_stretch && !was_busy) {
-    kernel_.crash("hang", fmt::format("{} ran for {} s without reaching a scheduling point",
-                                      self.task.name, longest_stretch / 1'000'000'000));
+    give_up(self, system_call_name(registers[REG_RAX]) + " and blocked there");
+  if (now - since_ > longest_stretch && !was_in_runtime) {
+    crash(self.run, "hang",
+          fmt::format("{} ran for {} s without reaching a scheduling point", self.task.name,
+                      longest_stretch / 1'000'000'000));
   }
-  self.busy = was_busy;
+  self.in_runtime = was_in_runtime;
 }
 
 }  // namespace heddle::detail::plain

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "search/replay.hpp"
-
 namespace heddle::detail {
 namespace {
 
@@ -16,8 +14,17 @@ std::string ending_text(const Outcome& outcome) {
   return outcome.failed() ? "failed " + outcome.property : "passed";
 }
 
-std::string repeat(Runner& runner, const Outcome& first, Journal* journal) {
-  const auto [again, divergence] = replay_choices(runner, first.choices, first.tasks, journal);
+/// "" if the run went the same way again. With `steps`, the lines of its steps are left there.
+std::string repeat(Runner& runner, const Outcome& first, std::vector<JournalEntry>* steps) {
+  RunResult& result = runner.run({ReplayedRun{first.choices, first.tasks},
+                                  steps != nullptr ? Detail::journal : Detail::choices});
+  const Outcome& again = result.outcome;
+  const std::optional<Divergence>& divergence = result.divergence;
+  if (steps != nullptr) {
+    *steps = std::move(result.journal->entries);
+    // Notes are the user's, and may well hold an address.
+    std::erase_if(*steps, [](const JournalEntry& entry) { return !entry.is_step; });
+  }
   if (divergence) {
     return not_deterministic(
         divergence->step,
@@ -45,20 +52,17 @@ std::string not_deterministic(std::uint64_t step, const std::string& difference)
 std::string find_nondeterminism(Runner& runner, const Outcome& first) {
   if (first.steps > longest_journal) return repeat(runner, first, nullptr);
   // Choices say nothing of the values that steps read and write, or of how long they sleep.
-  const auto one = std::make_unique<Journal>(Journal::without_backtraces());
-  const auto other = std::make_unique<Journal>(Journal::without_backtraces());
-  for (Journal* journal : {one.get(), other.get()}) {
-    journal->entries.reserve(first.steps + first.steps / 2);
-    if (std::string difference = repeat(runner, first, journal); !difference.empty())
+  std::vector<JournalEntry> one;
+  std::vector<JournalEntry> other;
+  for (std::vector<JournalEntry>* steps : {&one, &other}) {
+    if (std::string difference = repeat(runner, first, steps); !difference.empty())
       return difference;
-    // Notes are the user's, and may well hold an address.
-    std::erase_if(journal->entries, [](const JournalEntry& entry) { return !entry.is_step; });
   }
-  const auto [left, right] = std::ranges::mismatch(
-      one->entries, other->entries, [](const JournalEntry& a, const JournalEntry& b) {
+  const auto [left, right] =
+      std::ranges::mismatch(one, other, [](const JournalEntry& a, const JournalEntry& b) {
         return a.elapsed == b.elapsed && a.text == b.text;
       });
-  if (left == one->entries.end()) return "";
+  if (left == one.end() || right == other.end()) return "";
   return not_deterministic(
       left->step, fmt::format("\"{}\" at {} ns in one run, but \"{}\" at {} ns in the next",
                               left->text, left->elapsed, right->text, right->elapsed));

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "search/runner.hpp"
+#include "runner/runner.hpp"
 
 namespace heddle::detail {
 

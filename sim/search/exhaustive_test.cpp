@@ -8,7 +8,7 @@ namespace {
 
 detail::SearchResult exhaust(const detail::Body& body, std::optional<std::uint64_t> bound = {},
                              std::uint64_t runs = 1'000'000) {
-  detail::BodyRunner runner(body, {.spurious_wakeups = false});
+  detail::InProcessRunner runner(body, {.spurious_wakeups = false});
   return detail::search(runner, {"exhaustive", 1, runs, bound});
 }
 

@@ -14,6 +14,7 @@
 #include <string>
 #include <testing/catch.hpp>
 
+#include "runner/in_process_runner.hpp"
 #include "search/search.hpp"
 
 namespace heddle::testing {
@@ -23,7 +24,7 @@ using namespace std::chrono_literals;
 /// "passed", or the first failure as "property: message; task waits for ...".
 inline std::string verdict(const detail::Body& body, const detail::Rules& rules = {},
                            const std::string& strategy = "random", std::uint64_t runs = 200) {
-  detail::BodyRunner runner(body, rules);
+  detail::InProcessRunner runner(body, rules);
   const auto failure = detail::search(runner, {strategy, 1, runs}).failure;
   if (!failure) return "passed";
   std::string text = failure->property + ": " + failure->message;
@@ -31,6 +32,12 @@ inline std::string verdict(const detail::Body& body, const detail::Rules& rules 
     text += "; " + failure->tasks[culprit.task].name + ' ' + culprit.doing;
   }
   return text;
+}
+
+inline const detail::RunResult& replay(detail::Runner& runner,
+                                       std::span<const detail::Choice> choices,
+                                       std::span<const detail::TaskLabel> tasks = {}) {
+  return runner.run({detail::ReplayedRun{choices, tasks}});
 }
 
 /// Every result that `body` gives in some run.

@@ -1,68 +1,58 @@
 #include "search/portfolio.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace heddle::detail {
+namespace {
 
-Portfolio::Portfolio(std::string_view strategy, std::uint64_t seed) : seed_(seed) {
-  using enum Member;
-  if (strategy == "auto") {
-    rota_ = {pos, hold_back, pct, surw, pos, hold_back, pct, surw, random};
-  } else {
-    rota_ = {strategy == "pct"    ? pct
-             : strategy == "pos"  ? pos
-             : strategy == "surw" ? surw
-                                  : random};
-  }
+std::span<const SamplerKind> rotation_for(std::string_view strategy) {
+  using enum SamplerKind;
+  static constexpr std::array all{pos, hold_back, pct, surw, pos, hold_back, pct, surw, random};
+  if (strategy == "auto") return all;
+  const SamplerKind only = strategy == "pct"    ? pct
+                           : strategy == "pos"  ? pos
+                           : strategy == "surw" ? surw
+                                                : random;
+  return {std::ranges::find(all, only), 1};
 }
 
-Strategy& Portfolio::begin(Member member) {
-  switch (member) {
-    case Member::pct:
-      pct_.begin_run(profile_);
-      return pct_;
-    case Member::pos:
-      pos_.begin_run();
-      return pos_;
-    case Member::surw:
-      surw_.begin_run(profile_);
-      return surw_;
-    case Member::hold_back:
-      hold_back_.begin_run(profile_);
-      return hold_back_;
-    default:
-      return random_;
-  }
-}
+}  // namespace
 
-const Outcome& Portfolio::run(Runner& runner, std::uint64_t index, PlannedValues* pinned) {
+Portfolio::Portfolio(std::string_view strategy, std::uint64_t seed)
+    : seed_(seed), rotation_(rotation_for(strategy)) {}
+
+SampledRun Portfolio::request_for(std::uint64_t index, const Plan* pinned) const {
   constexpr std::uint64_t first_guess = 32;
-  const auto attempt = [&](bool may_forget) -> const Outcome& {
-    dice_.begin_run(derive(seed_, index), index % batch_size == 0 ? first_guess : last_steps_,
-                    pinned);
-    return run_member(runner, index, may_forget);
-  };
-  const Outcome* outcome = &attempt(pinned == nullptr);
-  if (outcome->failed() && outcome->forgotten.count != 0) outcome = &attempt(false);
-  last_steps_ = outcome->steps;
-  return *outcome;
+  const std::uint64_t in_batch = index % batch_size;
+  SampledRun request{.seed = derive(seed_, index),
+                     .expected_steps = in_batch == 0 ? first_guess : last_steps_,
+                     .pinned = pinned,
+                     .may_forget_choices = pinned == nullptr};
+  if (rotation_.front() == SamplerKind::random) return request;
+  if (in_batch == 0) {
+    request.sampler = SamplerKind::pilot;
+    // A profile takes memory.
+    request.random_after = 1'000'000;
+  } else if (profile_) {
+    request.sampler = rotation_[(in_batch - 1) % rotation_.size()];
+    request.profile = &*profile_;
+    // All but a random walk can starve a task for ever, which would look like a bug.
+    if (request.sampler != SamplerKind::random) request.random_after = 4 * profile_->steps + 1000;
+  }
+  return request;
 }
 
-const Outcome& Portfolio::run_member(Runner& runner, std::uint64_t index, bool may_forget) {
-  random_.begin_run();
-  random_.may_forget = pilot_.may_forget = may_forget;
-  if (rota_.front() == Member::random) return runner.run(random_, nullptr);
-  if (index % batch_size == 0) {
-    pilot_.begin_run(profile_);
-    // What it learns takes memory.
-    pilot_.relief = {1'000'000, &random_};
-    const Outcome& outcome = runner.run(pilot_, nullptr);
-    profile_.conclude();
-    return outcome;
+const Outcome& Portfolio::run(Runner& runner, std::uint64_t index, const Plan* pinned) {
+  SampledRun request = request_for(index, pinned);
+  RunResult* result = &runner.run({request});
+  if (result->outcome.failed() && result->outcome.forgotten.count != 0) {
+    request.may_forget_choices = false;
+    result = &runner.run({request});
   }
-  Strategy& strategy = begin(rota_[(index % batch_size - 1) % rota_.size()]);
-  // All but a random walk can starve a task for ever, which would look like a bug.
-  if (&strategy != &random_) strategy.relief = {4 * profile_.steps + 1000, &random_};
-  strategy.may_forget = may_forget;
-  return runner.run(strategy, nullptr);
+  if (request.sampler == SamplerKind::pilot) profile_ = std::move(result->profile);
+  last_steps_ = result->outcome.steps;
+  return result->outcome;
 }
 
 }  // namespace heddle::detail

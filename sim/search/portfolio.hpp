@@ -1,15 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string_view>
-#include <vector>
 
-#include "search/hold_back.hpp"
-#include "search/pct.hpp"
-#include "search/pos.hpp"
-#include "search/random_walk.hpp"
-#include "search/runner.hpp"
-#include "search/surw.hpp"
+#include "runner/runner.hpp"
 
 namespace heddle::detail {
 
@@ -23,26 +19,17 @@ class Portfolio {
 
   Portfolio(std::string_view strategy, std::uint64_t seed);
 
-  /// Makes run number `index`, from 0. Within a batch, runs must come in order.
-  const Outcome& run(Runner& runner, std::uint64_t index, PlannedValues* pinned = nullptr);
+  /// Makes run number `index`, from 0. Within a batch, runs must come in order. If `pinned` is not
+  /// null, the run keeps that plan's values and samples only the schedule.
+  const Outcome& run(Runner& runner, std::uint64_t index, const Plan* pinned = nullptr);
 
  private:
-  enum class Member : std::uint8_t { random, pct, pos, surw, hold_back };
-
-  Strategy& begin(Member member);
-  const Outcome& run_member(Runner& runner, std::uint64_t index, bool may_forget);
+  [[nodiscard]] SampledRun request_for(std::uint64_t index, const Plan* pinned) const;
 
   std::uint64_t seed_;
+  std::span<const SamplerKind> rotation_;
   std::uint64_t last_steps_ = 0;
-  std::vector<Member> rota_;
-  Dice dice_;
-  Profile profile_;
-  Pilot pilot_{dice_};
-  RandomWalk random_{dice_};
-  Pct pct_{dice_};
-  Pos pos_{dice_};
-  Surw surw_{dice_};
-  HoldBack hold_back_{dice_};
+  std::optional<Profile> profile_;  ///< Empty if the pilot took its process down.
 };
 
 }  // namespace heddle::detail

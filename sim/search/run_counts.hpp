@@ -18,7 +18,10 @@ struct RunCounts {
 
   /// Gives the run's digest, or nothing if it was discarded.
   std::optional<std::uint64_t> count(const Outcome& outcome) {
-    if (outcome.ending == Ending::discarded) {
+    const bool counts = outcome.ending != Ending::discarded;
+    for (const Situation& situation : outcome.situations)
+      situations[situation.name] += counts && situation.reached ? 1 : 0;
+    if (!counts) {
       ++discarded;
       return std::nullopt;
     }
@@ -26,9 +29,7 @@ struct RunCounts {
     ++runs;
     steps += outcome.steps;
     digest += own;
-    for (const Situation& situation : outcome.situations)
-      situations[situation.name] += situation.reached ? 1 : 0;
-    if (outcome.ending == Ending::uncontrolled) doubt = outcome.message;
+    if (outcome.ending == Ending::uncontrolled) inconclusive = outcome.message;
     return own;
   }
 
@@ -37,7 +38,7 @@ struct RunCounts {
     return discarded / discards_per_run >= std::max<std::uint64_t>(wanted, 10);
   }
 
-  [[nodiscard]] std::string doubt_over_discards() const {
+  [[nodiscard]] std::string describe_discards() const {
     return fmt::format(
         "gave up: {} runs were discarded by a precondition or a generator, and only {} were not",
         discarded, runs);
@@ -46,11 +47,11 @@ struct RunCounts {
   std::uint64_t runs = 0;  ///< Not counting the discarded ones.
   std::uint64_t discarded = 0;
   std::uint64_t steps = 0;
-  std::uint64_t digest = 0;  ///< The sum of the runs' digests, so their order is no matter.
+  std::uint64_t digest = 0;  ///< The sum of the runs' digests, so their order does not matter.
   std::map<std::string, std::uint64_t> situations;  ///< How many runs reached each.
   bool exhausted = false;
-  std::string omission;  ///< Why an exhaustive search is not exhausted.
-  std::string doubt;     ///< Why there is no verdict.
+  std::string omission;      ///< Why an exhaustive search is not exhausted.
+  std::string inconclusive;  ///< Why there is no verdict; "" if there can be one.
 };
 
 }  // namespace heddle::detail

@@ -1,7 +1,5 @@
 #include "search/search.hpp"
 
-#include <fmt/format.h>
-
 #include <bit>
 
 #include "search/determinism.hpp"
@@ -13,84 +11,99 @@ namespace heddle::detail {
 namespace {
 
 /// A repeat costs as much as ten runs, and long runs come in small numbers.
-bool is_due_for_guard(std::uint64_t run, std::uint64_t steps) {
+bool is_due_for_repeat(const Outcome& outcome, std::uint64_t number) {
   constexpr std::uint64_t long_run = 10'000;
-  return run % 4096 == 0 || (steps > long_run ? run == 1 || run == 256 : std::has_single_bit(run));
+  if (outcome.ending != Ending::passed || outcome.forgotten.count != 0) return false;
+  return number % 4096 == 0 ||
+         (outcome.steps > long_run ? number == 1 || number == 256 : std::has_single_bit(number));
 }
 
-class Search {
+/// Where the runs of a search come from: a portfolio of samplers, or an exhaustive search.
+class RunSource {
  public:
-  Search(Runner& runner, const SearchPlan& plan) : runner_(runner), plan_(plan) {}
-
-  void sample() {
-    const auto portfolio = std::make_unique<Portfolio>(plan_.strategy, plan_.seed);
-    for (std::uint64_t index = 0; goes_on(); ++index) count(portfolio->run(runner_, index));
+  explicit RunSource(const SearchPlan& plan)
+      : plan_(plan), portfolio_(plan.strategy, plan.seed), index_(plan.first_index.value_or(0)) {
+    if (plan.strategy == "exhaustive") exhaustive_.emplace(plan.seed, plan.preemption_bound);
   }
 
-  void exhaust() {
-    auto exhaustive = std::make_unique<Exhaustive>(plan_.seed, plan_.preemption_bound);
-    while (goes_on() && !exhaustive->finished()) {
-      if (count(exhaustive->run(runner_)))
-        exhaustive = std::make_unique<Exhaustive>(plan_.seed, plan_.preemption_bound);
-      if (const auto step = exhaustive->diverged_at()) {
-        result_.doubt =
-            not_deterministic(*step, "other tasks or values were on offer than in the run before");
-      }
+  [[nodiscard]] bool has_more() const { return !exhaustive_ || !exhaustive_->finished(); }
+  /// The index of the next run.
+  [[nodiscard]] std::uint64_t index() const { return index_; }
+
+  const Outcome& next(Runner& runner, RunCounts& counts) {
+    ++index_;
+    if (!exhaustive_) return portfolio_.run(runner, index_ - 1);
+    const Outcome& outcome = exhaustive_->run(runner);
+    if (const auto step = exhaustive_->diverged_at()) {
+      counts.inconclusive =
+          not_deterministic(*step, "other tasks or values were on offer than in the run before");
     }
-    result_.omission =
-        exhaustive->finished() ? exhaustive->omission() : "the runs were used up first";
-    result_.exhausted = result_.omission.empty() && result_.doubt.empty();
+    return outcome;
   }
 
-  SearchResult conclude() {
-    result_.distinct_runs = std::min(distinct_.count(), result_.runs);
-    if (result_.doubt.empty() && !result_.failure && (gave_up() || result_.runs == 0))
-      result_.doubt = result_.doubt_over_discards();
-    return std::move(result_);
+  /// The program has more steps from now on, so the choices of earlier runs no longer fit it.
+  void on_extra_steps() {
+    if (exhaustive_) exhaustive_.emplace(plan_.seed, plan_.preemption_bound);
+  }
+
+  void report_coverage(RunCounts& counts) const {
+    if (!exhaustive_) return;
+    counts.omission =
+        exhaustive_->finished() ? exhaustive_->omission() : "the runs were used up first";
+    counts.exhausted = counts.omission.empty() && counts.inconclusive.empty();
   }
 
  private:
-  [[nodiscard]] bool gave_up() const { return result_.discards_outweigh(plan_.runs); }
-  [[nodiscard]] bool goes_on() const {
-    return result_.runs < plan_.runs && !result_.failure && result_.doubt.empty() && !gave_up();
-  }
-
-  /// True if the runner has learnt new steps from it.
-  bool count(const Outcome& outcome) {
-    tally(outcome);
-    // The guard's runs are the same run, so `outcome` is as it was.
-    return !result_.failure && runner_.learn_from(outcome);
-  }
-
-  void tally(const Outcome& outcome) {
-    const std::optional<std::uint64_t> digest = result_.count(outcome);
-    if (!digest) return;
-    distinct_.add(*digest);
-    if (outcome.failed()) result_.failure = outcome;
-    const bool sampled = outcome.ending == Ending::passed && outcome.forgotten.count == 0 &&
-                         is_due_for_guard(result_.runs, outcome.steps);
-    if (plan_.guarded && (outcome.failed() || sampled)) {
-      result_.doubt = find_nondeterminism(runner_, Outcome(outcome));
-      if (!result_.doubt.empty()) result_.failure.reset();
-    }
-  }
-
-  Runner& runner_;
   const SearchPlan& plan_;
-  SearchResult result_;
-  DistinctCounter distinct_;
+  Portfolio portfolio_;
+  std::optional<Exhaustive> exhaustive_;
+  std::uint64_t index_;
 };
 
 }  // namespace
 
-SearchResult search(Runner& runner, const SearchPlan& plan) {
-  Search search(runner, plan);
-  if (plan.strategy == "exhaustive") {
-    search.exhaust();
-  } else {
-    search.sample();
+void search(Runner& runner, const SearchPlan& plan, RunCounts& counts,
+            const RunListener& listener) {
+  RunSource source(plan);
+  const auto has_budget = [&] {
+    return plan.first_index ? source.index() < *plan.first_index + plan.runs
+                            : counts.runs < plan.runs && !counts.discards_outweigh(plan.runs);
+  };
+  while (has_budget() && source.has_more() && counts.inconclusive.empty()) {
+    const Outcome& outcome = source.next(runner, counts);
+    // Copied, since further runs may come before they are added to the rules.
+    const ExtraSteps extra_steps = outcome.new_extra_steps;
+    if (const std::optional<std::uint64_t> digest = counts.count(outcome)) {
+      const std::uint64_t number = plan.first_index ? source.index() : counts.runs;
+      const bool repeats = plan.checks_determinism && is_due_for_repeat(outcome, number);
+      if (!listener(outcome, *digest, number)) break;
+      if (repeats && counts.inconclusive.empty())
+        counts.inconclusive = find_nondeterminism(runner, Outcome(outcome));
+    }
+    if (extra_steps.empty()) continue;
+    runner.rules().extra_steps.add(extra_steps);
+    source.on_extra_steps();
   }
-  return search.conclude();
+  source.report_coverage(counts);
+}
+
+SearchResult search(Runner& runner, const SearchPlan& plan) {
+  SearchResult result;
+  DistinctCounter distinct;
+  search(runner, plan, result, [&](const Outcome& outcome, std::uint64_t digest, std::uint64_t) {
+    distinct.add(digest);
+    if (outcome.failed()) result.failure = outcome;
+    return !result.failure;
+  });
+  result.distinct_runs = std::min(distinct.count(), result.runs);
+  if (result.failure && plan.checks_determinism) {
+    result.inconclusive = find_nondeterminism(runner, *result.failure);
+    if (!result.inconclusive.empty()) result.failure.reset();
+  }
+  if (result.inconclusive.empty() && !result.failure &&
+      (result.discards_outweigh(plan.runs) || result.runs == 0))
+    result.inconclusive = result.describe_discards();
+  return result;
 }
 
 }  // namespace heddle::detail

@@ -1,13 +1,15 @@
+// The one search loop, behind `check`, `run`, `exec` and `sweep`.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "runner/runner.hpp"
 #include "search/run_counts.hpp"
-#include "search/runner.hpp"
 
 namespace heddle::detail {
 
@@ -20,15 +22,28 @@ struct SearchPlan {
   std::uint64_t runs = 0;
   std::optional<std::uint64_t> preemption_bound{};
   /// Repeat some runs, to see that the program is deterministic.
-  bool guarded = false;
+  bool checks_determinism = false;
+  /// For a sampling search that is one part of a larger one: the index of its first run, which
+  /// begins a batch. Its discarded runs are not made up for, since the next index is another
+  /// part's.
+  std::optional<std::uint64_t> first_index{};
 };
+
+/// Gets each run that was not discarded, with its digest and its number from 1. It may make runs
+/// itself if the outcome is a failure. False ends the search.
+using RunListener =
+    std::function<bool(const Outcome& outcome, std::uint64_t digest, std::uint64_t number)>;
+
+/// Makes runs, and adds them to `counts`, until the plan is used up, `listener` has had enough, or
+/// no verdict is possible any more.
+void search(Runner& runner, const SearchPlan& plan, RunCounts& counts, const RunListener& listener);
 
 struct SearchResult : RunCounts {
   std::uint64_t distinct_runs = 0;
   std::optional<Outcome> failure;  ///< Of the last run.
 };
 
-/// Runs the program until a run fails or the plan is used up.
+/// Searches until the first failure.
 SearchResult search(Runner& runner, const SearchPlan& plan);
 
 }  // namespace heddle::detail

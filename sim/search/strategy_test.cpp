@@ -4,7 +4,6 @@
 #include "search/explore_for_test.hpp"
 #include "search/portfolio.hpp"
 #include "search/programs_for_test.hpp"
-#include "search/replay.hpp"
 
 namespace heddle::testing {
 namespace {
@@ -71,15 +70,12 @@ TEST_CASE("every strategy takes a body with one task, and starves nobody") {
   }
 }
 
-/// Samplers take short cuts through the kernel, and a replay takes none.
 void sample_and_replay(detail::Runner& runner, const std::string& strategy, std::uint64_t runs) {
   detail::Portfolio portfolio(strategy, 1);
   for (std::uint64_t run = 0; run < runs; ++run) {
     const detail::Outcome sampled = portfolio.run(runner, run);
     REQUIRE(sampled.message.empty());
-    if (run < 10)
-      REQUIRE(detail::replay_choices(runner, sampled.choices, {}).outcome.choices ==
-              sampled.choices);
+    if (run < 10) REQUIRE(replay(runner, sampled.choices).outcome.choices == sampled.choices);
   }
 }
 
@@ -90,8 +86,8 @@ TEST_CASE("samplers reach only the outcomes of brute force, and all of them in s
     const programs::Program program = programs::generate(rng);
     const programs::Interpreter oracle(program);
     std::set<programs::Result> reached;
-    detail::BodyRunner runner([&] { reached.insert(programs::Machine().run(program)); },
-                              {.spurious_wakeups = false});
+    detail::InProcessRunner runner([&] { reached.insert(programs::Machine().run(program)); },
+                                   {.spurious_wakeups = false});
     for (const char* strategy : {"random", "auto"}) {
       INFO("program " << seed << " with " << strategy);
       reached.clear();
@@ -127,7 +123,7 @@ TEST_CASE("a crowd gets through a lock one by one, while some of it gives up or 
     require(order.size() >= crowd * 8 / 10 && elapsed() == 1s, "nobody_is_forgotten");
     first_in.insert(order.front());
   };
-  detail::BodyRunner runner(body, {});
+  detail::InProcessRunner runner(body, {});
   for (const std::string& strategy : samplers) {
     INFO(strategy);
     first_in.clear();
@@ -137,7 +133,7 @@ TEST_CASE("a crowd gets through a lock one by one, while some of it gives up or 
 }
 
 TEST_CASE("a batch depends only on the seed and its number") {
-  detail::BodyRunner runner(
+  detail::InProcessRunner runner(
       [] {
         Atomic<int> value;
         TaskGroup group;

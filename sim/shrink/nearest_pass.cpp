@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "shrink/guided.hpp"
+#include "shrink/effort.hpp"
 
 namespace heddle::detail {
 namespace {
 
-class Finder {
+class PassFinder {
  public:
-  Finder(Runner& runner, const Outcome& failure)
+  PassFinder(Runner& runner, const Outcome& failure)
       : runner_(runner), failure_(failure), plan_(failure.choices, failure.tasks) {}
 
   /// The kinds of change come in the order of how much they tell about a bug.
@@ -57,7 +57,7 @@ class Finder {
     if (!searching()) return;
     Plan plan = plan_;
     edit(plan);
-    const Outcome& outcome = run_guided(runner_, plan, 20 * failure_.steps + 20'000);
+    const Outcome& outcome = runner_.run({GuidedRun{&plan, 20 * failure_.steps + 20'000}}).outcome;
     ++runs_;
     steps_ += effort_of(outcome);
     if (outcome.ending == Ending::passed) found_ = outcome.choices;
@@ -74,7 +74,7 @@ class Finder {
 }  // namespace
 
 std::optional<std::vector<Choice>> nearest_pass(Runner& runner, const Outcome& failure) {
-  return Finder(runner, failure).find();
+  return PassFinder(runner, failure).find();
 }
 
 }  // namespace heddle::detail

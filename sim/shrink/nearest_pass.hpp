@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "search/runner.hpp"
+#include "runner/runner.hpp"
 
 namespace heddle::detail {
 

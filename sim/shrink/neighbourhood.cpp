@@ -2,16 +2,19 @@
 
 #include <algorithm>
 
-#include "shrink/guided.hpp"
+#include "shrink/effort.hpp"
 
 namespace heddle::detail {
 
 const Outcome& Neighbourhood::next() {
-  if (tries_++ == 0) return run_guided(runner_, plan_, most_steps_);
-  if (tries_ % 2 == 0 && !plan_.turns.empty()) return run_guided(runner_, mutated(), most_steps_);
-  if (!portfolio_) portfolio_ = std::make_unique<Portfolio>("auto", rng_.next());
-  return portfolio_->run(runner_, fresh_runs_++,
-                         std::make_unique<PlannedValues>(plan_.picks).get());
+  if (tries_++ == 0) return follow(plan_);
+  if (tries_ % 2 == 0 && !plan_.turns.empty()) return follow(mutated());
+  if (!portfolio_) portfolio_.emplace("auto", rng_.next());
+  return portfolio_->run(runner_, fresh_runs_++, &plan_);
+}
+
+const Outcome& Neighbourhood::follow(const Plan& plan) {
+  return runner_.run({GuidedRun{&plan, most_steps_}}).outcome;
 }
 
 Plan Neighbourhood::mutated() {
@@ -53,7 +56,7 @@ NearResult search_near(Runner& runner, const Plan& plan, const std::string& prop
     result.steps += outcome.steps;
     effort += effort_of(outcome);
     if (!outcome.failed()) {
-      runner.learn_from(outcome);
+      runner.rules().extra_steps.add(outcome.new_extra_steps);
       continue;
     }
     if (outcome.property == property) {

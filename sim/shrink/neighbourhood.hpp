@@ -1,17 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "search/portfolio.hpp"
-#include "shrink/plan.hpp"
+#include "strategies/plan.hpp"
 
 namespace heddle::detail {
 
 /// Runs that keep a plan's values and vary its schedule: first the plan itself, then small changes
-/// to it, by turns with schedules that owe it nothing.
+/// to it, alternating with schedules that are sampled afresh.
 class Neighbourhood {
  public:
   Neighbourhood(Runner& runner, const Plan& plan, std::uint64_t seed,
@@ -21,6 +20,7 @@ class Neighbourhood {
   const Outcome& next();
 
  private:
+  const Outcome& follow(const Plan& plan);
   [[nodiscard]] Plan mutated();
 
   Runner& runner_;
@@ -29,7 +29,7 @@ class Neighbourhood {
   std::uint64_t most_steps_;
   std::uint64_t tries_ = 0;
   std::uint64_t fresh_runs_ = 0;
-  std::unique_ptr<Portfolio> portfolio_;
+  std::optional<Portfolio> portfolio_;
 };
 
 struct NearResult {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <tuple>
 
-#include "shrink/guided.hpp"
+#include "shrink/effort.hpp"
 #include "shrink/neighbourhood.hpp"
 
 namespace heddle::detail {
@@ -52,16 +52,16 @@ struct Cost {
 
 class Shrinker {
  public:
-  Shrinker(Runner& runner, Outcome failure, std::uint64_t runs, const Likeness& is_alike)
+  Shrinker(Runner& runner, Outcome failure, std::uint64_t runs, const SameBug& is_same_bug)
       : runner_(runner),
-        is_alike_(is_alike),
+        is_same_bug_(is_same_bug),
         best_(std::move(failure)),
         plan_(best_.choices, best_.tasks),
         cost_(best_, plan_),
         runs_left_(runs) {}
 
   Outcome run() {
-    // Cheap passes go first, and the dearer ones only once those have stalled.
+    // Cheap passes go first, and the costly ones only once those have stalled.
     while (runs_left_ != 0 && (improves([&] {
                                  shrink_schedule();
                                  shrink_values(1);
@@ -81,22 +81,22 @@ class Shrinker {
   }
 
   /// Runs `plan`, then schedules around it, and keeps the first failure that is simpler. A longer
-  /// shrink path is simpler whatever it costs, so `trusted` takes any failure.
-  bool attempt(const Plan& plan, std::uint64_t tries = 1, bool trusted = false) {
+  /// shrink path is simpler whatever it costs, so with `extends_path` any failure will do.
+  bool attempt(const Plan& plan, std::uint64_t tries = 1, bool extends_path = false) {
     Neighbourhood neighbourhood(runner_, plan, runs_left_, 4 * best_.steps + 1000);
     for (path_overrun_ = false; tries != 0 && runs_left_ != 0; --tries) {
       const Outcome& outcome = neighbourhood.next();
       runs_left_ -= std::min(runs_left_, 1 + effort_of(outcome) / steps_per_run);
       path_overrun_ = outcome.path_overrun;
-      if (trusted && path_overrun_) return false;
+      if (extends_path && path_overrun_) return false;
       if (!outcome.failed() || outcome.property != best_.property) continue;
       Plan followed(outcome.choices, outcome.tasks);
       Cost cost(outcome, followed);
-      if (trusted ? path_length(followed) <= path_length(plan_) && !(cost < cost_)
-                  : !(cost < cost_))
+      if (extends_path ? path_length(followed) <= path_length(plan_) && !(cost < cost_)
+                       : !(cost < cost_))
         continue;
       Outcome simpler = outcome;
-      if (is_alike_ && !is_alike_(simpler)) continue;
+      if (is_same_bug_ && !is_same_bug_(simpler)) continue;
       best_ = std::move(simpler);
       plan_ = std::move(followed);
       cost_ = std::move(cost);
@@ -107,11 +107,11 @@ class Shrinker {
   }
 
   template <class Edit>
-  bool attempt_edit(Edit edit, std::uint64_t tries = 1, bool trusted = false) {
+  bool attempt_edit(Edit edit, std::uint64_t tries = 1, bool extends_path = false) {
     if (runs_left_ == 0) return false;
     Plan plan = plan_;
     edit(plan);
-    return attempt(plan, tries, trusted);
+    return attempt(plan, tries, extends_path);
   }
 
   static std::ptrdiff_t path_length(const Plan& plan) {
@@ -265,7 +265,7 @@ class Shrinker {
   }
 
   Runner& runner_;
-  const Likeness& is_alike_;
+  const SameBug& is_same_bug_;
   Outcome best_;
   Plan plan_;
   Cost cost_;
@@ -276,8 +276,8 @@ class Shrinker {
 
 }  // namespace
 
-Outcome shrink(Runner& runner, Outcome failure, std::uint64_t runs, const Likeness& is_alike) {
-  return Shrinker(runner, std::move(failure), runs, is_alike).run();
+Outcome shrink(Runner& runner, Outcome failure, std::uint64_t runs, const SameBug& is_same_bug) {
+  return Shrinker(runner, std::move(failure), runs, is_same_bug).run();
 }
 
 }  // namespace heddle::detail

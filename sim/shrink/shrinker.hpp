@@ -2,15 +2,16 @@
 
 #include <cstdint>
 
-#include "search/runner.hpp"
+#include "runner/runner.hpp"
 
 namespace heddle::detail {
 
 /// Whether a simpler failure of the same property is still the same bug. It may make runs.
-using Likeness = std::function<bool(const Outcome&)>;
+using SameBug = std::function<bool(const Outcome&)>;
 
 /// The simplest run that it can find, in at most `runs` runs, in which the same property fails.
 /// Simpler means fewer faults, then smaller values, then fewer preemptions, then fewer steps.
-Outcome shrink(Runner& runner, Outcome failure, std::uint64_t runs, const Likeness& is_alike = {});
+Outcome shrink(Runner& runner, Outcome failure, std::uint64_t runs,
+               const SameBug& is_same_bug = {});
 
 }  // namespace heddle::detail

@@ -1,24 +1,26 @@
 #include <heddle/clock.hpp>
 #include <stdexcept>
 
-#include "kernel/kernel.hpp"
+#include "kernel/waiting.hpp"
 
 namespace heddle {
 
-using detail::Kernel;
+using detail::Execution;
 
 Clock::time_point Clock::now() {
-  Kernel& kernel = Kernel::current("Clock");
-  kernel.step(kernel.clock(), detail::Op::now);
-  return time_point(duration(kernel.now()));
+  Execution& run = Execution::current("Clock");
+  run.step(run.clock, detail::Op::now);
+  return time_point(duration(run.now()));
 }
 
-detail::Nanos detail::peek_time() { return Kernel::current("Clock").now(); }
+detail::Nanos detail::peek_time() { return Execution::current("Clock").now(); }
 
-void sleep_until(detail::Deadline when) { Kernel::current("sleep_until").sleep_until(when.time); }
+void sleep_until(detail::Deadline when) {
+  detail::sleep_until(Execution::current("sleep_until"), when.time);
+}
 
 Ticker::Ticker(detail::Timeout period)
-    : period_(period.span), last_(Kernel::current("Ticker").now()) {
+    : period_(period.span), last_(Execution::current("Ticker").now()) {
   if (period_ <= 0) throw std::invalid_argument("heddle::Ticker needs a period above zero");
 }
 
@@ -28,14 +30,14 @@ Clock::time_point Ticker::wait() {
 }
 
 bool Ticker::wait_until(detail::Deadline when) {
-  Kernel& kernel = Kernel::current("Ticker");
+  Execution& run = Execution::current("Ticker");
   // Another task may take the tick first.
   do {
-    kernel.sleep_until(std::min(detail::saturating_add(last_, period_), when.time));
-    const detail::Nanos ticks = (kernel.now() - last_) / period_;
+    sleep_until(run, std::min(detail::saturating_add(last_, period_), when.time));
+    const detail::Nanos ticks = (run.now() - last_) / period_;
     last_ += ticks * period_;
     if (ticks > 0) return true;
-  } while (kernel.now() < when.time);
+  } while (run.now() < when.time);
   return false;
 }
 

@@ -1,43 +1,43 @@
 #include <heddle/event.hpp>
 
-#include "kernel/kernel.hpp"
+#include "kernel/waiting.hpp"
 
 namespace heddle {
 
-using detail::Kernel;
+using detail::Execution;
 using detail::Op;
 
 void Event::set() {
-  Kernel& kernel = Kernel::current("Event");
-  kernel.step(object_, Op::set);
-  if (std::exchange(set_, true)) kernel.idle();
-  kernel.notify_all(waiters_);
+  Execution& run = Execution::current("Event");
+  run.step(object_, Op::set);
+  if (std::exchange(set_, true)) run.mark_idle();
+  notify_all(run, waiters_);
 }
 
 void Event::reset() {
-  Kernel& kernel = Kernel::current("Event");
-  kernel.step(object_, Op::reset);
-  if (!std::exchange(set_, false)) kernel.idle();
+  Execution& run = Execution::current("Event");
+  run.step(object_, Op::reset);
+  if (!std::exchange(set_, false)) run.mark_idle();
 }
 
 bool Event::is_set() const {
-  Kernel::current("Event").step(object_, Op::peek);
+  Execution::current("Event").step(object_, Op::peek);
   return set_;
 }
 
 bool Event::wait_until(detail::Deadline when) {
-  Kernel& kernel = Kernel::current("Event");
+  Execution& run = Execution::current("Event");
   // Looking is a step of its own: a task that is late misses a `set` that was reset since.
-  Kernel::passed(kernel.step(object_, Op::await));
+  unless_cancelled(run.step(object_, Op::await));
   if (set_) {
-    kernel.idle();
+    run.mark_idle();
     return true;
   }
-  if (when.time <= kernel.now()) {
-    kernel.idle();
+  if (when.time <= run.now()) {
+    run.mark_idle();
     return false;
   }
-  return Kernel::passed(kernel.wait_in(waiters_, object_, Op::wake, when.time));
+  return unless_cancelled(wait_in(run, waiters_, object_, Op::wake, when.time));
 }
 
 }  // namespace heddle

@@ -3,42 +3,45 @@
 #include <heddle/condition_variable.hpp>
 #include <heddle/mutex.hpp>
 
-#include "kernel/kernel.hpp"
+#include "kernel/choosing.hpp"
+#include "kernel/failure.hpp"
+#include "kernel/waiting.hpp"
 
 namespace heddle::detail {
 namespace {
 
 /// Unlocking is done by destructors, so this must not throw.
-[[gnu::cold, gnu::noinline]] void misuse(Kernel& kernel, std::string_view deed, const Object& lock,
-                                         const TaskState* holder) {
-  kernel.fail_quietly(
-      "misuse", fmt::format("{} {} {}, which {}", kernel.task().name, deed, Kernel::name_of(lock),
-                            holder != nullptr ? holder->name + " holds" : "it does not hold"));
+[[gnu::cold, gnu::noinline]] void fail_for_misuse(Execution& run, std::string_view action,
+                                                  const Object& lock, const TaskState* holder) {
+  fail_without_throwing(
+      run, "misuse",
+      fmt::format("{} {} {}, which {}", run.task().name, action, name_of(lock),
+                  holder != nullptr ? holder->name + " holds" : "it does not hold"));
 }
 
 }  // namespace
 
 // A lock that outlives its run starts the next one free, whoever held it.
-inline void Lock::enter(Kernel& kernel) {
-  if (!kernel.enter(object_)) return;
+inline void Lock::register_in(Execution& run) {
+  if (!run.register_object(object_)) return;
   free_ = {.open = true};
   depth_ = 0;
 }
 
 inline bool Lock::acquire(Op op, Nanos deadline) {
-  Kernel& kernel = Kernel::current("Mutex");
-  enter(kernel);
-  if (kernel.observing()) [[unlikely]] {
-    kernel.peek_through(object_, free_);
+  Execution& run = Execution::current("Mutex");
+  register_in(run);
+  if (run.watches.active()) [[unlikely]] {
+    run.watches.pass_through(object_, free_);
     return true;
   }
-  TaskState& self = kernel.task();
+  TaskState& self = run.task();
   if (recursive_ && free_.holder == &self) {
-    kernel.step(object_, op);
-  } else if (kernel.step(object_, op, free_, deadline) != Wake::opened) {
+    run.step(object_, op);
+  } else if (run.step(object_, op, free_, deadline) != Wake::opened) {
     return false;
   }
-  kernel.set_gate(free_, false);
+  run.scheduler.set_gate(free_, false);
   free_.holder = &self;
   ++depth_;
   return true;
@@ -51,174 +54,175 @@ bool Lock::try_lock() { return acquire(Op::try_lock, -never); }
 bool Lock::try_lock_until(Deadline when) { return acquire(Op::lock, when.time); }
 
 [[gnu::flatten]] void Lock::unlock() {
-  Kernel& kernel = Kernel::current("Mutex");
-  if (kernel.observing()) [[unlikely]]
+  Execution& run = Execution::current("Mutex");
+  if (run.watches.active()) [[unlikely]]
     return;
-  enter(kernel);
-  kernel.step(object_, Op::unlock);
-  if (free_.holder != &kernel.task()) [[unlikely]] {
-    misuse(kernel, "unlocked", object_, free_.holder);
+  register_in(run);
+  run.step(object_, Op::unlock);
+  if (free_.holder != &run.task()) [[unlikely]] {
+    fail_for_misuse(run, "unlocked", object_, free_.holder);
     return;
   }
   if (--depth_ != 0) return;
   free_.holder = nullptr;
-  kernel.set_gate(free_, true);
+  run.scheduler.set_gate(free_, true);
 }
 
 void Lock::unlock_without_step() {
-  Kernel& kernel = *running_kernel;
-  if (kernel.recording()) [[unlikely]]
-    kernel.note("unlock " + Kernel::name_of(object_));
-  kernel.touch(object_, true);
+  Execution& run = *current_run;
+  if (run.recording()) [[unlikely]]
+    run.journal->note("unlock " + name_of(object_));
+  run.touch(object_, true);
   depth_ = 0;
   free_.holder = nullptr;
-  kernel.set_gate(free_, true);
+  run.scheduler.set_gate(free_, true);
 }
 
 [[gnu::flatten]] bool Condition::wait(Lock& lock, Nanos deadline) {
-  Kernel& kernel = Kernel::current("ConditionVariable");
-  TaskState& self = kernel.task();
-  lock.enter(kernel);
-  kernel.step(object_, Op::wait);
+  Execution& run = Execution::current("ConditionVariable");
+  TaskState& self = run.task();
+  lock.register_in(run);
+  run.step(object_, Op::wait);
   if (lock.free_.holder != &self) [[unlikely]] {
-    misuse(kernel, "waited on a condition with", lock.object_, lock.free_.holder);
+    fail_for_misuse(run, "waited on a condition with", lock.object_, lock.free_.holder);
     throw RunEnded{};
   }
   cancellation_point();
-  kernel.touch(lock.object_, true);
+  run.touch(lock.object_, true);
 
   const std::uint32_t depth = std::exchange(lock.depth_, 0);
   lock.free_.holder = nullptr;
-  kernel.set_gate(lock.free_, true);
-  self.relock = &lock;
+  run.scheduler.set_gate(lock.free_, true);
+  self.wait_data = &lock;
 
   Wake wake = Wake::opened;
   // A wake-up for no reason is never the only way on: that would hide a deadlock.
-  bool spurious = kernel.choose_spurious();
-  if (spurious && deadline == never && !kernel.others_can_move()) {
+  bool spurious = choose_spurious(run);
+  if (spurious && deadline == never && !others_can_go_on(run)) {
     spurious = false;
-    kernel.touch_everything();
+    run.touch_everything();
   }
   if (spurious) {
-    if (kernel.recording()) kernel.describe_step("-> spurious wake-up");
+    if (run.recording()) run.journal->describe_step("-> spurious wake-up");
     lock.lock();
   } else {
     // A notification turns this step into the one that takes the lock.
-    wake = kernel.wait_in(waiters_, object_, Op::wake, deadline);
+    wake = wait_in(run, waiters_, object_, Op::wake, deadline);
     if (wake != Wake::opened) lock.lock();
   }
-  kernel.set_gate(lock.free_, false);
+  run.scheduler.set_gate(lock.free_, false);
   lock.free_.holder = &self;
   lock.depth_ = depth;
-  return Kernel::passed(wake);
+  return unless_cancelled(wake);
 }
 
-inline void Condition::hand_over(Kernel& kernel, TaskState& waiter) {
-  Lock& lock = *static_cast<Lock*>(waiter.relock);
-  if (kernel.recording()) [[unlikely]]
-    kernel.describe_step("-> " + waiter.name);
-  kernel.notify(waiter, lock.object_, Op::lock, lock.free_);
+inline void Condition::move_to_lock(Execution& run, TaskState& waiter) {
+  Lock& lock = *static_cast<Lock*>(waiter.wait_data);
+  if (run.recording()) [[unlikely]]
+    run.journal->describe_step("-> " + waiter.name);
+  detail::notify(run, waiter, lock.object_, Op::lock, lock.free_);
 }
 
-inline void Condition::wake(Kernel& kernel, bool all) {
-  while (TaskState* waiter = kernel.take_waiter(waiters_, !all)) {
-    hand_over(kernel, *waiter);
-    if (!all) return;
+inline void Condition::wake(Execution& run, bool all) {
+  if (all) {
+    while (TaskState* waiter = take_last_waiter(run, waiters_)) move_to_lock(run, *waiter);
+  } else if (TaskState* waiter = take_any_waiter(run, waiters_)) {
+    move_to_lock(run, *waiter);
   }
 }
 
 [[gnu::flatten]] void Condition::notify_one() {
-  Kernel& kernel = Kernel::current("ConditionVariable");
-  kernel.step(object_, Op::notify);
-  wake(kernel, false);
+  Execution& run = Execution::current("ConditionVariable");
+  run.step(object_, Op::notify);
+  wake(run, false);
 }
 
 void Condition::notify_all() {
-  Kernel& kernel = Kernel::current("ConditionVariable");
-  kernel.step(object_, Op::notify);
-  wake(kernel, true);
+  Execution& run = Execution::current("ConditionVariable");
+  run.step(object_, Op::notify);
+  wake(run, true);
 }
 
 void Condition::notify_without_step(bool all) {
-  Kernel& kernel = *running_kernel;
-  kernel.touch(object_, true);
-  kernel.progress();
-  if (kernel.recording()) [[unlikely]]
-    kernel.note("notify " + Kernel::name_of(object_));
-  wake(kernel, all);
+  Execution& run = *current_run;
+  run.touch(object_, true);
+  run.scheduler.set_effect(Effect::progress);
+  if (run.recording()) [[unlikely]]
+    run.journal->note("notify " + name_of(object_));
+  wake(run, all);
 }
 
 }  // namespace heddle::detail
 
 namespace heddle {
 
-using detail::Kernel;
+using detail::Execution;
 using detail::Op;
 
-void SharedMutex::enter(Kernel& kernel) {
-  if (!kernel.enter(object_)) return;
+void SharedMutex::register_in(Execution& run) {
+  if (!run.register_object(object_)) return;
   free_ = no_writer_ = {.open = true};
   readers_ = 0;
 }
 
-void SharedMutex::update(Kernel& kernel, detail::TaskState* writer) {
+void SharedMutex::update(Execution& run, detail::TaskState* writer) {
   free_.holder = no_writer_.holder = writer;
-  kernel.set_gate(free_, writer == nullptr && readers_ == 0);
-  kernel.set_gate(no_writer_, writer == nullptr);
+  run.scheduler.set_gate(free_, writer == nullptr && readers_ == 0);
+  run.scheduler.set_gate(no_writer_, writer == nullptr);
 }
 
 bool SharedMutex::try_lock_until(detail::Deadline when) {
-  Kernel& kernel = Kernel::current("SharedMutex");
-  enter(kernel);
-  if (kernel.observing()) {
-    kernel.peek_through(object_, no_writer_);
+  Execution& run = Execution::current("SharedMutex");
+  register_in(run);
+  if (run.watches.active()) {
+    run.watches.pass_through(object_, no_writer_);
     return true;
   }
-  if (!kernel.pass(object_, Op::lock, free_, when.time)) return false;
-  update(kernel, &kernel.task());
+  if (!unless_cancelled(run.step(object_, Op::lock, free_, when.time))) return false;
+  update(run, &run.task());
   return true;
 }
 
 void SharedMutex::unlock() {
-  Kernel& kernel = Kernel::current("SharedMutex");
-  if (kernel.observing()) return;
-  enter(kernel);
-  kernel.step(object_, Op::unlock);
-  if (free_.holder != &kernel.task()) {
-    detail::misuse(kernel, "unlocked", object_, free_.holder);
+  Execution& run = Execution::current("SharedMutex");
+  if (run.watches.active()) return;
+  register_in(run);
+  run.step(object_, Op::unlock);
+  if (free_.holder != &run.task()) {
+    detail::fail_for_misuse(run, "unlocked", object_, free_.holder);
     return;
   }
-  update(kernel, nullptr);
+  update(run, nullptr);
 }
 
 bool SharedMutex::try_lock_shared_until(detail::Deadline when) {
-  Kernel& kernel = Kernel::current("SharedMutex");
-  enter(kernel);
-  if (kernel.observing()) {
-    kernel.peek_through(object_, no_writer_);
+  Execution& run = Execution::current("SharedMutex");
+  register_in(run);
+  if (run.watches.active()) {
+    run.watches.pass_through(object_, no_writer_);
     return true;
   }
-  if (!kernel.pass(object_, Op::lock_shared, no_writer_, when.time)) return false;
+  if (!unless_cancelled(run.step(object_, Op::lock_shared, no_writer_, when.time))) return false;
   ++readers_;
-  kernel.task().shared_locks.push_back(object_.id);
-  update(kernel, nullptr);
+  run.task().shared_locks.push_back(object_.id);
+  update(run, nullptr);
   return true;
 }
 
 void SharedMutex::unlock_shared() {
-  Kernel& kernel = Kernel::current("SharedMutex");
-  if (kernel.observing()) return;
-  enter(kernel);
-  kernel.step(object_, Op::unlock_shared);
-  std::vector<std::uint32_t>& held = kernel.task().shared_locks;
+  Execution& run = Execution::current("SharedMutex");
+  if (run.watches.active()) return;
+  register_in(run);
+  run.step(object_, Op::unlock_shared);
+  std::vector<std::uint32_t>& held = run.task().shared_locks;
   const auto share = std::ranges::find(held, object_.id);
   if (share == held.end()) {
-    detail::misuse(kernel, "unlocked a share of", object_, nullptr);
+    detail::fail_for_misuse(run, "unlocked a share of", object_, nullptr);
     return;
   }
   held.erase(share);
   --readers_;
-  update(kernel, nullptr);
+  update(run, nullptr);
 }
 
 }  // namespace heddle

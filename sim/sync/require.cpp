@@ -2,41 +2,50 @@
 #include <heddle/require.hpp>
 #include <stdexcept>
 
-#include "kernel/kernel.hpp"
+#include "kernel/choosing.hpp"
+#include "kernel/failure.hpp"
 
 namespace heddle {
 
-using detail::Kernel;
+using detail::Execution;
 
 void detail::violate(std::string_view property, std::string message) {
-  Kernel::current("require").violate(property, std::move(message));
+  Execution& run = Execution::current("require");
+  if (std::ranges::find(run.rules.muted, property) == run.rules.muted.end())
+    fail(run, property, std::move(message));
 }
 
 void sometimes(bool condition, std::string_view situation) {
-  Kernel::current("sometimes").count_situation(situation, condition);
+  Execution& run = Execution::current("sometimes");
+  std::vector<detail::Situation>& situations = run.outcome.situations;
+  auto known = std::ranges::find(situations, situation, &detail::Situation::name);
+  if (known == situations.end()) known = situations.insert(known, {std::string(situation)});
+  known->reached |= condition && !run.ended();
 }
 
 void plot(std::string_view name, double value, std::optional<double> limit) {
-  const Kernel& kernel = Kernel::current("plot");
-  if (kernel.journal() != nullptr && !kernel.ending() &&
-      !(kernel.observing() && kernel.obstructed()))
-    kernel.journal()->plot(kernel.steps(), name, value, limit);
+  const Execution& run = Execution::current("plot");
+  if (run.journal != nullptr && !run.ended() &&
+      !(run.watches.active() && run.watches.met_held_lock()))
+    run.journal->plot(name, value, limit);
 }
 
-void detail::add_note(std::string text) { Kernel::current("note").note(std::move(text)); }
+void detail::add_note(std::string text) {
+  Execution::current("note").journal->note(std::move(text));
+}
 
 std::uint64_t detail::choose_up_to(std::uint64_t most) {
-  return Kernel::current("choose").choose(ChoiceKind::value, most);
+  return choose_value(Execution::current("choose"), ChoiceKind::value, most);
 }
 
 void detail::empty_range() { throw std::invalid_argument("heddle::choose: low is above high"); }
 
 Watch::Watch(When when, std::function<void()> check) : check_(std::move(check)) {
-  Kernel::current("Watch").add_watch(when, check_);
+  Execution::current("Watch").watches.add(when, check_);
 }
 
 Watch::~Watch() {
-  if (detail::running_kernel != nullptr) detail::running_kernel->remove_watch(check_);
+  if (detail::current_run != nullptr) detail::current_run->watches.remove(check_);
 }
 
 }  // namespace heddle

@@ -126,7 +126,7 @@ TEST_CASE("a wait may end for no reason, but never to rescue a deadlock") {
           require(condition.wait_for(lock, 1s) == std::cv_status::timeout, "spurious");
         }) == "spurious: does not hold");
 
-  detail::BodyRunner runner(
+  detail::InProcessRunner runner(
       [] {
         Mutex mutex;
         std::unique_lock lock(mutex);

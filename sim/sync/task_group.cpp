@@ -1,14 +1,16 @@
 #include <heddle/task.hpp>
 
-#include "kernel/kernel.hpp"
+#include "kernel/cancellation.hpp"
+#include "kernel/failure.hpp"
+#include "kernel/waiting.hpp"
 
 namespace heddle {
 
-using detail::Kernel;
+using detail::Execution;
 
 TaskGroup::~TaskGroup() {
-  Kernel* kernel = detail::running_kernel;
-  if (kernel == nullptr) return;
+  Execution* run = detail::current_run;
+  if (run == nullptr) return;
   if (awaited_ < tasks_.size()) {
     const Shield shield;
     cancel();
@@ -17,45 +19,46 @@ TaskGroup::~TaskGroup() {
   try {
     throw_new_error();
   } catch (...) {
-    kernel->fail_with_current_exception("a task of a group that nobody joined");
+    fail_with_current_exception(*run, "a task of a group that nobody joined");
   }
 }
 
 void TaskGroup::adopt(Task task) {
   detail::TaskState& state = *detail::state_of(task);
-  detail::running_kernel->touch(object_, true);
-  state.owner = this;
-  state.on_error = [](void* owner) {
+  detail::current_run->touch(object_, true);
+  state.body.owner = this;
+  state.body.on_error = [](void* owner) {
     auto& group = *static_cast<TaskGroup*>(owner);
     if (detail::recording()) detail::add_note("failed: " + detail::describe_current_exception());
     group.errors_.push_back(std::current_exception());
     group.cancel_tasks();
   };
   tasks_.push_back(std::move(task));
-  if (cancelled_) detail::running_kernel->request_cancellation(state);
+  if (cancelled_) request_cancellation(*detail::current_run, state);
 }
 
 void TaskGroup::cancel() {
-  Kernel::current("TaskGroup").step(object_, detail::Op::cancel);
+  Execution::current("TaskGroup").step(object_, detail::Op::cancel);
   cancel_tasks();
 }
 
 void TaskGroup::cancel_tasks() {
-  detail::running_kernel->touch(object_, true);
+  detail::current_run->touch(object_, true);
   if (std::exchange(cancelled_, true)) return;
   for (const Task& task : tasks_) {
-    detail::running_kernel->request_cancellation(*detail::state_of(task));
+    request_cancellation(*detail::current_run, *detail::state_of(task));
   }
 }
 
 bool TaskGroup::await_tasks(detail::Deadline when) {
-  Kernel& kernel = Kernel::current("TaskGroup");
-  kernel.touch(object_, false);
+  Execution& run = Execution::current("TaskGroup");
+  run.touch(object_, false);
   // Tasks may add to the group meanwhile, which moves the handles.
   for (std::size_t index = awaited_; index < tasks_.size(); ++index) {
     detail::TaskState& state = *detail::state_of(tasks_[index]);
-    if (!kernel.pass(state.self, detail::Op::join, state.ended, when.time)) return false;
-    kernel.touch(object_, false);
+    if (!unless_cancelled(run.step(state.self, detail::Op::join, state.ended, when.time)))
+      return false;
+    run.touch(object_, false);
     tasks_[index].joined_ = true;
     awaited_ = std::max(awaited_, index + 1);
   }

@@ -7,6 +7,7 @@
 
 #include "benchmarks/measure.hpp"
 #include "benchmarks/primitives.hpp"
+#include "runner/in_process_runner.hpp"
 #include "search/portfolio.hpp"
 
 namespace heddle::bench {
@@ -73,7 +74,7 @@ void crowd(int tasks, int steps) {
 /// sample is far shorter than a batch.
 Workload stepping(const detail::Body& body, const char* strategy) {
   const auto runner =
-      std::make_shared<detail::BodyRunner>(body, detail::Rules{.max_steps = UINT32_MAX});
+      std::make_shared<detail::InProcessRunner>(body, detail::Rules{.max_steps = UINT32_MAX});
   const auto portfolio = std::make_shared<detail::Portfolio>(strategy, 1);
   portfolio->run(*runner, 0);
   return [=, index = std::uint64_t{0}, ahead = std::int64_t{0}](std::uint64_t steps) mutable {

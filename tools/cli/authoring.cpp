@@ -12,7 +12,7 @@ int lint_command(const Arguments& arguments) {
   Results results(arguments);
   const std::size_t sound = select_scenarios(arguments, results).size();
   if (sound != 0) print(fmt::format("no errors in {}\n", counted(sound, "scenario")));
-  return results.refused() ? bad_input : all_held;
+  return results.has_errors() ? bad_input : all_held;
 }
 
 int new_command(const Arguments& arguments) {

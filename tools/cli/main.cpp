@@ -269,7 +269,7 @@ int main(int argc, char** argv) {
   try {
     return heddle::detail::CommandLine(argv[0]).execute(argc, argv);
   } catch (const std::exception& error) {
-    heddle::detail::complain(error.what());
+    heddle::detail::print_error(error.what());
     return heddle::detail::bad_input;
   }
 }

@@ -1,14 +1,11 @@
 #include "cli/program.hpp"
 
-#include <poll.h>
 #include <unistd.h>
 
 #include <filesystem>
 #include <sstream>
 
-#include "check/report_json.hpp"
 #include "check/settings.hpp"
-#include "check/supervisor.hpp"
 #include "exec/protocol.hpp"
 #include "format/files.hpp"
 #include "format/input_error.hpp"
@@ -29,44 +26,15 @@ std::string find_program(const std::string& name) {
 
 }  // namespace
 
-Patience patience_of(const Arguments& arguments) {
-  Patience patience;
+ProcessLimits limits_of(const Arguments& arguments) {
+  ProcessLimits limits;
   if (arguments.hang_after)
-    patience.hang_after = duration_flag("--hang-after", *arguments.hang_after);
-  if (patience.hang_after < 10 * Child::tick)
+    limits.hang_after = duration_flag("--hang-after", *arguments.hang_after);
+  if (limits.hang_after < 10 * ProcessMonitor::interval)
     throw InputError("--hang-after must be 200ms or more");
   if (arguments.max_memory)
-    patience.most_mebibytes = parse_count(*arguments.max_memory, "--max-memory, in MiB,", 64);
-  return patience;
-}
-
-Investigation supervise(const std::function<void()>& work, const Patience& patience, bool precise,
-                        const std::string& silence) {
-  Child child(patience);
-  child.forget_deaths(precise);
-  while (true) {
-    child.start(work);
-    do {
-      pollfd news{child.descriptor(), POLLIN, 0};
-      poll(&news, 1, Child::tick.count());
-      if (const std::optional<std::string> line = child.receive()) return receive_report(*line);
-    } while (!child.inspect());
-    const Child::Fate fate = child.bury();
-    if (fate == Child::Fate::try_again) continue;
-    if (fate == Child::Fate::ended && !silence.empty() &&
-        !child.epitaph().starts_with("was killed"))
-      throw InputError(silence);
-    throw InputError("the process under test " + child.epitaph() + ", and no run could be blamed");
-  }
-}
-
-Investigation isolate(const std::function<Investigation()>& work, const Patience& patience,
-                      bool precise) {
-  if (is_being_debugged()) return work();
-  const auto answer = [&] {
-    if (is_supervised()) send_report(work());
-  };
-  return supervise(answer, patience, precise, "");
+    limits.most_mebibytes = parse_count(*arguments.max_memory, "--max-memory, in MiB,", 64);
+  return limits;
 }
 
 bool could_hold(const std::string& program, const char* mark) {
@@ -74,10 +42,8 @@ bool could_hold(const std::string& program, const char* mark) {
   return !content.starts_with("\177ELF") || content.find(mark) != std::string::npos;
 }
 
-bool could_be_plain(const std::string& program) { return could_hold(program, exec_variable); }
-
 void require_plain(const std::string& program) {
-  if (could_be_plain(program)) return;
+  if (could_hold(program, exec_variable)) return;
   throw InputError(program +
                    " was not built with heddle-cc or heddle-c++, so heddle cannot control it");
 }

@@ -3,12 +3,12 @@
 #include <filesystem>
 
 #include "check/settings.hpp"
-#include "check/supervisor.hpp"
 #include "cli/program.hpp"
 #include "cli/selection.hpp"
 #include "exec/protocol.hpp"
 #include "interpreter/run_scenario.hpp"
 #include "record/record.hpp"
+#include "supervision/debugger.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -25,8 +25,8 @@ Investigation replay_in_program(const Trace& trace, const std::string& path,
     variables[exec_variable] = arguments.command;
   }
   // A debugger follows this process, and not its children.
-  if (!environment("HEDDLE_BREAK_AT").empty()) become(command, variables);
-  return supervise([&] { become(command, variables); }, patience_of(arguments), true,
+  if (!environment("HEDDLE_BREAK_AT").empty()) exec_program(command, variables);
+  return supervise([&] { exec_program(command, variables); }, limits_of(arguments),
                    fmt::format("{} ran no check called \"{}\"", command[0], trace.origin.name));
 }
 
@@ -34,13 +34,13 @@ Investigation replay_in_program(const Trace& trace, const std::string& path,
 void enter_debugger(const Arguments& arguments) {
   if (arguments.paths.size() != 1 || arguments.near)
     throw InputError("a breakpoint needs just one trace, and no --near");
-  require_step(load_trace(arguments.paths[0]).steps());
+  requested_break_step(load_trace(arguments.paths[0]).steps());
   if (is_being_debugged()) return;
   std::vector<std::string> command{
       "gdb", "-q",        "-ex",    "run",
       "-ex", "backtrace", "--args", std::filesystem::read_symlink("/proc/self/exe")};
   std::ranges::move(own_arguments(), std::back_inserter(command));
-  become(command, {});
+  exec_program(command, {});
 }
 
 }  // namespace
@@ -60,11 +60,12 @@ int replay_command(const Arguments& arguments) {
       origin.with = merge_overrides(origin.with, arguments.with);
       const std::optional<Scenario> scenario = load_scenario(origin, results);
       if (!scenario) return;
-      const auto work = [&] {
+      const auto work = [&](SupervisorLink* supervisor) {
         return Investigation{
-            replay_scenario(*scenario, trace, path, arguments.near, arguments.command), {}};
+            replay_scenario(*scenario, trace, path, arguments.near, arguments.command, supervisor),
+            {}};
       };
-      results.investigate([&] { return isolate(work, patience_of(arguments), true); });
+      results.investigate([&] { return isolate(work, limits_of(arguments)); });
     });
   }
   return results.finish();

@@ -23,7 +23,7 @@ void deliver(std::string_view text, const std::string& file) {
   file.empty() ? print(text) : write_file(file, text);
 }
 
-void complain(std::string_view message) {
+void print_error(std::string_view message) {
   std::fputs(("heddle: " + indented(message, 2) + '\n').c_str(), stderr);
 }
 
@@ -45,12 +45,12 @@ void Results::investigate(const std::function<Investigation()>& work) {
     result.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     add(std::move(result));
-    for (const std::string& error : errors) refuse(error);
+    for (const std::string& error : errors) add_error(error);
   });
 }
 
-void Results::refuse(const std::string& message) {
-  complain(message);
+void Results::add_error(const std::string& message) {
+  print_error(message);
   errors_.push_back(message);
 }
 
@@ -65,7 +65,7 @@ int Results::finish() {
     try {
       if (!file.empty()) write_file(file, write(results_, errors_));
     } catch (const InputError& error) {
-      refuse(error.what());
+      add_error(error.what());
     }
   }
   const auto count = [&](Verdict verdict) {
@@ -79,10 +79,10 @@ int Results::finish() {
         fmt::format("{} passed, {} failed", count(Verdict::passed), count(Verdict::failed));
     if (const auto open = count(Verdict::inconclusive))
       summary += fmt::format(", {} without a verdict", open);
-    if (refused()) summary += ", " + counted(errors_.size(), "error");
+    if (has_errors()) summary += ", " + counted(errors_.size(), "error");
     print((results_.back().report.passed() ? "\n" : "") + summary + '\n');
   }
-  if (refused()) return bad_input;
+  if (has_errors()) return bad_input;
   if (count(Verdict::failed) != 0) return failure_found;
   return count(Verdict::inconclusive) != 0 ? no_verdict : all_held;
 }

@@ -15,10 +15,10 @@ enum ExitCode { all_held = 0, failure_found = 1, bad_input = 2, no_verdict = 3 }
 
 /// Writes to standard output, at once. Throws `InputError` if that cannot be done.
 void print(std::string_view text);
-/// The same, or to `file` if that is not empty.
+/// Writes to `file`, or to standard output if that is empty. Throws `InputError`.
 void deliver(std::string_view text, const std::string& file);
 /// "heddle: MESSAGE" on standard error.
-void complain(std::string_view message);
+void print_error(std::string_view message);
 
 /// Prints results as they come, or at the end as JSON, and works out the exit code.
 class Results {
@@ -29,11 +29,11 @@ class Results {
   /// Adds what `work` finds, or the error that it throws.
   void investigate(const std::function<Investigation()>& work);
   /// Tells the user that something could not be read or written.
-  void refuse(const std::string& message);
-  /// The same for what a file's reader has to say, which may be only warnings.
+  void add_error(const std::string& message);
+  /// Tells the user what a file's reader has to say, which may be only warnings.
   void diagnose(const std::string& text, bool failed);
 
-  [[nodiscard]] bool refused() const { return !errors_.empty(); }
+  [[nodiscard]] bool has_errors() const { return !errors_.empty(); }
   [[nodiscard]] int finish();
 
  private:
@@ -48,7 +48,7 @@ void attempt(Results& results, Work work) {
   try {
     work();
   } catch (const InputError& error) {
-    results.refuse(error.what());
+    results.add_error(error.what());
   }
 }
 

@@ -8,15 +8,18 @@ namespace heddle::detail {
 int run_command(const Arguments& arguments) {
   // One seed for all, so that one number repeats the whole command.
   const std::uint64_t seed = resolve_options({}, arguments.search).seed.value_or(random_seed());
-  const Patience patience = patience_of(arguments);
+  const ProcessLimits limits = limits_of(arguments);
   Results results(arguments);
   for (const Selected& selected : select_scenarios(arguments, results)) {
     results.investigate([&] {
       const Scenario scenario = selected.scenario();
       Options options = resolve_options(options_of(scenario), arguments.search);
       options.seed = seed;
-      return isolate([&] { return run_scenario(scenario, options, arguments.command); }, patience,
-                     false);
+      return isolate(
+          [&](SupervisorLink* supervisor) {
+            return run_scenario(scenario, options, arguments.command, supervisor);
+          },
+          limits);
     });
   }
   return results.finish();

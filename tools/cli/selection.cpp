@@ -27,7 +27,7 @@ void check_tags(const Filters& filters, const std::set<std::string>& tags, Resul
   const std::vector<std::string> known(tags.begin(), tags.end());
   for (const std::string& tag : filters.tags) {
     if (std::ranges::find(known, folded(tag), folded) != known.end()) continue;
-    results.refuse(fmt::format("no scenario has the tag \"{}\"{}", tag, suggestion(tag, known)));
+    results.add_error(fmt::format("no scenario has the tag \"{}\"{}", tag, suggestion(tag, known)));
   }
 }
 
@@ -62,9 +62,9 @@ std::vector<Selected> select_scenarios(const Arguments& arguments, Results& resu
       }
     });
   }
-  if (!results.refused()) check_tags(arguments.filters, tags, results);
-  if (selected.empty() && !results.refused()) {
-    results.refuse("nothing to run: --tag, --skip-tag and --name leave no scenario");
+  if (!results.has_errors()) check_tags(arguments.filters, tags, results);
+  if (selected.empty() && !results.has_errors()) {
+    results.add_error("nothing to run: --tag, --skip-tag and --name leave no scenario");
   }
   return selected;
 }

@@ -21,7 +21,7 @@ struct Selected {
 /// does a filter that leaves nothing.
 std::vector<Selected> select_scenarios(const Arguments& arguments, Results& results);
 
-/// The same for the scenario that a trace holds.
+/// Compiles the scenario that a trace holds. Its errors go to `results`.
 std::optional<Scenario> load_scenario(const Origin& origin, Results& results);
 
 }  // namespace heddle::detail

@@ -9,7 +9,6 @@ execute_process(COMMAND ${LINKER} -r --force-group-allocation -o ${OUTPUT}.open
 execute_process(COMMAND ${NM} --defined-only ${OUTPUT}.open OUTPUT_VARIABLE symbols
                 COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL " W _Z[^\n]+" functions "${symbols}")
-list(FILTER functions EXCLUDE REGEX "make_extension")
 list(TRANSFORM functions REPLACE "^ W " "")
 list(JOIN functions "\n" functions)
 file(WRITE ${OUTPUT}.private "${functions}\n")

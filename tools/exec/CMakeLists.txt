@@ -1,4 +1,4 @@
-add_library(heddle_exec STATIC driver.cpp fork_runner.cpp)
+add_library(heddle_exec STATIC driver.cpp)
 target_include_directories(heddle_exec PRIVATE ..)
 target_link_libraries(heddle_exec PRIVATE heddle_properties_internals)
 
@@ -16,6 +16,9 @@ function(heddle_seal name)
   foreach(part IN ITEMS WHOLE NEEDED)
     list(TRANSFORM seal_${part} REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE ${part})
   endforeach()
+  # heddle_instrumented takes the place of that one file.
+  set(properties "$<FILTER:$<TARGET_OBJECTS:heddle_properties>,EXCLUDE,real_threads>")
+  list(TRANSFORM WHOLE REPLACE ".*heddle_properties.*" "${properties}")
   add_custom_command(OUTPUT ${support}/${name} VERBATIM
     COMMAND ${CMAKE_COMMAND} -DLINKER=${HEDDLE_LD} -DNM=${HEDDLE_NM} -DOBJCOPY=${HEDDLE_OBJCOPY}
             "-DWHOLE=${WHOLE}" "-DNEEDED=${NEEDED}" -DOUTPUT=${support}/${name}
@@ -42,7 +45,7 @@ list(JOIN link_flags "' '" link_flags)
 file(GENERATE OUTPUT ${support}/flags
      CONTENT "compile_flags=('${compile_flags}')\nlink_flags=('${link_flags}')\n")
 configure_file(instrument.specs ${support}/instrument.specs COPYONLY)
-configure_file(${PROJECT_SOURCE_DIR}/sim/plain/prelude.h ${support}/prelude.h COPYONLY)
+configure_file(${PROJECT_SOURCE_DIR}/sim/plain/compiler/prelude.h ${support}/prelude.h COPYONLY)
 configure_file(heddle-cc ${bin}/heddle-cc COPYONLY)
 configure_file(heddle-cc ${bin}/heddle-c++ COPYONLY)
 

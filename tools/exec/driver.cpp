@@ -6,19 +6,15 @@
 
 #include <cstdlib>
 
-#include "check/instrumented.hpp"
 #include "check/investigate.hpp"
-#include "check/report_json.hpp"
-#include "check/report_text.hpp"
 #include "check/settings.hpp"
-#include "check/supervisor.hpp"
-#include "exec/fork_runner.hpp"
+#include "check/thread_mode.hpp"
 #include "exec/protocol.hpp"
+#include "kernel/failure.hpp"
 #include "plain/real.hpp"
-#include "plain/runtime.hpp"
-#include "plain/shared_heap.hpp"
-#include "record/record.hpp"
-#include "render/text.hpp"
+#include "plain/thread_locals.hpp"
+#include "supervision/debugger.hpp"
+#include "supervision/reports.hpp"
 #include "sweep/worker.hpp"
 
 using Initialiser = void (*)(int, char**, char**);
@@ -41,11 +37,10 @@ void take_over(int count, char** words, char** variables);
 void end_run(int status, void* /*unused*/) {
   const plain::Call call;
   if (!call) return;
-  call->kernel.step(call->kernel.clock(), Op::exit);
+  call->run.step(call->run.clock, Op::exit);
   if ((status & 0xff) != 0)
-    call->kernel.fail("exit_status",
-                      fmt::format("the program exited with status {}", status & 0xff));
-  call->kernel.end_quietly(Ending::passed);
+    fail(call->run, "exit_status", fmt::format("the program exited with status {}", status & 0xff));
+  end_without_failure(call->run, Ending::passed);
 }
 
 void run_program(int count, char** words) {
@@ -59,15 +54,12 @@ void run_program(int count, char** words) {
 auto real_exit() { return HEDDLE_REAL(exit); }
 
 /// What is looked up on first use would otherwise be looked up again in every forked run.
-void warm_up() {
-  prepare_for_plain_threads();
-  BodyRunner runner([] {}, {});
-  replay_choices(runner, {}, {});
+void look_up_real_functions() {
   real_exit();
   syscall(SYS_getpid);
 }
 
-Investigation explore(int count, char** words) {
+Investigation explore(int count, char** words, SupervisorLink* supervisor) {
   Options options{.stack_size = std::uint64_t{8} << 20, .max_stall = usual_stall};
   // A forked run costs as much as a hundred in process.
   options.shrink_runs = 2000;
@@ -75,42 +67,33 @@ Investigation explore(int count, char** words) {
   const std::string path = environment("HEDDLE_REPLAY");
   const std::optional<Trace> trace =
       path.empty() ? std::nullopt : std::optional(load_trace(path, Reading::without_events));
-  if (trace) arm_breakpoint(trace->steps());
-  const bool works = is_worker();
+  const RunMode mode{supervisor, trace ? break_step_for_replay(trace->steps()) : 0, true};
 
   Origin origin{.kind = "exec", .name = std::filesystem::path(words[0]).filename()};
   for (int index = 1; index < count; ++index) (origin.name += ' ') += words[index];
-  ForkRunner runner([=]() noexcept { run_program(count, words); },
-                    trace ? trace->rules : rules_of(options));
+  SupervisedRunner runner([=]() noexcept { run_program(count, words); },
+                          trace ? trace->rules : rules_of(options), {make_thread_runtime(mode)},
+                          mode);
+  for (const int signal :
+       {SIGHUP, SIGINT, SIGQUIT, SIGTRAP, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGSYS})
+    CrashGuard::catch_also(signal);
+  look_up_real_functions();
+
   const Subject subject{runner, origin, environment(exec_variable) + " replay "};
-  const bool near = !environment("HEDDLE_NEAR").empty();
-  warm_up();
-  try {
-    if (trace) return {replay(subject, *trace, path, near), {}};
-    if (!works) return investigate(subject, options);
-    work_on(origin.name, subject, options);
-    leave();
-  } catch (const RunLost& lost) {
-    // The sweep finds out whether it was the run's own doing.
-    if (works) raise(SIGKILL);
-    Report report;
-    report.name = origin.name;
-    report.seed = trace ? trace->seed : options.seed.value_or(0);
-    tell_no_verdict(report, title_of(origin), lost.what());
-    return {report, {}};
-  }
+  if (trace) return {replay(subject, *trace, path, !environment("HEDDLE_NEAR").empty()), {}};
+  if (!SweepWorker::is_wanted(supervisor)) return investigate(subject, options);
+  SweepWorker(*supervisor).work_on(origin.name, subject, options);
+  end_process();
 }
 
 void take_over(int count, char** words, char** /*variables*/) {
   if (std::getenv(exec_variable) == nullptr) return;
-  call_on(map_stack(true), [=] {
-    try {
-      plain::share_heap();
-      send_report(explore(count, words));
-    } catch (const std::exception& error) {
-      send_error(error.what());
-    }
-  });
+  SupervisorLink* supervisor = SupervisorLink::find();
+  try {
+    send_report(supervisor, explore(count, words, supervisor));
+  } catch (const std::exception& error) {
+    send_error(supervisor, error.what());
+  }
 }
 
 }  // namespace
@@ -122,8 +105,8 @@ void exit(int status) noexcept {
   using namespace heddle::detail;
   if (plain::Call()) {
     // Other threads may run before the static destructors, as well as after them.
-    if (const plain::Call call; call) call->kernel.step(call->kernel.clock(), Op::exit);
-    plain::Runtime::run_destructors(*plain::this_thread);
+    if (const plain::Call call; call) call->run.step(call->run.clock, Op::exit);
+    plain::destroy_thread_locals(*plain::this_thread);
   }
   real_exit()(status);
   std::abort();

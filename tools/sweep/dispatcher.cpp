@@ -11,111 +11,113 @@ constexpr double job_seconds = 0.2;
 
 }  // namespace
 
-Dispatcher::Dispatcher(Ledger& ledger, std::size_t workers) : ledger_(ledger), workers_(workers) {
-  for (const Account& account : ledger.accounts) {
-    Case& state = cases_.emplace_back();
-    state.returned = account.open;
-    state.charged = account.seconds;
+Dispatcher::Dispatcher(SweepState& state, std::size_t workers) : sweep_(state), workers_(workers) {
+  for (const CaseState& case_state : state.cases) {
+    CaseSchedule& schedule = schedules_.emplace_back();
+    schedule.unassigned = case_state.open;
+    schedule.weighted_seconds = case_state.seconds;
   }
 }
 
 bool Dispatcher::has_work(std::size_t index) const {
-  const Account& account = ledger_.accounts[index];
-  return !ledger_.is_finished(index) && !cases_[index].hinting &&
-         (account.next < ledger_.own_batches(index) || !cases_[index].returned.empty());
+  const CaseState& case_state = sweep_.cases[index];
+  return !sweep_.is_finished(index) && !schedules_[index].trying_saved_failures &&
+         (case_state.next < sweep_.own_batches(index) || !schedules_[index].unassigned.empty());
 }
 
 std::optional<Job> Dispatcher::next_job(std::size_t last) {
   std::optional<std::size_t> best;
   // Onwards from its last case, since a test binary cannot go back without starting again.
-  for (std::size_t offset = 0; offset < cases_.size(); ++offset) {
-    const std::size_t index = (last + offset) % cases_.size();
+  for (std::size_t offset = 0; offset < schedules_.size(); ++offset) {
+    const std::size_t index = (last + offset) % schedules_.size();
     if (!has_work(index)) continue;
-    if (!best || cases_[index].charged < cases_[*best].charged) best = index;
-    if (ledger_.duration == 0) break;
+    if (!best || schedules_[index].weighted_seconds < schedules_[*best].weighted_seconds)
+      best = index;
+    if (sweep_.duration == 0) break;
   }
   return best ? std::optional(job_for(*best)) : std::nullopt;
 }
 
 Job Dispatcher::job_for(std::size_t index) {
-  Account& account = ledger_.accounts[index];
-  Case& state = cases_[index];
+  CaseState& case_state = sweep_.cases[index];
+  CaseSchedule& schedule = schedules_[index];
   Job job{.kind = Job::Kind::hints,
           .index = index,
-          .name = account.info.name,
-          .expect_failure = account.info.expect_failure,
-          .seed = ledger_.seed,
-          .stride = ledger_.shards,
-          .run_limit = ledger_.run_limit(index)};
-  for (const auto& [cause, finding] : account.tally.findings) job.known[cause] = finding.rank;
-  state.hinting = !account.hinted;
-  if (state.hinting) return job;
+          .name = case_state.info.name,
+          .expect_failure = case_state.info.expect_failure,
+          .seed = sweep_.seed,
+          .stride = sweep_.shards,
+          .run_limit = sweep_.run_limit(index)};
+  for (const auto& [cause, finding] : case_state.tally.findings) job.known[cause] = finding.rank;
+  schedule.trying_saved_failures = !case_state.hinted;
+  if (schedule.trying_saved_failures) return job;
 
-  job.kind = account.info.strategy == "exhaustive" ? Job::Kind::exhaustive : Job::Kind::batches;
-  std::uint64_t first = account.next;
-  if (state.returned.empty()) {
-    const std::uint64_t left = ledger_.own_batches(index) - first;
-    job.batches = std::clamp<std::uint64_t>(left / (2 * workers_), 1, state.batches_at_once);
-    account.next += job.batches;
-    account.open[first] = job.batches;
+  job.kind = case_state.info.strategy == "exhaustive" ? Job::Kind::exhaustive : Job::Kind::batches;
+  std::uint64_t first = case_state.next;
+  if (schedule.unassigned.empty()) {
+    const std::uint64_t left = sweep_.own_batches(index) - first;
+    job.batches = std::clamp<std::uint64_t>(left / (2 * workers_), 1, schedule.batches_at_once);
+    case_state.next += job.batches;
+    case_state.open[first] = job.batches;
   } else {
-    const auto stretch = state.returned.extract(state.returned.begin());
+    const auto stretch = schedule.unassigned.extract(schedule.unassigned.begin());
     first = stretch.key();
     job.batches = stretch.mapped();
   }
-  job.first_batch = first * job.stride + ledger_.first_batch(index);
-  if (ledger_.duration != 0) {
-    const double fair_share =
-        ledger_.duration * static_cast<double>(workers_) / static_cast<double>(4 * cases_.size());
-    job.seconds = std::max(std::min({fair_share, 1.0, ledger_.duration - ledger_.elapsed}), 1e-3);
+  job.first_batch = first * job.stride + sweep_.first_batch(index);
+  if (sweep_.duration != 0) {
+    const double fair_share = sweep_.duration * static_cast<double>(workers_) /
+                              static_cast<double>(4 * schedules_.size());
+    job.seconds = std::max(std::min({fair_share, 1.0, sweep_.duration - sweep_.elapsed}), 1e-3);
     // The rest of a batch that is cut short is never run, which matters if the runs are counted.
     job.most_seconds =
-        ledger_.runs == 0 ? job.seconds : std::max(ledger_.duration - ledger_.elapsed, 1e-3);
+        sweep_.runs == 0 ? job.seconds : std::max(sweep_.duration - sweep_.elapsed, 1e-3);
     // In advance, so that the other workers look elsewhere.
-    state.charged += job.seconds;
+    schedule.weighted_seconds += job.seconds;
   }
   return job;
 }
 
-bool Dispatcher::shows_new_behaviour(Case& state, const Answer& answer) {
+bool Dispatcher::shows_new_behaviour(CaseSchedule& schedule, const Answer& answer) {
   bool any = false;
-  state.behaviours.resize(answer.behaviours.empty() ? state.behaviours.size() : UINT16_MAX + 1);
+  schedule.behaviours.resize(answer.behaviours.empty() ? schedule.behaviours.size()
+                                                       : UINT16_MAX + 1);
   for (const std::uint16_t behaviour : answer.behaviours) {
-    any |= !state.behaviours[behaviour];
-    state.behaviours[behaviour] = true;
+    any |= !schedule.behaviours[behaviour];
+    schedule.behaviours[behaviour] = true;
   }
   return any;
 }
 
-std::vector<Finding*> Dispatcher::book(const Job& job, Answer answer, double seconds) {
-  Account& account = ledger_.accounts[job.index];
-  Case& state = cases_[job.index];
-  Tally& tally = account.tally;
-  const bool new_behaviour = shows_new_behaviour(state, answer);
+std::vector<Finding*> Dispatcher::record_answer(const Job& job, Answer answer, double seconds) {
+  CaseState& case_state = sweep_.cases[job.index];
+  CaseSchedule& schedule = schedules_[job.index];
+  Tally& tally = case_state.tally;
+  const bool new_behaviour = shows_new_behaviour(schedule, answer);
   const std::pair before{tally.findings.size(), tally.distinct_runs()};
   const std::uint64_t runs = answer.tally.runs;
   const bool mostly_distinct = answer.tally.distinct_runs() > runs / 2;
   tally.add(std::move(answer.tally));
-  account.seconds += seconds;
-  account.hinted = true;
-  state.hinting = false;
+  case_state.seconds += seconds;
+  case_state.hinted = true;
+  schedule.trying_saved_failures = false;
 
   if (job.kind != Job::Kind::hints) {
     const std::uint64_t first = job.first_batch / job.stride;
-    account.open.erase(first);
+    case_state.open.erase(first);
     if (const std::uint64_t rest = job.batches - std::min(answer.batches, job.batches); rest != 0)
-      state.returned[first + answer.batches] = account.open[first + answer.batches] = rest;
+      schedule.unassigned[first + answer.batches] = case_state.open[first + answer.batches] = rest;
     const double fit = static_cast<double>(answer.batches) * job_seconds / std::max(seconds, 1e-6);
-    state.batches_at_once = static_cast<std::uint64_t>(
-        std::clamp(fit, 1.0, 4.0 * static_cast<double>(state.batches_at_once)));
+    schedule.batches_at_once = static_cast<std::uint64_t>(
+        std::clamp(fit, 1.0, 4.0 * static_cast<double>(schedule.batches_at_once)));
 
     const bool new_schedules = tally.distinct_runs() > before.second + runs / 100 ||
                                (mostly_distinct && tally.distinct_runs() > tally.runs / 2);
-    state.price = new_behaviour || tally.findings.size() > before.first
-                      ? 1
-                      : std::min(2 * state.price, new_schedules ? 8.0 : 256.0);
-    if (state.price > 1 && !new_schedules) state.price = std::max(state.price, 16.0);
-    state.charged += seconds * state.price - job.seconds;
+    schedule.weight = new_behaviour || tally.findings.size() > before.first
+                          ? 1
+                          : std::min(2 * schedule.weight, new_schedules ? 8.0 : 256.0);
+    if (schedule.weight > 1 && !new_schedules) schedule.weight = std::max(schedule.weight, 16.0);
+    schedule.weighted_seconds += seconds * schedule.weight - job.seconds;
   }
 
   std::vector<Finding*> unsaved;

@@ -13,43 +13,42 @@
 namespace heddle::detail {
 namespace {
 
-double share_done(const Ledger& ledger) {
+double share_done(const SweepState& state) {
   double done = 0;
   double all = 0;
-  for (std::size_t index = 0; index < ledger.accounts.size(); ++index) {
-    const auto batches = static_cast<double>(ledger.own_batches(index));
+  for (std::size_t index = 0; index < state.cases.size(); ++index) {
+    const auto batches = static_cast<double>(state.own_batches(index));
     all += batches;
-    done += ledger.is_finished(index) ? batches : static_cast<double>(ledger.accounts[index].next);
-    for (const auto& [first, length] : ledger.accounts[index].open)
-      done -= static_cast<double>(length);
+    done += state.is_finished(index) ? batches : static_cast<double>(state.cases[index].next);
+    for (const auto& [first, length] : state.cases[index].open) done -= static_cast<double>(length);
   }
-  return std::clamp(std::max(done / std::max(all, 1.0),
-                             ledger.duration != 0 ? ledger.elapsed / ledger.duration : 0),
-                    0.0, 1.0);
+  return std::clamp(
+      std::max(done / std::max(all, 1.0), state.duration != 0 ? state.elapsed / state.duration : 0),
+      0.0, 1.0);
 }
 
 }  // namespace
 
-Progress::Progress(const Ledger& ledger)
-    : ledger_(ledger),
+Progress::Progress(const SweepState& state)
+    : sweep_(state),
       on_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb"),
-      shown_at_(ledger.elapsed) {}
+      shown_at_(state.elapsed) {}
 
 void Progress::update() {
-  if (ledger_.elapsed - shown_at_ < (on_terminal_ ? 0.1 : 10)) return;
-  shown_at_ = ledger_.elapsed;
+  if (sweep_.elapsed - shown_at_ < (on_terminal_ ? 0.1 : 10)) return;
+  shown_at_ = sweep_.elapsed;
   std::uint64_t runs = 0;
   std::uint64_t findings = 0;
-  for (const Account& account : ledger_.accounts) {
-    runs += account.tally.runs;
-    findings += account.tally.findings.size();
+  for (const CaseState& case_state : sweep_.cases) {
+    runs += case_state.tally.runs;
+    findings += case_state.tally.findings.size();
   }
-  const double share = share_done(ledger_);
+  const double share = share_done(sweep_);
   const std::string figures =
       fmt::format("{:3.0f}%  {}  {}, {}", 100 * share,
-                  duration_text(static_cast<Nanos>(ledger_.elapsed) * 1'000'000'000),
+                  duration_text(static_cast<Nanos>(sweep_.elapsed) * 1'000'000'000),
                   counted(runs, "run"), counted(findings, "finding"));
-  if (!on_terminal_) return say(figures);
+  if (!on_terminal_) return print_line(figures);
 
   winsize window{};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
@@ -67,7 +66,7 @@ void Progress::update() {
   bar_is_up_ = true;
 }
 
-void Progress::say(const std::string& line) {
+void Progress::print_line(const std::string& line) {
   if (std::exchange(bar_is_up_, false)) std::fputs("\n", stderr);
   if (!line.empty()) std::fputs((line + '\n').c_str(), stderr);
 }

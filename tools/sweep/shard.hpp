@@ -9,7 +9,7 @@ namespace heddle::detail {
 struct Shard {
   std::uint64_t number = 1;  ///< From 1.
   std::uint64_t count = 1;
-  /// The same in all shards of one job of the engine that `auto` found, if it gives such a number.
+  /// A number that all shards of one job share, if the batch system that `auto` found gives one.
   std::optional<std::uint64_t> seed{};
 };
 

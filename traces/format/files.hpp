@@ -11,10 +11,10 @@ namespace heddle::detail {
 /// Throws `InputError` if the file cannot be read or holds more than `most_bytes`.
 std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes);
 
-/// The same, through `decode_text`.
+/// Reads a file as `read_file` does, and gives its text in UTF-8.
 std::string read_text_file(const std::filesystem::path& path, std::uint64_t most_bytes);
 
-/// Those in `folder` or below it; none if it is no folder.
+/// The files with that extension in `folder` or below it; none if it is no folder.
 std::set<std::filesystem::path> files_with_extension(const std::filesystem::path& folder,
                                                      std::string_view extension);
 

@@ -47,7 +47,7 @@ struct Origin {
 };
 
 /// Where something happened. Any part may be empty.
-struct Whereabouts {
+struct SourceLocation {
   std::string code{};  ///< "queue.cpp:55"
   std::string line{};  ///< "order.yaml:5"
 };
@@ -59,7 +59,7 @@ struct TraceEvent {
   Nanos time = 0;  ///< Since the start of the run.
   TaskId task = 0;
   std::string text;
-  Whereabouts at;
+  SourceLocation at;
   std::uint64_t woken_by = 0;  ///< The step of another task that let this one happen; 0 if none.
 };
 
@@ -75,7 +75,7 @@ struct PassingRun {
 struct Culprit {
   TaskId task = 0;
   std::string doing;
-  Whereabouts at;
+  SourceLocation at;
   std::optional<TaskId> waits_for{};  ///< The one task that could let it go on.
 };
 
@@ -95,7 +95,7 @@ struct Trace {
 
   std::string property;
   std::string message;
-  Whereabouts failed_at;
+  SourceLocation failed_at;
   std::vector<Culprit> culprits;
   std::vector<CallStack> stacks;
   std::string output;  ///< What the program printed in this run.
@@ -104,7 +104,7 @@ struct Trace {
   std::vector<Choice> choices;
   std::vector<TraceEvent> events;
   std::vector<Plot> plots;
-  /// The text of each line of C++ that is named, by its place: "queue.cpp:55".
+  /// The text of each line of C++ that is named, by its location: "queue.cpp:55".
   std::map<std::string, std::string> sources;
   PassingRun passing;
 
@@ -116,11 +116,12 @@ std::string serialize(const Trace& trace);
 /// Events are half of a trace, and running it again makes them anew.
 enum class Reading : std::uint8_t { whole, without_events };
 
-/// Both throw `InputError`, with file, line and cause, unless the trace is whole.
+/// Throws `InputError`, with file, line and cause, unless the trace is whole.
 Trace parse_trace(std::string_view content, const std::string& file,
                   Reading reading = Reading::whole);
+/// Reads a file and parses it as a trace.
 Trace load_trace(const std::filesystem::path& path, Reading reading = Reading::whole);
-/// The same for the first line alone.
+/// Reads only the first line of a trace. Throws `InputError`.
 Origin load_origin(const std::filesystem::path& path);
 
 }  // namespace heddle::detail

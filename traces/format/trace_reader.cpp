@@ -68,7 +68,7 @@ Enum named(const Json& object, const char* key, std::span<const std::string_view
   return static_cast<Enum>(found - names.begin());
 }
 
-Whereabouts place(const Json& line) {
+SourceLocation location(const Json& line) {
   return {line.contains("code") ? text(line, "code") : "",
           line.contains("line") ? text(line, "line") : ""};
 }
@@ -113,7 +113,13 @@ void read_header(const Json& header, Trace& trace) {
     trace.rules.faults.push_back(read_fault(fault));
   trace.rules.races = field(rules, "races", Json::value_t::boolean);
   trace.rules.suppressions = list<std::string>(rules, "suppressions");
-  trace.rules.racy_places = list<std::uint64_t>(rules, "racy_places");
+  for (const std::uint64_t offset : list<std::uint64_t>(rules, "racy_places")) {
+    if (offset == 0) {
+      trace.rules.extra_steps.unlocks = true;
+    } else {
+      trace.rules.extra_steps.add_access(offset);
+    }
+  }
 
   if (origin.kind == "scenario") {
     const Json& scenario = field(header, "scenario", Json::value_t::object);
@@ -149,16 +155,24 @@ TraceEvent read_event(const Json& line, const char* key, std::size_t tasks) {
           static_cast<Nanos>(number(line, "time", never)),
           task_among(line, "task", tasks),
           text(line, "text"),
-          place(line),
+          location(line),
           line.contains("woken_by") ? number(line, "woken_by") : 0};
+}
+
+/// A name that is not UTF-8 has been changed in the file, and then only the tag still fits.
+FaultId read_fault_id(const Json& line) {
+  const auto tag = static_cast<std::uint8_t>(number(line, "fault", UINT8_MAX));
+  if (line.contains("name")) {
+    if (const FaultId named = FaultId::named(text(line, "name")); named.tag() == tag) return named;
+  }
+  return FaultId::with_only_tag(tag);
 }
 
 Choice read_choice(const Json& line, const Trace& trace) {
   Choice choice{.kind = named<ChoiceKind>(line, "choice", choice_kind_names),
                 .task = task_of(line, trace),
                 .bound = number(line, "bound")};
-  if (choice.kind == ChoiceKind::fault)
-    choice.fault = static_cast<std::uint8_t>(number(line, "fault", UINT8_MAX));
+  if (choice.kind == ChoiceKind::fault) choice.fault = read_fault_id(line);
   if (choice.kind != ChoiceKind::step) {
     choice.value = number(line, "value", choice.bound);
     return choice;
@@ -192,9 +206,9 @@ void read_record(const Json& line, Trace& trace) {
   } else if (line.contains("failure")) {
     trace.property = text(line, "failure");
     trace.message = text(line, "message");
-    trace.failed_at = place(line);
+    trace.failed_at = location(line);
   } else if (line.contains("culprit")) {
-    trace.culprits.push_back({task_of(line, trace), text(line, "culprit"), place(line)});
+    trace.culprits.push_back({task_of(line, trace), text(line, "culprit"), location(line)});
     if (line.contains("waits_for"))
       trace.culprits.back().waits_for = task_among(line, "waits_for", trace.tasks.size());
   } else if (line.contains("backtrace")) {

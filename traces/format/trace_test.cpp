@@ -20,7 +20,7 @@ void lock_twice() {
 }
 
 Trace sample() {
-  BodyRunner runner(
+  InProcessRunner runner(
       [] {
         note("chose {} \"\x1b[2J\xff", choose(0, 9));
         plot("depth", 1, 2);
@@ -53,11 +53,11 @@ TEST_CASE("a trace reads back as it was written, also with a BOM and CRLF") {
 TEST_CASE("a trace that is cut off or changed anywhere is refused") {
   const std::string content = serialize(sample());
   const std::size_t last_line = content.rfind("{\"end\"");
-  for (std::size_t place = 0; place + 1 < content.size(); ++place) {
-    CHECK_THROWS_AS(parse_trace(content.substr(0, place), "t"), InputError);
+  for (std::size_t offset = 0; offset + 1 < content.size(); ++offset) {
+    CHECK_THROWS_AS(parse_trace(content.substr(0, offset), "t"), InputError);
     std::string changed = content;
-    changed[place] ^= 1;
-    if (place >= last_line) continue;
+    changed[offset] ^= 1;
+    if (offset >= last_line) continue;
     CHECK_THROWS_AS(parse_trace(changed, "t"), InputError);
     CHECK_THROWS_AS(parse_trace(changed, "t", Reading::without_events), InputError);
   }

@@ -35,6 +35,13 @@ OrderedJson faults_of(const Rules& rules) {
   return faults;
 }
 
+/// In the file, a 0 before the offsets of the accesses says that unlocks are steps.
+std::vector<std::uint64_t> racy_places_of(const ExtraSteps& extra) {
+  std::vector<std::uint64_t> offsets = extra.racing_accesses;
+  if (extra.unlocks) offsets.insert(offsets.begin(), 0);
+  return offsets;
+}
+
 OrderedJson header_of(const Trace& trace) {
   const Origin& origin = trace.origin;
   OrderedJson header{{"heddle_trace", 1},
@@ -55,7 +62,7 @@ OrderedJson header_of(const Trace& trace) {
                        {"faults", faults_of(trace.rules)},
                        {"races", trace.rules.races},
                        {"suppressions", trace.rules.suppressions},
-                       {"racy_places", trace.rules.racy_places}}}};
+                       {"racy_places", racy_places_of(trace.rules.extra_steps)}}}};
   if (origin.kind == "scenario") {
     header["scenario"] = {
         {"file", origin.file}, {"text", origin.text}, {"with", pairs_of(origin.with)}};
@@ -72,7 +79,7 @@ OrderedJson header_of(const Trace& trace) {
   return header;
 }
 
-std::string place_fields(const Whereabouts& at) {
+std::string location_fields(const SourceLocation& at) {
   std::string fields;
   if (!at.code.empty()) fields += ",\"code\":" + json_string(at.code);
   if (!at.line.empty()) fields += ",\"line\":" + json_string(at.line);
@@ -85,7 +92,7 @@ std::string event_line(std::string_view key, const TraceEvent& event) {
                      : event.is_fault ? "fault"
                                       : "note",
                      event.step, event.time, event.task, json_string(event.text),
-                     place_fields(event.at),
+                     location_fields(event.at),
                      event.woken_by != 0 ? fmt::format(",\"woken_by\":{}", event.woken_by) : "");
 }
 
@@ -93,7 +100,10 @@ std::string choice_line(const Choice& choice) {
   std::string line = fmt::format(R"({{"choice":"{}","task":{},"bound":{},)",
                                  choice_kind_names[static_cast<std::size_t>(choice.kind)],
                                  choice.task, choice.bound);
-  if (choice.kind == ChoiceKind::fault) line += fmt::format(R"("fault":{},)", choice.fault);
+  if (choice.kind == ChoiceKind::fault) {
+    line += fmt::format(R"("fault":{},)", choice.fault.tag());
+    if (choice.fault.has_name()) line += "\"name\":" + json_string(choice.fault.name()) + ',';
+  }
   if (choice.kind != ChoiceKind::step) return line + fmt::format(R"("value":{}}})", choice.value);
   line += fmt::format(R"("op":"{}","object":{})", traits(choice.op).name, choice.value);
   if (choice.how != Switch::none)
@@ -125,10 +135,10 @@ std::string serialize(const Trace& trace) {
     add(fmt::format(R"({{"spawned":{},"key":"{}"}})", json_string(task.name), task.key));
   }
   add(fmt::format(R"({{"failure":{},"message":{}{}}})", json_string(trace.property),
-                  json_string(trace.message), place_fields(trace.failed_at)));
+                  json_string(trace.message), location_fields(trace.failed_at)));
   for (const Culprit& culprit : trace.culprits) {
     add(fmt::format(R"({{"culprit":{},"task":{}{}{}}})", json_string(culprit.doing), culprit.task,
-                    place_fields(culprit.at),
+                    location_fields(culprit.at),
                     culprit.waits_for ? fmt::format(",\"waits_for\":{}", *culprit.waits_for) : ""));
   }
   for (const CallStack& stack : trace.stacks)
@@ -141,8 +151,8 @@ std::string serialize(const Trace& trace) {
     if (plot.limit) line["limit"] = *plot.limit;
     add(dump_json(line));
   }
-  for (const auto& [place, text] : trace.sources)
-    add(dump_json(OrderedJson{{"source", place}, {"text", text}}));
+  for (const auto& [location, text] : trace.sources)
+    add(dump_json(OrderedJson{{"source", location}, {"text", text}}));
   if (const PassingRun& run = trace.passing; !run.decision.empty()) {
     add(dump_json(OrderedJson{{"passing", run.decision},
                               {"shared_steps", run.shared_steps},

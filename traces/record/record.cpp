@@ -22,7 +22,7 @@ std::vector<std::string> readable_frames(Symbolizer& symbolizer, const Backtrace
       std::string text = frame.function.size() > longest_name
                              ? frame.function.substr(0, longest_name) + "..."
                              : frame.function;
-      if (frame.line != 0) text += " at " + frame.place();
+      if (frame.line != 0) text += " at " + frame.location();
       if (frame.is_standard()) call = text;
       if (frame.is_standard() || frame.is_heddles() ||
           (frame.line == 0 && frame.function.find("::") == std::string::npos))
@@ -54,7 +54,7 @@ class SourceLines {
 };
 
 /// A deadlock beside a free permit of this semaphore is no fault of its user's.
-std::string library_bug(Symbolizer& symbolizer, const Unfinished& task,
+std::string library_bug(Symbolizer& symbolizer, const TaskActivity& task,
                         const Backtrace& backtrace) {
   if (task.doing.find("is no longer 0") == std::string::npos) return "";
   for (const std::uintptr_t address : backtrace) {
@@ -71,9 +71,9 @@ std::string library_bug(Symbolizer& symbolizer, const Unfinished& task,
 
 Recording record(Runner& runner, std::span<const Choice> choices, std::span<const TaskLabel> tasks,
                  Symbolizer& symbolizer) {
-  Journal journal(count_steps(choices));
-  const Replay replay = replay_choices(runner, choices, tasks, &journal);
+  RunResult& replay = runner.run({ReplayedRun{choices, tasks}, Detail::report});
   const Outcome& outcome = replay.outcome;
+  Journal& journal = *replay.journal;
 
   Recording recording{outcome.ending,
                       replay.divergence,
@@ -84,16 +84,16 @@ Recording record(Runner& runner, std::span<const Choice> choices, std::span<cons
   Trace& trace = recording.trace;
   trace.rules = runner.rules();
   SourceLines lines;
-  std::map<std::uint32_t, std::string> places;
+  std::map<std::uint32_t, std::string> locations;
   const auto locate = [&](std::uint32_t backtrace, const Site* site) {
-    const auto [place, added] = places.try_emplace(backtrace);
+    const auto [location, added] = locations.try_emplace(backtrace);
     if (const SourceFrame* frame =
-            added ? symbolizer.users_frame(journal.backtrace(backtrace)) : nullptr) {
-      place->second = frame->place();
+            added ? symbolizer.users_frame(journal.backtraces[backtrace]) : nullptr) {
+      location->second = frame->location();
       if (std::string text = lines.of(*frame); !text.empty())
-        trace.sources.emplace(place->second, std::move(text));
+        trace.sources.emplace(location->second, std::move(text));
     }
-    return Whereabouts{place->second, site != nullptr ? site->place : ""};
+    return SourceLocation{location->second, site != nullptr ? site->location : ""};
   };
 
   trace.choices = outcome.choices;
@@ -109,16 +109,16 @@ Recording record(Runner& runner, std::span<const Choice> choices, std::span<cons
   trace.property = outcome.property;
   trace.message = outcome.message;
   trace.failed_at = locate(outcome.backtrace, outcome.site);
-  for (const Unfinished& task : outcome.culprits) {
+  for (const TaskActivity& task : outcome.culprits) {
     if (trace.message == outcome.message)
-      trace.message += library_bug(symbolizer, task, journal.backtrace(task.backtrace));
+      trace.message += library_bug(symbolizer, task, journal.backtraces[task.backtrace]);
     trace.culprits.push_back(
         {task.task, task.site != nullptr ? task.doing + ", in " + task.site->word : task.doing,
          locate(task.backtrace, task.site), task.waits_for});
   }
-  for (const Unfinished& task : outcome.stacks) {
+  for (const TaskActivity& task : outcome.stacks) {
     trace.stacks.push_back(
-        {task.task, readable_frames(symbolizer, journal.backtrace(task.backtrace))});
+        {task.task, readable_frames(symbolizer, journal.backtraces[task.backtrace])});
   }
   trace.output = outcome.output;
   trace.tasks = outcome.tasks;

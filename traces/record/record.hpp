@@ -6,14 +6,14 @@
 
 #include "format/trace.hpp"
 #include "record/symbolizer.hpp"
-#include "search/replay.hpp"
+#include "runner/runner.hpp"
 
 namespace heddle::detail {
 
 struct Recording {
   Ending ending = Ending::passed;
   std::optional<Divergence> divergence;
-  std::string doubt;  ///< What the program did that heddle cannot control.
+  std::string inconclusive;  ///< What the program did that heddle cannot control.
   std::uint64_t steps = 0;
   std::uint64_t digest = 0;
   /// The run's rules, tasks, choices and events, and its failure if it has one.

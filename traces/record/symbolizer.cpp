@@ -139,7 +139,7 @@ bool SourceFrame::is_users() const {
          !file.starts_with("/usr/lib/");
 }
 
-std::string SourceFrame::place() const {
+std::string SourceFrame::location() const {
   return fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line);
 }
 

@@ -20,7 +20,7 @@ struct SourceFrame {
   [[nodiscard]] bool is_standard() const;
   /// False for those two, for any installed library and for anything without a source line.
   [[nodiscard]] bool is_users() const;
-  [[nodiscard]] std::string place() const;
+  [[nodiscard]] std::string location() const;
 };
 
 /// Turns addresses of this process into source lines.

@@ -78,7 +78,7 @@ class PageData {
     return entry->second;
   }
 
-  std::string locations(const Whereabouts& at) {
+  std::string locations(const SourceLocation& at) {
     const std::size_t line = intern(at.line);
     return fmt::format("[{},{}]", line, intern(at.code));
   }

@@ -18,9 +18,9 @@ constexpr std::uint64_t step_pitch = 1000;
 constexpr std::uint64_t step_length = 900;
 
 /// One run, as one process.
-class Process {
+class TracedRun {
  public:
-  Process(std::string& json, int id, const Annotations& annotations)
+  TracedRun(std::string& json, int id, const Annotations& annotations)
       : json_(json), id_(id), annotations_(annotations) {}
 
   void name(const std::string& title, const std::vector<std::string>& tasks) {
@@ -115,7 +115,7 @@ class Process {
     add('f', name, to, arrived + 1, link + R"(,"bp":"e")");
   }
 
-  [[nodiscard]] std::string location_fields(const Whereabouts& at) const {
+  [[nodiscard]] std::string location_fields(const SourceLocation& at) const {
     std::string fields;
     for (const auto& [key, where] : {std::pair{"line", &at.line}, std::pair{"code", &at.code}}) {
       if (where->empty()) continue;
@@ -139,14 +139,14 @@ std::string render_perfetto(const Trace& trace) {
 
   std::vector<std::string> tasks;
   for (const TaskLabel& task : trace.tasks) tasks.push_back(task.name);
-  Process failing(json, 1, annotations);
+  TracedRun failing(json, 1, annotations);
   failing.name("failing run: " + title_of(trace.origin), tasks);
   failing.events(trace.events, true);
   for (const Plot& plot : trace.plots) failing.plot(plot);
   failing.failure(trace);
 
   if (!trace.passing.decision.empty()) {
-    Process passing(json, 2, annotations);
+    TracedRun passing(json, 2, annotations);
     passing.name("nearest passing run", trace.passing.tasks);
     passing.events(trace.passing.events, false);
     passing.decision(trace.passing);

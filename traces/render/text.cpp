@@ -15,20 +15,20 @@ constexpr std::size_t widest_column = 60;
 
 using Row = std::array<std::string, 5>;
 
-std::string place_text(const Whereabouts& at) {
+std::string location_text(const SourceLocation& at) {
   if (at.line.empty() || at.code.empty()) return at.line + at.code;
   return fmt::format("{} ({})", at.line, at.code);
 }
 
-std::string suffix(const Whereabouts& at) {
-  const std::string place = place_text(at);
-  return place.empty() ? "" : " at " + place;
+std::string suffix(const SourceLocation& at) {
+  const std::string location = location_text(at);
+  return location.empty() ? "" : " at " + location;
 }
 
 Row row_of(const TraceEvent& event, const std::string& task, const char* remark) {
   return {event.is_step ? std::to_string(event.step) : "", duration_text(event.time),
           printable(task), (event.is_fault ? "FAULT: " : "") + printable(event.text) + remark,
-          printable(place_text(event.at))};
+          printable(location_text(event.at))};
 }
 
 /// The rows of the events. Unless all are wanted, a scenario's story leaves out the steps inside
@@ -50,9 +50,9 @@ std::vector<Row> rows_of(const Trace& trace, bool every_event) {
       const bool interrupted =
           index + 1 < steps.size() && steps[index + 1].how == Switch::preempted;
       const bool inner = step.op == Op::start || !event->at.code.empty() || event->at.line.empty();
-      const bool telling =
+      const bool matters =
           step.op == Op::call || interrupted || (resumes && !event->at.line.empty());
-      if (brief && inner && !telling) continue;
+      if (brief && inner && !matters) continue;
       if (interrupted) remark = "  <- then preempted";
     }
     rows.push_back(row_of(*event, trace.tasks[event->task].name, remark));
@@ -92,7 +92,7 @@ std::string passing_text(const Trace& trace, bool whole) {
                      counted(run.steps, "step"), table(rows));
 }
 
-std::string aftermath(const Trace& trace, bool whole) {
+std::string stacks_and_output(const Trace& trace, bool whole) {
   constexpr std::size_t most_stacks = 12;
   constexpr std::size_t most_output = 4000;
   std::string text;
@@ -152,11 +152,18 @@ std::string full_message(const Trace& trace) {
   return message;
 }
 
+std::string render_summary(const Trace& trace) {
+  return fmt::format("  {}: {}\n  {}\n", printable(trace.property),
+                     indented(full_message(trace), 4), provenance(trace));
+}
+
+std::string render_steps(const Trace& trace, bool every_event) {
+  return table(rows_of(trace, every_event)) + passing_text(trace, every_event) +
+         stacks_and_output(trace, every_event);
+}
+
 std::string render_story(const Trace& trace, bool every_event) {
-  return fmt::format("  {}: {}\n  {}\n\n{}", printable(trace.property),
-                     indented(full_message(trace), 4), provenance(trace),
-                     table(rows_of(trace, every_event)) + passing_text(trace, every_event) +
-                         aftermath(trace, every_event));
+  return render_summary(trace) + '\n' + render_steps(trace, every_event);
 }
 
 }  // namespace heddle::detail

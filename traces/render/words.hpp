@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "kernel/duration_text.hpp"
+#include "base/duration_text.hpp"
 
 namespace heddle::detail {
 

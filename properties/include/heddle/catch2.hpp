@@ -163,21 +163,16 @@ inline void run_check(const Catch::SourceLineInfo& line, const std::function<voi
   const Report report =
       check_in(Catch::getResultCapture().getCurrentTestName() + NamedSection::path(),
                has_flag("--rng-seed") ? std::optional(seed) : std::nullopt, body, options);
-  // Catch2 folds its messages at 80 columns, which would break the table and the replay command.
-  const std::size_t story = std::min(
-      report.failure ? report.text.rfind("\n\n", report.text.find(" event\n")) : std::string::npos,
-      report.text.size());
-  const auto tell = [&](Catch::ResultWas::OfType type) {
+  const auto report_as = [&](Catch::ResultWas::OfType type) {
     Catch::AssertionHandler handler("HEDDLE_CHECK", line, Catch::StringRef(),
                                     Catch::ResultDisposition::ContinueOnFailure);
-    handler.handleMessage(type, report.text.substr(0, story));
+    handler.handleMessage(type, std::string(report.summary));
     handler.complete();
   };
-  tell(report.passed() ? Catch::ResultWas::Ok : Catch::ResultWas::ExplicitFailure);
-  if (story != report.text.size()) Catch::cout() << report.text.substr(story + 2) << std::endl;
-  bool has_gaps = !report.reason.empty();
-  for (const auto& [situation, runs] : report.sometimes) has_gaps |= runs == 0;
-  if (report.passed() && has_gaps) tell(Catch::ResultWas::Warning);
+  report_as(report.passed() ? Catch::ResultWas::Ok : Catch::ResultWas::ExplicitFailure);
+  // Catch2 folds its messages at 80 columns, which would break the table and the replay command.
+  if (!report.details.empty()) Catch::cout() << report.details << std::endl;
+  if (report.has_gaps()) report_as(Catch::ResultWas::Warning);
 }
 
 struct Check {

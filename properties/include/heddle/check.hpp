@@ -50,6 +50,9 @@ struct Failure {
 
 struct Report {
   [[nodiscard]] bool passed() const { return verdict == Verdict::passed; }
+  /// Whether a pass leaves something out that the test asked for: a situation that no run reached,
+  /// or part of an exhaustive search.
+  [[nodiscard]] bool has_gaps() const;
 
   std::string name;
   Verdict verdict = Verdict::passed;
@@ -62,8 +65,12 @@ struct Report {
   std::optional<Failure> failure;
   /// How many runs reached each situation that `sometimes` names.
   std::map<std::string, std::uint64_t> sometimes;
-  std::string reason;  ///< Why there is no verdict, or why an exhaustive search is not exhausted.
-  std::string text;    ///< The whole report, for people.
+  std::string reason;   ///< Why there is no verdict, or why an exhaustive search is not exhausted.
+  std::string text;     ///< The whole report, for people: `summary`, and then `details`.
+  std::string summary;  ///< The verdict, what broke and the seed, in a few lines.
+  /// For a failure, the table of its steps and how to replay it. Its lines must not be folded.
+  std::string details;
+  std::string replay_command;  ///< For a shell. Empty unless a trace was saved.
 };
 
 /// Runs `body` again and again, each time under another schedule, until a run fails. The body

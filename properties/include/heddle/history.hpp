@@ -15,7 +15,7 @@ namespace heddle {
 namespace detail {
 
 class Checker;
-struct HistoryLedger;
+struct HistoryState;
 
 enum class CallKind : std::uint8_t { put, get, ack, join };
 
@@ -23,7 +23,7 @@ enum class CallKind : std::uint8_t { put, get, ack, join };
 /// effect.
 class OpenCall {
  public:
-  OpenCall(HistoryLedger& ledger, CallKind kind, std::string item);
+  OpenCall(HistoryState& ledger, CallKind kind, std::string item);
   OpenCall(const OpenCall&) = delete;
   OpenCall& operator=(const OpenCall&) = delete;
   ~OpenCall();
@@ -32,7 +32,7 @@ class OpenCall {
   void returned_with(const std::string& item);
 
  private:
-  HistoryLedger& ledger_;
+  HistoryState& ledger_;
   std::uint64_t began_;
   bool open_ = true;
 };
@@ -126,7 +126,7 @@ class History {
   void leave(const std::string& item);
   void close();
 
-  std::unique_ptr<detail::HistoryLedger> ledger_;
+  std::unique_ptr<detail::HistoryState> ledger_;
 };
 
 }  // namespace heddle

@@ -4,7 +4,9 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <heddle/clock.hpp>
 #include <heddle/detail/object.hpp>
 #include <string_view>
 #include <type_traits>
@@ -12,21 +14,32 @@
 namespace heddle {
 namespace detail {
 
-/// The part of an atomic that does not depend on its type.
-class Cell {
+/// The steps of an atomic, whatever its type. `heddle::Atomic` holds one, and for the atomics of
+/// instrumented code there is one for each address.
+class AtomicCore {
  public:
-  constexpr explicit Cell(const char* name) noexcept : object_("atomic", name) {}
+  constexpr explicit AtomicCore(const char* name) noexcept : object_("atomic", name) {}
+  constexpr AtomicCore(const char* kind, std::uint64_t key) noexcept
+      : object_(kind, nullptr, key) {}
 
   void step(Op op);
   /// Says that the step left the value as it was, which is how a spin is recognised.
   static void unchanged();
+  /// Whether a weak compare-exchange that could succeed fails all the same.
   static bool fails_spuriously();
+  /// Adds to the step's line in the journal. Call it only while `recording`.
   static void describe(std::string_view text);
-  void sleep_until_notified();
-  void notify(bool all);
+
+  /// Waits for `wake`. False on a timeout.
+  bool sleep(Nanos deadline = never);
+  /// Takes a step that wakes up to `most` sleepers, and tells how many there were.
+  std::uint32_t wake(std::uint32_t most);
+  static constexpr std::uint32_t all = INT32_MAX;
+
+  Object& object() { return object_; }
 
  private:
-  TaskList waiters_{};
+  TaskList sleepers_{};
   Object object_;
 };
 
@@ -48,19 +61,19 @@ class Atomic {
   static constexpr bool is_always_lock_free = true;
 
   constexpr Atomic() noexcept : Atomic(T()) {}
-  constexpr Atomic(T initial, const char* name = nullptr) noexcept : value_(initial), cell_(name) {}
+  constexpr Atomic(T initial, const char* name = nullptr) noexcept : value_(initial), core_(name) {}
 
   [[nodiscard]] bool is_lock_free() const noexcept { return true; }
 
   T load(Order = seq_cst) const {
-    cell_.step(detail::Op::load);
+    core_.step(detail::Op::load);
     describe("-> {}", value_, value_);
     return value_;
   }
   operator T() const { return load(); }
 
   void store(T desired, Order = seq_cst) {
-    cell_.step(detail::Op::store);
+    core_.step(detail::Op::store);
     describe("= {}", desired, desired);
     assign(desired);
   }
@@ -99,12 +112,12 @@ class Atomic {
   // clang-format on
 
   void wait(T old, Order = seq_cst) const {
-    for (cell_.step(detail::Op::watch); same(value_, old); cell_.step(detail::Op::watch)) {
-      cell_.sleep_until_notified();
+    for (core_.step(detail::Op::watch); same(value_, old); core_.step(detail::Op::watch)) {
+      core_.sleep();
     }
   }
-  void notify_one() { cell_.notify(false); }
-  void notify_all() { cell_.notify(true); }
+  void notify_one() { core_.wake(1); }
+  void notify_all() { core_.wake(detail::AtomicCore::all); }
 
  private:
   static bool same(T left, T right) {
@@ -143,17 +156,17 @@ class Atomic {
         // It may be an address, which differs from run to run.
         if (is_address(from) || is_address(to)) return;
       }
-      detail::Cell::describe(fmt::vformat(format, fmt::make_format_args(from, to)));
+      detail::AtomicCore::describe(fmt::vformat(format, fmt::make_format_args(from, to)));
     }
   }
 
   void assign(T desired) {
-    if (same(value_, desired)) detail::Cell::unchanged();
+    if (same(value_, desired)) detail::AtomicCore::unchanged();
     value_ = desired;
   }
   template <class Change>
   T update(Change change) {
-    cell_.step(detail::Op::update);
+    core_.step(detail::Op::update);
     const T before = value_;
     assign(change(before));
     describe("from {} to {}", before, value_);
@@ -162,7 +175,7 @@ class Atomic {
   bool compare_exchange(T& expected, T desired, bool weak) {
     bool swapped = false;
     const T seen = update([&](T value) {
-      swapped = same(value, expected) && !(weak && detail::Cell::fails_spuriously());
+      swapped = same(value, expected) && !(weak && detail::AtomicCore::fails_spuriously());
       return swapped ? desired : value;
     });
     if (!swapped) expected = seen;
@@ -170,7 +183,7 @@ class Atomic {
   }
 
   T value_;
-  mutable detail::Cell cell_;
+  mutable detail::AtomicCore core_;
 };
 
 }  // namespace heddle

@@ -27,7 +27,7 @@ std::common_type_t<Low, High> choose(Low low, High high) {
   return chosen;
 }
 
-/// The same for durations, in the finer of their two units.
+/// A duration from `low` to `high`, picked by the search in the finer of their two units.
 template <class LowRep, class LowPeriod, class HighRep, class HighPeriod>
 auto choose(std::chrono::duration<LowRep, LowPeriod> low,
             std::chrono::duration<HighRep, HighPeriod> high) {

@@ -64,7 +64,7 @@ struct Deadline {
 
 }  // namespace detail
 
-/// Both are cancellation points.
+/// Sleeping is a cancellation point.
 void sleep_until(detail::Deadline when);
 inline void sleep_for(detail::Timeout span) { sleep_until(detail::Deadline(span)); }
 

@@ -19,8 +19,8 @@ class Condition {
   [[nodiscard]] bool in_use() const { return object_.pending != 0; }
 
  private:
-  void wake(Kernel& kernel, bool all);
-  void hand_over(Kernel& kernel, TaskState& waiter);
+  void wake(Execution& run, bool all);
+  void move_to_lock(Execution& run, TaskState& waiter);
 
   TaskList waiters_{};
   Object object_;

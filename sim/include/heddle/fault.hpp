@@ -24,7 +24,7 @@ struct Fault {
 /// Whether the fault of this name strikes here. It takes no step.
 bool fault(std::string_view name);
 
-/// The same for a fault that has a length: zero, or if it strikes, up to its `up_to` or else
+/// How long the fault of this name lasts here: zero, or if it strikes, up to its `up_to` or else
 /// `usual`.
 Clock::duration fault_duration(std::string_view name, detail::Timeout usual);
 

@@ -25,7 +25,7 @@ class LinkCore {
  private:
   Message take(Nanos now);
 
-  std::multimap<Nanos, Message> on_their_way_;  ///< By time of arrival.
+  std::multimap<Nanos, Message> in_flight_;  ///< By time of arrival.
   bool closed_ = false;
   TaskList receivers_{};
   Object object_;

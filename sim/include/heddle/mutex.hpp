@@ -8,8 +8,6 @@
 namespace heddle {
 namespace detail {
 
-class Kernel;
-
 class Lock {
  public:
   constexpr Lock(bool recursive, const char* name) noexcept
@@ -28,7 +26,7 @@ class Lock {
  private:
   friend class Condition;
   bool acquire(Op op, Nanos deadline);
-  void enter(Kernel& kernel);
+  void register_in(Execution& run);
 
   Gate free_{.open = true};
   std::uint32_t depth_ = 0;
@@ -73,8 +71,8 @@ class SharedMutex {
   void unlock_shared();
 
  private:
-  void enter(detail::Kernel& kernel);
-  void update(detail::Kernel& kernel, detail::TaskState* writer);
+  void register_in(detail::Execution& run);
+  void update(detail::Execution& run, detail::TaskState* writer);
 
   detail::Gate free_{.open = true};
   detail::Gate no_writer_{.open = true};

@@ -26,9 +26,9 @@ namespace detail {
 struct Closure {
   void* source;
   std::size_t size;
-  void (*move_to)(void* place, void* source);
-  void (*call)(void* place);
-  void (*destroy)(void* place);
+  void (*move_to)(void* storage, void* source);
+  void (*call)(void* storage);
+  void (*destroy)(void* storage);
 };
 
 template <class Function>
@@ -36,11 +36,11 @@ Closure closure_of(Function& function) {
   static_assert(std::is_invocable_v<Function&>, "a task takes no arguments");
   static_assert(alignof(Function) <= 64);
   return {&function, sizeof(Function),
-          [](void* place, void* source) {
-            ::new (place) Function(std::move(*static_cast<Function*>(source)));
+          [](void* storage, void* source) {
+            ::new (storage) Function(std::move(*static_cast<Function*>(source)));
           },
-          [](void* place) { static_cast<void>((*static_cast<Function*>(place))()); },
-          [](void* place) { static_cast<Function*>(place)->~Function(); }};
+          [](void* storage) { static_cast<void>((*static_cast<Function*>(storage))()); },
+          [](void* storage) { static_cast<Function*>(storage)->~Function(); }};
 }
 
 Task start_task(std::string_view name, const Closure& closure);

@@ -8,8 +8,8 @@
 
 #include "plain/real.hpp"
 #include "plain/runtime.hpp"
-#include "plain/shared_heap.hpp"
 
+using namespace heddle::detail;
 using namespace heddle::detail::plain;
 
 namespace {
@@ -18,21 +18,19 @@ constexpr std::size_t usual_alignment = alignof(std::max_align_t);
 
 void* allocate(std::size_t size, std::size_t alignment) {
   if (const Call call; call) {
-    if (void* block = call->host.arena.allocate(size, alignment)) return block;
-  } else if (in_forked_run() && this_thread != nullptr && alignment == usual_alignment) {
-    return allocate_shared(size);
+    if (void* block = call->runtime.arena().allocate(size, alignment)) return block;
   }
   return alignment == usual_alignment ? __libc_malloc(size) : __libc_memalign(alignment, size);
 }
 
-void release(void* block, std::uintptr_t caller) {
+void deallocate(void* block, std::uintptr_t caller) {
   if (block == nullptr) return;
-  if (is_shared(block)) return free_shared(block);
-  Arena* arena = Host::arena_of(block);
-  if (const Call call; call) call->on_free(*call.self, block, malloc_usable_size(block), caller);
+  Arena* arena = Region::arena_of(block);
+  if (const Call call; call)
+    call->memory.races.on_free(*call, block, malloc_usable_size(block), caller);
   if (arena == nullptr) return __libc_free(block);
   // Between runs, and on other OS threads, the block simply stays.
-  if (this_thread != nullptr && arena == &this_thread->runtime.host.arena) arena->free(block);
+  if (this_thread != nullptr && arena == &this_thread->runtime.arena()) arena->free(block);
 }
 
 }  // namespace
@@ -41,11 +39,10 @@ extern "C" {
 
 void* malloc(std::size_t size) noexcept { return allocate(size, usual_alignment); }
 
-void free(void* block) noexcept { release(block, HEDDLE_CALLER); }
+void free(void* block) noexcept { deallocate(block, HEDDLE_CALLER); }
 
 std::size_t malloc_usable_size(void* block) noexcept {
-  if (is_shared(block)) return shared_size(block);
-  const Arena* arena = Host::arena_of(block);
+  const Arena* arena = Region::arena_of(block);
   return arena != nullptr ? arena->size_of(block) : HEDDLE_REAL(malloc_usable_size)(block);
 }
 
@@ -58,12 +55,12 @@ void* calloc(std::size_t count, std::size_t each) noexcept {
 }
 
 void* realloc(void* block, std::size_t size) noexcept {
-  if (this_thread == nullptr && !is_shared(block) && Host::arena_of(block) == nullptr)
+  if (this_thread == nullptr && Region::arena_of(block) == nullptr)
     return __libc_realloc(block, size);
   void* moved = size != 0 || block == nullptr ? allocate(size, usual_alignment) : nullptr;
   if (block == nullptr || (moved == nullptr && size != 0)) return moved;
   if (moved != nullptr) std::memcpy(moved, block, std::min(size, malloc_usable_size(block)));
-  release(block, HEDDLE_CALLER);
+  deallocate(block, HEDDLE_CALLER);
   return moved;
 }
 
@@ -83,18 +80,18 @@ int posix_memalign(void** block, std::size_t alignment, std::size_t size) noexce
 
 int munmap(void* address, std::size_t size) noexcept {
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
-  if (const Call call; call) call->forget(begin, begin + size);
+  if (const Call call; call) call->memory.races.forget(begin, begin + size);
   return HEDDLE_REAL(munmap)(address, size);
 }
 
 // The build points heddle's own `new` and `delete` here, so that they stay out of the arena.
 void* heddle_new(std::size_t size) {
-  void* block = heap_is_shared() ? allocate_shared(size) : __libc_malloc(size);
+  void* block = __libc_malloc(size);
   if (block == nullptr) throw std::bad_alloc();
   return block;
 }
 
-void heddle_delete(void* block) noexcept { release(block, 0); }
-void heddle_delete_sized(void* block, std::size_t /*size*/) noexcept { release(block, 0); }
+void heddle_delete(void* block) noexcept { deallocate(block, 0); }
+void heddle_delete_sized(void* block, std::size_t /*size*/) noexcept { deallocate(block, 0); }
 
 }  // extern "C"

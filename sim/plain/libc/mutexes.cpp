@@ -2,101 +2,40 @@
 #include <pthread.h>
 
 #include <cstdio>
-#include <heddle/condition_variable.hpp>
 
-#include "plain/libc/use.hpp"
+#include "plain/clocks.hpp"
 #include "plain/real.hpp"
+#include "plain/sync/mutex.hpp"
 
 using namespace heddle::detail;
 using namespace heddle::detail::plain;
 
 namespace {
 
-constexpr const char* mutex_kind = "mutex";
-constexpr const char* condition_kind = "condition variable";
-
-int type_of(const pthread_mutex_t* mutex) { return mutex->__data.__kind & 3; }
-
-struct PlainLock : Lock {
-  // Recursion is counted outside, since one address may hold mutexes of several types in turn.
-  PlainLock() : Lock(false, nullptr) {}
-  using Lock::unlock_without_step;
-};
-
-PlainLock& lock_behind(const Use& use) {
-  return use.self.runtime.primitive_of<PlainLock>(use.sync, mutex_kind);
+MutexType type_of(const pthread_mutex_t* mutex) {
+  const int kind = mutex->__data.__kind & 3;
+  return kind == PTHREAD_MUTEX_RECURSIVE    ? MutexType::recursive
+         : kind == PTHREAD_MUTEX_ERRORCHECK ? MutexType::error_checking
+                                            : MutexType::normal;
 }
 
-int acquire(const Use& use, int type, Nanos deadline) {
-  if (use.self.runtime.kernel.observing()) {
-    lock_behind(use).lock();
-    return 0;
-  }
-  if (use.sync.owner == &use.self && type == PTHREAD_MUTEX_RECURSIVE) {
-    ++use.sync.count;
-    return 0;
-  }
-  if (use.sync.owner == &use.self && type == PTHREAD_MUTEX_ERRORCHECK && deadline != -never)
-    return EDEADLK;
-  if (deadline != never) use.self.runtime.on_try_lock();
-  if (deadline == -never ? !lock_behind(use).try_lock()
-                         : !lock_behind(use).try_lock_until(deadline_at(deadline))) {
-    return deadline == -never ? EBUSY : ETIMEDOUT;
-  }
-  use.sync.owner = &use.self;
-  use.sync.count = 1;
-  use.self.acquire(use.sync.clock);
-  return 0;
+MutexUse use_of(Thread& self, pthread_mutex_t* mutex, std::uintptr_t pc) {
+  return {self, mutex, "mutex", pc};
+}
+MutexUse use_of(Thread& self, pthread_spinlock_t* lock, std::uintptr_t pc) {
+  return {self, lock, "spinlock", pc};
+}
+MutexUse use_of(Thread& self, std::FILE* stream, std::uintptr_t pc) {
+  return {self, stream, "stream", pc};
+}
+ConditionUse use_of(Thread& self, pthread_cond_t* condition, std::uintptr_t pc) {
+  return {self, condition, "condition variable", pc};
 }
 
-int release(const Use& use, int type) {
-  if (use.self.runtime.kernel.observing()) return 0;
-  if (use.sync.owner != &use.self && type == PTHREAD_MUTEX_ERRORCHECK) return EPERM;
-  if (use.sync.owner == &use.self && --use.sync.count != 0) return 0;
-  if (use.sync.owner != &use.self || use.self.runtime.unlocking_is_a_step()) {
-    lock_behind(use).unlock();
-  } else {
-    lock_behind(use).unlock_without_step();
-  }
-  use.sync.owner = nullptr;
-  use.self.release(use.sync.clock);
-  return 0;
-}
-
-int lock_mutex(const Call& call, pthread_mutex_t* mutex, Nanos deadline, std::uintptr_t pc) {
-  return acquire(Use(call, mutex, mutex_kind, pc), type_of(mutex), deadline);
-}
-
-Condition& condition_behind(const Use& use) {
-  return use.self.runtime.primitive_of<Condition>(use.sync, condition_kind, nullptr);
-}
-
-int wait(const Call& call, pthread_cond_t* condition, pthread_mutex_t* mutex, Nanos deadline,
-         std::uintptr_t pc) {
-  // A condition may be destroyed once its waiters are notified, so a wait is not a use throughout.
-  Condition& waiters = condition_behind(Use(call, condition, condition_kind, pc));
-  const Use lock(call, mutex, mutex_kind, pc);
-  call->sync_at(condition, condition_kind).partner = &lock.sync;
-  const std::uint32_t depth = lock.sync.count;
-  lock.self.release(lock.sync.clock);
-  lock.sync.owner = nullptr;
-  const bool notified = waiters.wait(lock_behind(lock), deadline);
-  lock.sync.owner = &lock.self;
-  lock.sync.count = depth;
-  lock.self.acquire(lock.sync.clock);
-  return notified ? 0 : ETIMEDOUT;
-}
-
-int notify(const Call& call, pthread_cond_t* condition, bool all, std::uintptr_t pc) {
-  const Use use(call, condition, condition_kind, pc);
-  Condition& waiters = condition_behind(use);
-  // Nobody can begin or end a wait while the caller holds the mutex, so nobody can come between.
-  if (use.sync.partner != nullptr && use.sync.partner->owner == &use.self) {
-    waiters.notify_without_step(all);
-  } else {
-    all ? waiters.notify_all() : waiters.notify_one();
-  }
-  return 0;
+int wait_until(Thread& self, pthread_cond_t* condition, pthread_mutex_t* mutex, Nanos deadline,
+               std::uintptr_t pc) {
+  ConditionState& state = use_of(self, condition, pc).state;
+  return wait_on_condition(state, use_of(self, mutex, pc), deadline);
 }
 
 }  // namespace
@@ -105,21 +44,22 @@ extern "C" {
 
 [[gnu::flatten]] int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
   const Call call;
-  return call ? lock_mutex(call, mutex, never, HEDDLE_CALLER)
-              : HEDDLE_REAL(pthread_mutex_lock)(mutex);
+  if (!call) return HEDDLE_REAL(pthread_mutex_lock)(mutex);
+  return lock_mutex(use_of(*call, mutex, HEDDLE_CALLER), type_of(mutex), never);
 }
 
 int pthread_mutex_trylock(pthread_mutex_t* mutex) noexcept {
   const Call call;
-  return call ? lock_mutex(call, mutex, -never, HEDDLE_CALLER)
-              : HEDDLE_REAL(pthread_mutex_trylock)(mutex);
+  if (!call) return HEDDLE_REAL(pthread_mutex_trylock)(mutex);
+  return lock_mutex(use_of(*call, mutex, HEDDLE_CALLER), type_of(mutex), no_wait);
 }
 
 int pthread_mutex_clocklock(pthread_mutex_t* mutex, clockid_t clock,
                             const timespec* time) noexcept {
   const Call call;
-  return call ? lock_mutex(call, mutex, kernel_time(call->kernel, clock, *time), HEDDLE_CALLER)
-              : HEDDLE_REAL(pthread_mutex_clocklock)(mutex, clock, time);
+  if (!call) return HEDDLE_REAL(pthread_mutex_clocklock)(mutex, clock, time);
+  return lock_mutex(use_of(*call, mutex, HEDDLE_CALLER), type_of(mutex),
+                    virtual_time(call->run, clock, *time));
 }
 
 int pthread_mutex_timedlock(pthread_mutex_t* mutex, const timespec* time) noexcept {
@@ -128,65 +68,65 @@ int pthread_mutex_timedlock(pthread_mutex_t* mutex, const timespec* time) noexce
 
 [[gnu::flatten]] int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
   const Call call;
-  return call ? release(Use(call, mutex, mutex_kind, HEDDLE_CALLER), type_of(mutex))
-              : HEDDLE_REAL(pthread_mutex_unlock)(mutex);
+  if (!call) return HEDDLE_REAL(pthread_mutex_unlock)(mutex);
+  return unlock_mutex(use_of(*call, mutex, HEDDLE_CALLER), type_of(mutex));
 }
 
 int pthread_mutex_destroy(pthread_mutex_t* mutex) noexcept {
   const Call call;
   if (!call) return HEDDLE_REAL(pthread_mutex_destroy)(mutex);
-  Use(call, mutex, mutex_kind, HEDDLE_CALLER).destroy();
+  use_of(*call, mutex, HEDDLE_CALLER).destroy();
   return 0;
 }
 
 int pthread_spin_lock(pthread_spinlock_t* lock) noexcept {
   const Call call;
-  return call ? acquire(Use(call, lock, "spinlock", HEDDLE_CALLER), PTHREAD_MUTEX_NORMAL, never)
-              : HEDDLE_REAL(pthread_spin_lock)(lock);
+  if (!call) return HEDDLE_REAL(pthread_spin_lock)(lock);
+  return lock_mutex(use_of(*call, lock, HEDDLE_CALLER), MutexType::normal, never);
 }
 
 int pthread_spin_trylock(pthread_spinlock_t* lock) noexcept {
   const Call call;
-  return call ? acquire(Use(call, lock, "spinlock", HEDDLE_CALLER), PTHREAD_MUTEX_NORMAL, -never)
-              : HEDDLE_REAL(pthread_spin_trylock)(lock);
+  if (!call) return HEDDLE_REAL(pthread_spin_trylock)(lock);
+  return lock_mutex(use_of(*call, lock, HEDDLE_CALLER), MutexType::normal, no_wait);
 }
 
 int pthread_spin_unlock(pthread_spinlock_t* lock) noexcept {
   const Call call;
-  return call ? release(Use(call, lock, "spinlock", HEDDLE_CALLER), PTHREAD_MUTEX_NORMAL)
-              : HEDDLE_REAL(pthread_spin_unlock)(lock);
+  if (!call) return HEDDLE_REAL(pthread_spin_unlock)(lock);
+  return unlock_mutex(use_of(*call, lock, HEDDLE_CALLER), MutexType::normal);
 }
 
 // The real lock stays free, so printf inside never blocks; it takes no step, so it is never torn.
 void flockfile(std::FILE* stream) noexcept {
   const Call call;
   if (!call) return HEDDLE_REAL(flockfile)(stream);
-  acquire(Use(call, stream, "stream", HEDDLE_CALLER), PTHREAD_MUTEX_RECURSIVE, never);
+  lock_mutex(use_of(*call, stream, HEDDLE_CALLER), MutexType::recursive, never);
 }
 
 int ftrylockfile(std::FILE* stream) noexcept {
   const Call call;
-  return call ? acquire(Use(call, stream, "stream", HEDDLE_CALLER), PTHREAD_MUTEX_RECURSIVE, -never)
-              : HEDDLE_REAL(ftrylockfile)(stream);
+  if (!call) return HEDDLE_REAL(ftrylockfile)(stream);
+  return lock_mutex(use_of(*call, stream, HEDDLE_CALLER), MutexType::recursive, no_wait);
 }
 
 void funlockfile(std::FILE* stream) noexcept {
   const Call call;
   if (!call) return HEDDLE_REAL(funlockfile)(stream);
-  release(Use(call, stream, "stream", HEDDLE_CALLER), PTHREAD_MUTEX_RECURSIVE);
+  unlock_mutex(use_of(*call, stream, HEDDLE_CALLER), MutexType::recursive);
 }
 
 [[gnu::flatten]] int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
   const Call call;
-  return call ? wait(call, condition, mutex, never, HEDDLE_CALLER)
-              : HEDDLE_REAL(pthread_cond_wait)(condition, mutex);
+  if (!call) return HEDDLE_REAL(pthread_cond_wait)(condition, mutex);
+  return wait_until(*call, condition, mutex, never, HEDDLE_CALLER);
 }
 
 int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock,
                            const timespec* time) {
   const Call call;
-  return call ? wait(call, condition, mutex, kernel_time(call->kernel, clock, *time), HEDDLE_CALLER)
-              : HEDDLE_REAL(pthread_cond_clockwait)(condition, mutex, clock, time);
+  if (!call) return HEDDLE_REAL(pthread_cond_clockwait)(condition, mutex, clock, time);
+  return wait_until(*call, condition, mutex, virtual_time(call->run, clock, *time), HEDDLE_CALLER);
 }
 
 int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
@@ -199,21 +139,23 @@ int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
 
 [[gnu::flatten]] int pthread_cond_signal(pthread_cond_t* condition) noexcept {
   const Call call;
-  return call ? notify(call, condition, false, HEDDLE_CALLER)
-              : HEDDLE_REAL(pthread_cond_signal)(condition);
+  if (!call) return HEDDLE_REAL(pthread_cond_signal)(condition);
+  notify_condition(use_of(*call, condition, HEDDLE_CALLER), false);
+  return 0;
 }
 
 int pthread_cond_broadcast(pthread_cond_t* condition) noexcept {
   const Call call;
-  return call ? notify(call, condition, true, HEDDLE_CALLER)
-              : HEDDLE_REAL(pthread_cond_broadcast)(condition);
+  if (!call) return HEDDLE_REAL(pthread_cond_broadcast)(condition);
+  notify_condition(use_of(*call, condition, HEDDLE_CALLER), true);
+  return 0;
 }
 
 int pthread_cond_destroy(pthread_cond_t* condition) noexcept {
   const Call call;
   if (!call) return HEDDLE_REAL(pthread_cond_destroy)(condition);
-  Use use(call, condition, condition_kind, HEDDLE_CALLER);
-  use.destroy(condition_behind(use).in_use());
+  const ConditionUse use = use_of(*call, condition, HEDDLE_CALLER);
+  use.destroy(use.state.waiters.in_use());
   return 0;
 }
 

@@ -5,52 +5,34 @@
 
 #include <ctime>
 
+#include "kernel/choosing.hpp"
+#include "kernel/waiting.hpp"
+#include "plain/clocks.hpp"
 #include "plain/real.hpp"
-#include "plain/runtime.hpp"
+#include "plain/thread.hpp"
 
 using namespace heddle::detail;
 using namespace heddle::detail::plain;
 
 namespace {
 
-constexpr Nanos second = 1'000'000'000;
-
-/// The kernel's time at which `clock` read zero.
-Nanos epoch_of(Kernel& kernel, clockid_t clock) {
-  constexpr Nanos uptime = 86'400 * second;
-  if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI) return 0;
-  const bool counts_work = clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
-  return kernel.rules().start - (counts_work ? 0 : uptime);
-}
-
-Nanos nanos_of(const timespec& time) {
-  return saturating_add(to_nanos(std::chrono::seconds(time.tv_sec)), time.tv_nsec);
-}
-
 void fill_with_entropy(const Call& call, void* buffer, std::size_t size) {
   // One choice seeds a stream: a shrunk choice for each number would be 0 for ever, and a
   // distribution that rejects 0 would never return.
-  std::optional<Rng>& entropy = call.self->entropy;
-  if (!entropy) entropy.emplace(call->kernel.choose(ChoiceKind::draw_seed, UINT64_MAX));
+  std::optional<Rng>& entropy = call->entropy;
+  if (!entropy) entropy.emplace(choose_value(call->run, ChoiceKind::draw_seed, UINT64_MAX));
   for (std::byte& byte : std::span(static_cast<std::byte*>(buffer), size))
     byte = static_cast<std::byte>(entropy->next());
 }
 
 }  // namespace
 
-Nanos plain::kernel_time(Kernel& kernel, clockid_t clock, const timespec& time) {
-  const Nanos nanos = nanos_of(time);
-  // -never stands for a try that does not wait.
-  return nanos == never ? never
-                        : std::max(saturating_add(nanos, epoch_of(kernel, clock)), Nanos{0});
-}
-
 extern "C" {
 
 int clock_gettime(clockid_t clock, timespec* time) noexcept {
   const Call call;
   if (!call) return HEDDLE_REAL(clock_gettime)(clock, time);
-  const Nanos now = heddle::Clock::now().time_since_epoch().count() - epoch_of(call->kernel, clock);
+  const Nanos now = heddle::Clock::now().time_since_epoch().count() - epoch_of(call->run, clock);
   *time = {now / second, now % second};
   return 0;
 }
@@ -82,16 +64,14 @@ int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* 
   const Call call;
   if (!call) return HEDDLE_REAL(clock_nanosleep)(clock, flags, time, left);
   if (time->tv_sec < 0 || time->tv_nsec < 0 || time->tv_nsec >= second) return EINVAL;
-  Kernel& kernel = call->kernel;
-  kernel.sleep_until((flags & TIMER_ABSTIME) != 0 ? kernel_time(kernel, clock, *time)
-                                                  : saturating_add(kernel.now(), nanos_of(*time)));
+  Execution& run = call->run;
+  sleep_until(run, (flags & TIMER_ABSTIME) != 0 ? virtual_time(run, clock, *time)
+                                                : saturating_add(run.now(), nanos_of(*time)));
   return 0;
 }
 
 int nanosleep(const timespec* span, timespec* left) {
-  const int error = clock_nanosleep(CLOCK_MONOTONIC, 0, span, left);
-  if (error != 0) errno = error;
-  return error != 0 ? -1 : 0;
+  return through_errno(clock_nanosleep(CLOCK_MONOTONIC, 0, span, left));
 }
 
 int usleep(useconds_t microseconds) {

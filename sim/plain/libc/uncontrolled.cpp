@@ -15,14 +15,14 @@
 #include <cstdlib>
 
 #include "plain/real.hpp"
-#include "plain/runtime.hpp"
+#include "plain/thread.hpp"
 
 using namespace heddle::detail::plain;
 
 namespace {
 
 void refuse(const char* name) {
-  if (const Call call; call) call->give_up(name);
+  if (const Call call; call) give_up(*call, name);
 }
 
 void refuse_unless_ready(const char* name, int descriptor, int flags = 0) {
@@ -31,7 +31,7 @@ void refuse_unless_ready(const char* name, int descriptor, int flags = 0) {
     return;
   pollfd entry{descriptor, POLLIN, 0};
   if (HEDDLE_REAL(poll)(&entry, 1, 0) == 0)
-    call->give_up(std::string(name) + " on a descriptor with nothing to read");
+    give_up(*call, std::string(name) + " on a descriptor with nothing to read");
 }
 
 /// Within a run, a wait for descriptors only looks. It may go on if something is ready.

@@ -50,6 +50,9 @@ enum class Op : std::uint8_t {
   exit,
 };
 
+class Execution;
+
+/// A key for an object that the current task is making; 0 outside a run.
 std::uint64_t next_object_key() noexcept;
 void destroyed_in_use(Object& object) noexcept;
 
@@ -60,6 +63,8 @@ struct Object {
       : kind(its_kind), name(its_name) {
     if (!std::is_constant_evaluated()) key = next_object_key();
   }
+  constexpr Object(const char* its_kind, const char* its_name, std::uint64_t its_key) noexcept
+      : key(its_key), kind(its_kind), name(its_name) {}
   Object(const Object&) = delete;
   Object& operator=(const Object&) = delete;
   ~Object() {
@@ -74,7 +79,7 @@ struct Object {
   const char* name;
 };
 
-/// Some tasks, kept in a list that the kernel lends while there are any.
+/// A handle to a list of tasks. The scheduler holds the storage, for as long as it is not empty.
 struct TaskList {
   std::uint32_t index = 0;
   [[nodiscard]] bool empty() const { return index == 0; }
@@ -84,11 +89,11 @@ struct TaskList {
 struct Gate {
   bool open = false;
   TaskList parked{};
-  std::uint32_t ready = 0;      ///< Tasks with the strategy that can move only while it is open.
+  std::uint32_t ready = 0;      ///< Tasks in the ready set that are runnable only while it is open.
   TaskState* holder = nullptr;  ///< The one task that can open it, where there is one.
 };
 
-/// Whether this run is the one that is written down. Text for the story is built only then.
+/// Whether this run keeps a journal. Text for the story of a failure is built only then.
 bool recording() noexcept;
 
 }  // namespace heddle::detail

@@ -25,7 +25,7 @@ class Mailbox {  // many producers, one consumer
       items.push_back(item);
     }
   }
-  std::optional<int> get(std::chrono::milliseconds patience) {
+  std::optional<int> get(std::chrono::milliseconds limits) {
     std::unique_lock lock(mutex);
     if (!items.empty()) {
       int item = items.front();
@@ -34,7 +34,7 @@ class Mailbox {  // many producers, one consumer
     }
     std::future<int> delivery = getter.emplace().get_future();
     lock.unlock();
-    if (delivery.wait_for(patience) == std::future_status::ready) return delivery.get();
+    if (delivery.wait_for(limits) == std::future_status::ready) return delivery.get();
     lock.lock();
 #ifdef FIXED
     if (!getter) return delivery.get();

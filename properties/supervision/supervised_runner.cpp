@@ -1,0 +1,63 @@
+#include "supervision/supervised_runner.hpp"
+
+#include <csignal>
+
+namespace heddle::detail {
+namespace {
+
+/// Only this process writes the counter, so it needs no locked instruction.
+void increment(std::atomic<std::uint64_t>& counter) {
+  counter.store(counter.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+SupervisedRunner::SupervisedRunner(Body body, Rules rules, EngineOptions engine,
+                                   const RunMode& mode)
+    : mode_(mode),
+      heartbeat_(mode.supervisor != nullptr ? &mode.supervisor->heartbeat() : nullptr),
+      in_process_(std::move(body), std::move(rules), std::move(engine)) {
+  if (heartbeat_ == nullptr && mode.break_at == 0) return;
+  add_observer_ = [this](Execution& run) {
+    run.observers.add(*this, mode_.break_at != 0 ? Interest::everything : Interest::checkpoints);
+  };
+}
+
+RunResult& SupervisedRunner::run(const Request& request) {
+  const bool forks = needs_fork();
+  if (heartbeat_ != nullptr) increment(heartbeat_->runs_begun);
+  if (forks) return forking().run(request);
+  if (heartbeat_ != nullptr) heartbeat_->in_run.store(true, std::memory_order_relaxed);
+  RunResult& result = in_process_.run(request, add_observer_);
+  if (heartbeat_ != nullptr) heartbeat_->in_run.store(false, std::memory_order_relaxed);
+  return result;
+}
+
+bool SupervisedRunner::needs_fork() const {
+  // A debugger would not follow the fork, and there is only the one run to make.
+  if (mode_.break_at != 0) return false;
+  return mode_.whole_program || (heartbeat_ != nullptr && heartbeat_->forks &&
+                                 heartbeat_->runs_begun >= heartbeat_->forks_from);
+}
+
+ForkRunner& SupervisedRunner::forking() {
+  if (forking_) return *forking_;
+  ForkOptions options{.whole_program = mode_.whole_program};
+  if (heartbeat_ != nullptr) {
+    options.limits = heartbeat_->limits;
+    options.expects_hang = heartbeat_->expects_hang;
+  }
+  return forking_.emplace(in_process_, options);
+}
+
+void SupervisedRunner::on_checkpoint() {
+  if (heartbeat_ != nullptr) increment(heartbeat_->checkpoints);
+}
+
+void SupervisedRunner::on_step(const TaskState& /*task*/) {
+  const Execution& run = *current_run;
+  if (run.steps() == mode_.break_at && run.journal != nullptr && run.journal->takes_backtraces())
+    std::raise(SIGTRAP);
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "runner/fork_runner.hpp"
+#include "supervision/supervisor_link.hpp"
+
+namespace heddle::detail {
+
+/// The circumstances in which a process makes its runs. Each front door finds them out once.
+struct RunMode {
+  SupervisorLink* supervisor = nullptr;
+  /// The step at which a run that is for a report stops in the debugger; 0 for none.
+  std::uint64_t break_at = 0;
+  /// The body is the `main` of a program, so every run needs a process of its own.
+  bool whole_program = false;
+};
+
+/// The runner of every front door. It makes a run in this process or in a fork, as the mode and the
+/// supervisor ask, and keeps the heartbeat going.
+class SupervisedRunner final : public Runner, private StepObserver {
+ public:
+  SupervisedRunner(Body body, Rules rules, EngineOptions engine, const RunMode& mode);
+
+  RunResult& run(const Request& request) override;
+  Rules& rules() override { return in_process_.rules(); }
+
+ private:
+  void on_checkpoint() override;
+  void on_step(const TaskState& task) override;
+  [[nodiscard]] bool needs_fork() const;
+  ForkRunner& forking();
+
+  RunMode mode_;
+  Heartbeat* heartbeat_;
+  InProcessRunner in_process_;
+  InProcessRunner::Setup add_observer_;
+  std::optional<ForkRunner> forking_;
+};
+
+}  // namespace heddle::detail

@@ -1,0 +1,36 @@
+// Putting failures into words. Nothing here changes a run.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/outcome.hpp"
+
+namespace heddle::detail {
+
+/// A failure that is about the state of several tasks, and not about one line.
+struct Diagnosis {
+  const char* property;
+  std::string message;
+  std::vector<TaskActivity> culprits;
+};
+
+/// "mutex accounts", or "mutex#3" for one without a name.
+std::string name_of(const Object& object);
+
+/// What the exception that is being handled says.
+std::string describe_current_exception();
+
+/// Whether `waiter` waits for a lock whose holder waits, in the end, for one that `waiter` holds.
+bool is_in_lock_cycle(const TaskState& waiter);
+
+Diagnosis diagnose_lock_cycle(const Execution& run, const TaskState& waiter);
+Diagnosis diagnose_deadlock(const Execution& run);
+Diagnosis diagnose_step_limit(const Execution& run);
+Diagnosis diagnose_endless_events(const Execution& run);
+Diagnosis diagnose_destroyed_in_use(const Execution& run, const Object& object);
+/// For a body that has returned. Nothing if every unfinished task is detached.
+std::optional<Diagnosis> diagnose_leak(const Execution& run);
+
+}  // namespace heddle::detail

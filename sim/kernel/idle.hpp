@@ -1,0 +1,23 @@
+// What happens when no task is runnable.
+#pragma once
+
+#include <cstdint>
+#include <heddle/detail/object.hpp>
+
+namespace heddle::detail {
+
+struct IdleState {
+  TaskList settling{};               ///< The tasks that wait in `heddle::settle`.
+  std::uint32_t stalled = 0;         ///< How many tasks are in a stall: slow, but not blocked.
+  std::uint64_t last_time_step = 0;  ///< The step count when time last moved.
+  std::uint64_t events_run = 0;
+};
+
+/// Tries in turn, until a task is runnable: releasing spinners, releasing a task that waits to
+/// settle, and moving time on. False if the run has ended instead, as it does in a deadlock.
+bool make_a_task_runnable(Execution& run);
+
+/// Whether anything could still happen if the current task blocked for good.
+bool others_can_go_on(const Execution& run);
+
+}  // namespace heddle::detail

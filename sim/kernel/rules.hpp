@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <heddle/clock.hpp>
+#include <heddle/fault.hpp>
+#include <string>
+#include <vector>
+
+namespace heddle::detail {
+
+/// Operations of instrumented code that are steps only once a run has shown that their order
+/// matters.
+struct ExtraSteps {
+  [[nodiscard]] bool empty() const { return !unlocks && racing_accesses.empty(); }
+  [[nodiscard]] bool has_access(std::uint64_t code_offset) const {
+    return std::ranges::binary_search(racing_accesses, code_offset);
+  }
+  void add_access(std::uint64_t code_offset) {
+    if (!has_access(code_offset))
+      racing_accesses.insert(std::ranges::upper_bound(racing_accesses, code_offset), code_offset);
+  }
+  void add(const ExtraSteps& more) {
+    unlocks |= more.unlocks;
+    for (const std::uint64_t code_offset : more.racing_accesses) add_access(code_offset);
+  }
+  friend bool operator==(const ExtraSteps&, const ExtraSteps&) = default;
+
+  /// Only a lock that can fail can tell whether another thread is just about to unlock. So
+  /// unlocking a mutex is a step once the program has been seen to try one.
+  bool unlocks = false;
+  /// Where in the code the accesses are that have raced without being reported. Sorted.
+  std::vector<std::uint64_t> racing_accesses{};
+};
+
+/// Everything but the choices that decides how a run goes. Traces store it.
+struct Rules {
+  std::uint64_t max_steps = 1'000'000;
+  Nanos start = default_start;
+  std::uint64_t stack_size = std::uint64_t{1} << 20;
+  bool spurious_wakeups = true;
+  std::vector<std::string> muted{};  ///< Properties that are not checked.
+  Nanos max_stall = 0;
+  std::vector<Fault> faults{};
+
+  // For instrumented code.
+  bool races = true;  ///< Whether data races are reported.
+  std::vector<std::string> suppressions{};
+  ExtraSteps extra_steps{};
+};
+
+}  // namespace heddle::detail

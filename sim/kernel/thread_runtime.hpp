@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+#include "kernel/outcome.hpp"
+#include "kernel/task.hpp"
+
+namespace heddle::detail {
+
+/// Makes tasks look like the threads of the C library. An engine that is given one runs plain
+/// threads: each task has its own thread-local variables, and none is unwound when a run ends.
+class ThreadRuntime {
+ public:
+  virtual ~ThreadRuntime() = default;
+
+  virtual void begin_run(Execution& run) = 0;
+  virtual void end_run() = 0;
+
+  /// Gives a new task its thread-local block. `parent` is null for the body.
+  virtual void on_spawn(TaskState& task, const TaskState* parent) = 0;
+  /// Runs on a task before its body.
+  virtual void on_start() = 0;
+  /// Runs on a task after its body.
+  virtual void on_exit() = 0;
+  /// The current task begins or ends the call of a watch or an observable.
+  virtual void on_watch(bool begins) = 0;
+  /// The current task has entered or left a generator.
+  virtual void on_generator() = 0;
+  /// More words for what a blocked task waits for; "" if there are none.
+  [[nodiscard]] virtual std::string describe_wait(const TaskState& task) const = 0;
+
+  /// Called in a forked process, before its run.
+  virtual void after_fork() = 0;
+  /// Takes over what a forked run has looked up, so that later ones need not.
+  virtual void learn_from(const Rules& rules, const Outcome& outcome) = 0;
+};
+
+}  // namespace heddle::detail

@@ -1,0 +1,33 @@
+#include <heddle/atomic.hpp>
+
+#include "kernel/choosing.hpp"
+#include "kernel/waiting.hpp"
+
+namespace heddle::detail {
+
+[[gnu::flatten]] void AtomicCore::step(Op op) { Execution::current("Atomic").step(object_, op); }
+
+void AtomicCore::unchanged() { current_run->mark_idle(); }
+
+bool AtomicCore::fails_spuriously() {
+  if (!choose_spurious(*current_run)) return false;
+  if (current_run->recording()) describe("failed spuriously,");
+  return true;
+}
+
+void AtomicCore::describe(std::string_view text) { current_run->journal->describe_step(text); }
+
+bool AtomicCore::sleep(Nanos deadline) {
+  return wait_in(*current_run, sleepers_, object_, Op::changed, deadline) == Wake::opened;
+}
+
+std::uint32_t AtomicCore::wake(std::uint32_t most) {
+  step(Op::notify);
+  Execution& run = *current_run;
+  std::uint32_t woken = 0;
+  for (; woken < most && !sleepers_.empty(); ++woken)
+    notify(run, most < all ? *take_any_waiter(run, sleepers_) : *take_last_waiter(run, sleepers_));
+  return woken;
+}
+
+}  // namespace heddle::detail

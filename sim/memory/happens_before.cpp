@@ -1,0 +1,66 @@
+#include "memory/happens_before.hpp"
+
+namespace heddle::detail {
+
+HappensBefore::HappensBefore(Execution& run, std::pmr::memory_resource& memory)
+    : published_at_exit(memory),
+      exceptions(memory),
+      run_(run),
+      memory_(memory),
+      tasks_(&memory),
+      object_clocks_(&memory) {
+  run.observers.add(*this);
+}
+
+void HappensBefore::add_task(TaskMemory& task, TaskMemory* parent) {
+  if (parent != nullptr) parent->release(task.clock);
+  task.time = task.clock.tick(task.id);
+  tasks_.push_back(&task);
+}
+
+void HappensBefore::finish_task(TaskMemory& task) {
+  task.used_objects.push_back(task.task.self.id);
+  release_used_objects(task);
+}
+
+void HappensBefore::acquire_everything(TaskMemory& self) {
+  for (TaskMemory* other : tasks_) {
+    if (other != &self) other->release(self.clock);
+  }
+}
+
+void HappensBefore::before_step(const TaskState& task, Op /*next*/) {
+  if (TaskMemory& self = memory_of(task); !self.used_objects.empty()) release_used_objects(self);
+}
+
+void HappensBefore::on_step(const TaskState& task) {
+  TaskMemory& self = memory_of(task);
+  if (self.in_runtime) return;
+  if (task.pending.op == Op::settle) acquire_everything(self);
+  // Two operations of a scenario are no more ordered than two calls from threads would be.
+  if (task.pending.op != Op::call) use(self, *task.pending.object);
+}
+
+void HappensBefore::on_touch(const Object* object, bool /*writes*/) {
+  if (!run_.in_task() || object == nullptr) return;
+  TaskMemory& self = memory_of(run_.task());
+  if (!self.in_runtime && !run_.watches.active() && object != run_.unguarded_data)
+    use(self, *object);
+}
+
+[[gnu::noinline]] void HappensBefore::use(TaskMemory& self, const Object& object) {
+  if (&object == &run_.clock) return;
+  self.acquire(clock_of(object.id));
+  self.used_objects.push_back(object.id);
+}
+
+[[gnu::noinline]] void HappensBefore::release_used_objects(TaskMemory& self) {
+  for (const std::uint32_t object : self.used_objects) self.release(clock_of(object));
+  self.used_objects.clear();
+}
+
+VectorClock& HappensBefore::clock_of(std::uint32_t object) {
+  return object_clocks_.try_emplace(object, memory_).first->second;
+}
+
+}  // namespace heddle::detail

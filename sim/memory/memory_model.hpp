@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory_resource>
+
+#include "memory/happens_before.hpp"
+#include "memory/race_detector.hpp"
+
+namespace heddle::detail {
+
+/// All that one instrumented run knows of the program's memory. It lives in `storage`, and is
+/// dropped with that, with no destructor run.
+struct MemoryModel {
+  MemoryModel(Execution& its_run, Shadow& shadow, const Arena& arena, FrameClassifier& classifier,
+              std::pmr::memory_resource& its_storage)
+      : run(its_run),
+        storage(its_storage),
+        order(run, storage),
+        races(run, shadow, arena, classifier, storage) {}
+
+  Execution& run;
+  std::pmr::memory_resource& storage;
+  HappensBefore order;
+  RaceDetector races;
+};
+
+}  // namespace heddle::detail

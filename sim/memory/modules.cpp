@@ -1,0 +1,64 @@
+#include "memory/modules.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <array>
+#include <atomic>
+#include <string_view>
+
+extern "C" const char __executable_start[];
+extern "C" const char __etext[];
+
+namespace heddle::detail {
+namespace {
+
+std::array<std::atomic<const link_map*>, 256> instrumented_libraries;
+
+bool in_executable(std::uintptr_t address) {
+  return address >= reinterpret_cast<std::uintptr_t>(__executable_start) &&
+         address < reinterpret_cast<std::uintptr_t>(__etext);
+}
+
+const link_map* module_of(std::uintptr_t address) {
+  dl_find_object found{};
+  return _dl_find_object(reinterpret_cast<void*>(address), &found) == 0 ? found.dlfo_link_map
+                                                                        : nullptr;
+}
+
+}  // namespace
+
+bool is_instrumented(std::uintptr_t address) {
+  if (in_executable(address)) return true;
+  const link_map* module = module_of(address);
+  for (const auto& library : instrumented_libraries) {
+    if (library == nullptr || library == module) return library != nullptr;
+  }
+  return false;
+}
+
+bool is_prebuilt(std::uintptr_t address) {
+  const link_map* module = is_instrumented(address) ? nullptr : module_of(address);
+  const auto named = [&](std::string_view part) {
+    return std::string_view(module->l_name).find(part) != std::string_view::npos;
+  };
+  return module != nullptr && !named("/libc.so") && !named("/libstdc++") && !named("/libgcc_s") &&
+         !named("/libboost_context");
+}
+
+std::uint64_t code_offset_of(std::uintptr_t address) {
+  if (in_executable(address)) return address - reinterpret_cast<std::uintptr_t>(__executable_start);
+  // Two libraries may share a number, which makes one more access a step and does no harm.
+  const link_map* module = module_of(address);
+  return std::uint64_t{1} << 40 | (module != nullptr ? address - module->l_addr : 0);
+}
+
+void register_instrumented(std::uintptr_t address) {
+  if (is_instrumented(address)) return;
+  const link_map* module = module_of(address);
+  for (auto& library : instrumented_libraries) {
+    if (const link_map* empty = nullptr; library.compare_exchange_strong(empty, module)) return;
+  }
+}
+
+}  // namespace heddle::detail

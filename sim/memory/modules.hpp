@@ -1,0 +1,21 @@
+// Which executable or library some code belongs to.
+#pragma once
+
+#include <cstdint>
+
+namespace heddle::detail {
+
+/// Says that the module which holds the code at `address` is instrumented.
+void register_instrumented(std::uintptr_t address);
+
+/// Whether the code at `address` was compiled with heddle's instrumentation.
+bool is_instrumented(std::uintptr_t address);
+
+/// Whether the code at `address` belongs to a library that is not instrumented, other than the C
+/// and C++ runtimes and what heddle itself uses.
+bool is_prebuilt(std::uintptr_t address);
+
+/// A number for the code at `address` that address randomisation does not change. It is never 0.
+std::uint64_t code_offset_of(std::uintptr_t address);
+
+}  // namespace heddle::detail

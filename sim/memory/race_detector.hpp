@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory_resource>
+#include <tuple>
+#include <vector>
+
+#include "kernel/execution.hpp"
+#include "memory/arena.hpp"
+#include "memory/location.hpp"
+#include "memory/race_filter.hpp"
+#include "memory/shadow.hpp"
+
+namespace heddle::detail {
+
+/// Finds the data races and the uses after free of one instrumented run. `pc` is always the return
+/// address in the code that made the access.
+class RaceDetector {
+ public:
+  RaceDetector(Execution& run, Shadow& shadow, const Arena& arena, FrameClassifier& classifier,
+               std::pmr::memory_resource& memory)
+      : run_(run), shadow_(shadow), arena_(arena), classifier_(classifier), memory_(memory) {}
+
+  /// Checks an access, and records it.
+  void access(TaskMemory& self, const volatile void* address, std::size_t size, Mode mode,
+              std::uintptr_t pc);
+  /// For an access that is not atomic. It is a step as well if accesses from `pc` are known to
+  /// race.
+  void plain_access(TaskMemory& self, const volatile void* address, std::size_t size, Mode mode,
+                    std::uintptr_t pc);
+  void check_not_freed(TaskMemory& self, const void* address, bool writes, std::uintptr_t pc) {
+    if (arena_.is_freed(address)) [[unlikely]]
+      fail_for_use_after_free(self, reinterpret_cast<std::uintptr_t>(address),
+                              writes ? "writes to it" : "uses it", pc);
+  }
+  /// Freeing a block counts as writing all of it.
+  void on_free(TaskMemory& self, void* block, std::size_t size, std::uintptr_t pc);
+  /// The memory is going to hold something else.
+  void forget(std::uintptr_t begin, std::uintptr_t end) { shadow_.forget(begin, end); }
+
+  /// `kind` names it in reports if this is its first use.
+  Location& location_at(const volatile void* address, const char* kind) {
+    const auto number = reinterpret_cast<std::uintptr_t>(address);
+    Word& word = shadow_.word_at(number);
+    for (Location* location = word.locations; location != nullptr; location = location->next) {
+      if (location->address == number) return *location;
+    }
+    return add_location(word, number, kind);
+  }
+
+  /// Sets `TaskMemory::fast_shadow` as things stand for that task.
+  void update_fast_shadow(TaskMemory& task) const;
+
+ private:
+  struct FreedBlock {
+    std::uintptr_t begin;
+    std::size_t size;
+    TaskId task;
+    std::uint32_t backtrace;
+  };
+
+  Location& add_location(Word& word, std::uintptr_t address, const char* kind);
+  /// `action` is null for a read or a write.
+  void on_race(TaskMemory& self, std::uintptr_t word, const Access& later, const Access& earlier,
+               const char* action);
+  [[noreturn]] void fail_for_use_after_free(TaskMemory& self, std::uintptr_t address,
+                                            const char* action, std::uintptr_t pc);
+  std::uint32_t backtrace_of(const TaskMemory& self, std::uintptr_t pc);
+
+  Execution& run_;
+  Shadow& shadow_;
+  const Arena& arena_;
+  FrameClassifier& classifier_;
+  std::pmr::memory_resource& memory_;
+  // Kept only in a run that is for a report.
+  /// By word, `pc` and task.
+  std::pmr::map<std::tuple<std::uintptr_t, std::uintptr_t, TaskId>, std::uint32_t> backtraces_{
+      &memory_};
+  std::pmr::vector<FreedBlock> freed_{&memory_};
+};
+
+/// Records an access of up to a word without the race detector, if the word is in the cache and the
+/// access races with nothing. False if the race detector must see it after all.
+template <std::size_t size, Mode mode>
+[[gnu::always_inline]] inline bool try_fast_access(const TaskMemory& self, std::uintptr_t address,
+                                                   std::uintptr_t pc) {
+  if (self.fast_shadow == nullptr || size > Shadow::word_size || address % size != 0) [[unlikely]]
+    return false;
+  Word* word = self.fast_shadow->recent_word_at(address);
+  if (word == nullptr || (mode == Mode::write && word->locations != nullptr)) [[unlikely]]
+    return false;
+  const std::uint32_t bytes = size >= 8 ? 0xff : ((1U << size) - 1) << address % Shadow::word_size;
+  const std::uint32_t tag = Access::tag_of(self.id, mode, bytes);
+  if (word->add_in_order(size == 8 ? 0 : address / 4 % 2, tag, self.time, pc, self.clock))
+      [[likely]]
+    return true;
+  return word->repeat(tag, self.time, pc);
+}
+
+}  // namespace heddle::detail

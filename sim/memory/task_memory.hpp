@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory_resource>
+#include <vector>
+
+#include "kernel/task.hpp"
+#include "memory/shadow.hpp"
+#include "memory/vector_clock.hpp"
+
+namespace heddle::detail {
+
+/// What the memory model keeps of one instrumented task.
+struct TaskMemory {
+  TaskMemory(TaskState& its_task, std::pmr::memory_resource& memory)
+      : task(its_task),
+        id(its_task.id),
+        clock(memory),
+        seen_relaxed(memory),
+        at_release_fence(memory),
+        calls(&memory),
+        used_objects(&memory) {}
+
+  /// All that `from` knows of happens before what this task does next.
+  void acquire(const VectorClock& from) { clock.join(from); }
+  /// All that this task has done happens before whoever acquires `to`.
+  void release(VectorClock& to) {
+    to.join(clock);
+    time = clock.tick(id);
+  }
+
+  /// Notes that the stack is in use down to the caller.
+  [[gnu::always_inline]] void note_frame() {
+    lowest_frame =
+        std::min(lowest_frame, reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)));
+  }
+
+  TaskState& task;
+  TaskId id;
+  std::uint32_t time = 0;  ///< Its own entry in `clock`.
+  /// It is running heddle's code, whose own calls and accesses are not the program's.
+  bool in_runtime = true;
+  bool keeps_calls = false;  ///< The run is for a report, so `calls` is kept.
+  /// Lets the compiler's hooks record most accesses by themselves. Null while each must go through
+  /// the race detector.
+  const Shadow* fast_shadow = nullptr;
+
+  VectorClock clock;
+  VectorClock seen_relaxed;      ///< What relaxed loads have seen, for an acquire fence to take.
+  VectorClock at_release_fence;  ///< As of the last release fence, for relaxed stores to publish.
+  std::uintptr_t lowest_frame = UINTPTR_MAX;
+  std::pmr::vector<std::uintptr_t> calls;        ///< Return addresses, outermost first.
+  std::pmr::vector<std::uint32_t> used_objects;  ///< heddle's primitives, since its last step.
+
+  /// The atomic that it has loaded `count` times in a row, with no other step between.
+  struct {
+    const void* address = nullptr;
+    std::uint32_t count = 0;
+    std::uint64_t at_step = 0;
+  } polling;
+};
+
+}  // namespace heddle::detail

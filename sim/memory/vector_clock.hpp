@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <memory_resource>
+
+#include "kernel/choice.hpp"
+
+namespace heddle::detail {
+
+/// Signed, since SSE2 compares nothing else in one instruction.
+using Lanes [[gnu::vector_size(16)]] = std::int32_t;
+
+inline Lanes load_lanes(const std::uint32_t* from) {
+  Lanes lanes;
+  std::memcpy(&lanes, from, sizeof lanes);
+  return lanes;
+}
+
+/// For each task, how much of its past is known to have happened before. Its memory is given back
+/// with the run's.
+class VectorClock {
+ public:
+  explicit VectorClock(std::pmr::memory_resource& memory) : memory_(&memory) {}
+  VectorClock(const VectorClock&) = delete;
+  VectorClock& operator=(const VectorClock&) = delete;
+
+  std::uint32_t operator[](TaskId task) const { return task < size_ ? times_[task] : 0; }
+  /// The entries of four tasks.
+  [[nodiscard]] Lanes at(const std::array<TaskId, 4>& tasks) const {
+    const auto [a, b, c, d] = tasks;
+    if ((a | b | c | d) < size_) [[likely]]
+      return std::bit_cast<Lanes>(std::array{times_[a], times_[b], times_[c], times_[d]});
+    return std::bit_cast<Lanes>(std::array{(*this)[a], (*this)[b], (*this)[c], (*this)[d]});
+  }
+  std::uint32_t tick(TaskId task) {
+    if (task >= size_) grow(task + 1);
+    return ++times_[task];
+  }
+  void join(const VectorClock& other) {
+    if (other.size_ > size_) grow(other.size_);
+    for (std::uint32_t task = 0; task < other.size_; task += 4) {
+      const Lanes own = load_lanes(times_ + task);
+      const Lanes theirs = load_lanes(other.times_ + task);
+      const Lanes later = own < theirs ? theirs : own;
+      std::memcpy(times_ + task, &later, sizeof later);
+    }
+  }
+  void clear() { std::fill_n(times_, size_, 0); }
+
+ private:
+  [[gnu::noinline]] void grow(std::uint32_t least) {
+    const std::uint32_t size = std::bit_ceil(std::max(least, 8U));
+    auto* times = std::pmr::polymorphic_allocator<std::uint32_t>(memory_).allocate(size);
+    std::fill(std::copy_n(times_, size_, times), times + size, 0);
+    times_ = times;
+    size_ = size;
+  }
+
+  std::pmr::memory_resource* memory_;
+  std::uint32_t* times_ = nullptr;
+  std::uint32_t size_ = 0;  ///< 0, or a power of two.
+};
+
+}  // namespace heddle::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "kernel/failure.hpp"
+#include "plain/thread.hpp"
+
+namespace heddle::detail::plain {
+
+/// The `State` behind a location, made from `arguments` if the location has none of that type.
+template <class State, class... Arguments>
+State& state_at(Thread& self, Location& location, Arguments... arguments) {
+  static constexpr char type = 0;
+  if (location.sync == nullptr || location.sync->type != &type) [[unlikely]] {
+    // Its objects get their keys from its address, since which thread comes first depends on the
+    // schedule.
+    TaskState& maker = self.task;
+    const std::uint64_t key = std::exchange(maker.key, location.address);
+    const std::uint32_t made = std::exchange(maker.objects_made, 0);
+    location.sync =
+        std::pmr::polymorphic_allocator<>(&self.memory.storage).new_object<State>(arguments...);
+    location.sync->type = &type;
+    maker.key = key;
+    maker.objects_made = made;
+  }
+  return static_cast<State&>(*location.sync);
+}
+
+/// Lasts for one call on a lock, a condition or the like, and checks that it is still there.
+template <class State>
+class Use {
+ public:
+  /// `kind` is what reports call it.
+  template <class... Arguments>
+  Use(Thread& caller, const volatile void* address, const char* kind, std::uintptr_t pc,
+      Arguments... arguments)
+      : self(caller),
+        location(self.memory.races.location_at(address, kind)),
+        state(state_at<State>(self, location, arguments...)) {
+    location.core.object().kind = kind;
+    self.memory.races.check_not_freed(self, bytes(), false, pc);
+    if (std::memcmp(bytes(), &destroyed, sizeof destroyed) == 0) [[unlikely]]
+      fail_for_misuse("{} used a {} that has been destroyed");
+    ++state.users;
+  }
+  Use(const Use&) = delete;
+  Use& operator=(const Use&) = delete;
+  ~Use() { --state.users; }
+
+  /// For a `destroy` function. The mark is in the program's memory, because a new object is often
+  /// made at the same address with no call that could be seen.
+  void destroy(bool has_waiters = false) const {
+    if (has_waiters || state.users > 1 || state.owner != nullptr)
+      fail_for_misuse("{} destroyed a {} that is still in use");
+    std::memcpy(bytes(), &destroyed, sizeof destroyed);
+  }
+
+  Thread& self;
+  Location& location;
+  State& state;
+
+ private:
+  static constexpr std::uint32_t destroyed = 0xdead10cc;
+
+  [[nodiscard]] void* bytes() const { return reinterpret_cast<void*>(location.address); }
+  [[gnu::noinline]] void fail_for_misuse(const char* format) const {
+    fail(self.run, "misuse",
+         fmt::format(fmt::runtime(format), self.task.name, location.core.object().kind));
+  }
+};
+
+}  // namespace heddle::detail::plain

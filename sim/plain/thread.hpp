@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory_resource>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "base/rng.hpp"
+#include "memory/memory_model.hpp"
+#include "plain/tls_blocks.hpp"
+
+namespace heddle::detail::plain {
+
+class Runtime;
+
+using Destructor = void (*)(void*);
+
+/// A task as the C library's thread functions see it.
+struct Thread : TaskMemory {
+  Thread(Runtime& its_runtime, MemoryModel& its_memory, TaskState& its_task, TlsBlock& its_block)
+      : TaskMemory(its_task, its_memory.storage),
+        runtime(its_runtime),
+        run(its_memory.run),
+        memory(its_memory),
+        block(its_block),
+        destructors(&its_memory.storage) {}
+
+  /// The thread behind another task of the same run.
+  [[nodiscard]] Thread& thread_of(const TaskState& other) const {
+    return static_cast<Thread&>(memory.order.memory_of(other));
+  }
+
+  Runtime& runtime;
+  Execution& run;
+  MemoryModel& memory;
+  TlsBlock& block;
+  bool in_runtime_before_watch = false;
+  bool joinable = false;
+  void* result = nullptr;
+  std::pmr::vector<std::pair<Destructor, void*>> destructors;  ///< Of its `thread_local` objects.
+  const std::uint32_t* futex = nullptr;                        ///< The one that it sleeps on.
+  std::optional<Rng> entropy;
+};
+
+/// Null outside the tasks of a run.
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local Thread* this_thread;
+
+/// Stands at the top of each replaced function, and gives the calling thread. It is false where
+/// the real function should be called: outside a run, within heddle's own code, and in a RapidCheck
+/// generator. While it lives, the task is not cancelled.
+class Call {
+ public:
+  Call() : self_(this_thread) {
+    if (self_ == nullptr || self_->in_runtime || self_->run.in_generator()) {
+      self_ = nullptr;
+      return;
+    }
+    self_->in_runtime = true;
+    ++self_->task.shields;
+  }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() {
+    if (self_ == nullptr) return;
+    self_->in_runtime = false;
+    --self_->task.shields;
+  }
+
+  explicit operator bool() const { return self_ != nullptr; }
+  Thread& operator*() const { return *self_; }
+  Thread* operator->() const { return self_; }
+
+ private:
+  Thread* self_;
+};
+
+/// Ends the run without a verdict, because `self` has made a call that heddle cannot control.
+[[noreturn]] void give_up(Thread& self, std::string_view call);
+
+}  // namespace heddle::detail::plain

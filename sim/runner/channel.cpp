@@ -1,0 +1,87 @@
+#include "runner/channel.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+#include <utility>
+
+namespace heddle::detail {
+namespace {
+
+ino_t inode_of(int descriptor) {
+  struct stat status {};
+  return fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode) ? status.st_ino : 0;
+}
+
+}  // namespace
+
+Channel::Channel() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot open a pipe");
+  receiving_end_ = ends[0];
+  sending_end_ = ends[1];
+  inode_ = inode_of(sending_end_);
+}
+
+Channel::~Channel() {
+  close(receiving_end_);
+  if (sending_end_ >= 0) close_sending_end();
+}
+
+void Channel::close_sending_end() { close(std::exchange(sending_end_, -1)); }
+
+void Channel::send(Kind kind, std::string_view bytes) {
+  const int programs_error = errno;
+  // Either end of a pipe can be opened anew through the other.
+  const bool reopens = inode_of(sending_end_) != inode_;
+  const int descriptor =
+      reopens ? open(fmt::format("/proc/{}/fd/{}", getppid(), receiving_end_).c_str(), O_WRONLY)
+              : sending_end_;
+  const Header header{kind, bytes.size()};
+  std::string message(reinterpret_cast<const char*>(&header), sizeof header);
+  message += bytes;
+  for (std::string_view rest = message; !rest.empty();) {
+    const ssize_t written = write(descriptor, rest.data(), rest.size());
+    if (written < 0 && errno != EINTR) break;
+    rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  }
+  // The program must get the same numbers for its descriptors whether or not anything was sent.
+  if (reopens) close(descriptor);
+  errno = programs_error;
+}
+
+bool Channel::wait(std::chrono::milliseconds timeout) {
+  pollfd entry{receiving_end_, POLLIN, 0};
+  if (poll(&entry, 1, static_cast<int>(timeout.count())) <= 0) return false;
+  std::array<char, 1 << 16> buffer;
+  const ssize_t got = read(receiving_end_, buffer.data(), buffer.size());
+  if (got <= 0) {
+    // The child is ending, or has closed its end for now. `poll` no longer waits in either case.
+    constexpr useconds_t pause = 100;
+    if (timeout.count() != 0) usleep(pause);
+    return false;
+  }
+  received_.erase(0, std::exchange(taken_, 0));
+  received_.append(buffer.data(), static_cast<std::size_t>(got));
+  return true;
+}
+
+std::optional<Channel::Message> Channel::receive() {
+  const std::string_view rest = std::string_view(received_).substr(taken_);
+  Header header{};
+  if (rest.size() < sizeof header) return std::nullopt;
+  std::memcpy(&header, rest.data(), sizeof header);
+  if (rest.size() - sizeof header < header.size) return std::nullopt;
+  taken_ += sizeof header + header.size;
+  return Message{header.kind, rest.substr(sizeof header, header.size)};
+}
+
+}  // namespace heddle::detail

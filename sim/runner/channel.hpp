@@ -1,0 +1,52 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace heddle::detail {
+
+/// A pipe of messages from one forked run to the process that forked it. It is no shared memory,
+/// so no stray write of the run can change what has been sent.
+class Channel {
+ public:
+  enum class Kind : std::uint64_t { heartbeat, task, choice, result };
+  struct Message {
+    Kind kind;
+    std::string_view bytes;  ///< Valid until the next call of `wait`.
+  };
+
+  /// Make it before the fork. Throws `std::system_error`.
+  Channel();
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel();
+
+  /// For the child. It works even if the program has closed every descriptor.
+  void send(Kind kind, std::string_view bytes = {});
+
+  /// For the parent, once it has forked.
+  void close_sending_end();
+  /// Reads what has been sent, and waits up to `timeout` if that is nothing. False if nothing came.
+  bool wait(std::chrono::milliseconds timeout);
+  /// The next message that has been read whole.
+  std::optional<Message> receive();
+
+ private:
+  struct Header {
+    Kind kind;
+    std::uint64_t size;
+  };
+
+  int receiving_end_ = -1;
+  int sending_end_ = -1;
+  ino_t inode_ = 0;
+  std::string received_;
+  std::size_t taken_ = 0;  ///< How much of `received_` has been handed out.
+};
+
+}  // namespace heddle::detail

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "kernel/execution.hpp"
+#include "runner/runner.hpp"
+#include "strategies/hold_back.hpp"
+#include "strategies/pct.hpp"
+#include "strategies/pos.hpp"
+#include "strategies/random_walk.hpp"
+#include "strategies/surw.hpp"
+
+namespace heddle::detail {
+
+/// Runs a body on the OS thread that made the runner.
+class InProcessRunner final : public Runner {
+ public:
+  /// Called for a run that is about to begin, so that the caller can add observers to it.
+  using Setup = std::function<void(Execution&)>;
+
+  InProcessRunner(Body body, Rules rules, EngineOptions options = {})
+      : body_(std::move(body)),
+        rules_(std::move(rules)),
+        engine_(rules_.stack_size, std::move(options)) {}
+
+  RunResult& run(const Request& request) override { return run(request, {}); }
+  RunResult& run(const Request& request, const Setup& setup);
+  Rules& rules() override { return rules_; }
+
+  /// Runs an empty body, which makes the stacks and all else that the first run would have to.
+  void warm_up();
+  /// Null unless plain threads are simulated.
+  [[nodiscard]] ThreadRuntime* threads() const { return engine_.threads.get(); }
+
+ private:
+  /// The parts of a request that do not depend on who makes the choices.
+  struct Options {
+    Detail detail;
+    const Setup& setup;
+    std::uint64_t expected_steps = 0;
+  };
+
+  void run_with(const SampledRun& request, Options options);
+  void run_with(const ReplayedRun& request, Options options);
+  void run_with(const GuidedRun& request, Options options);
+  void run_with(const ExhaustiveRun& request, Options options);
+  Strategy& begin_sampler(const SampledRun& request);
+  void execute(const Steering& steering, const Options& options);
+
+  Body body_;
+  Rules rules_;
+  Engine engine_;
+  std::optional<RunResult> result_{std::in_place};
+
+  // The samplers last from run to run for the sake of their memory.
+  RandomChoices random_;
+  RandomWalk random_walk_{random_};
+  Pct pct_{random_};
+  Pos pos_{random_};
+  Surw surw_{random_};
+  HoldBack hold_back_{random_};
+};
+
+}  // namespace heddle::detail

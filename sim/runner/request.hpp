@@ -1,0 +1,72 @@
+// All that passes between a search and one of its runs: a request, and a result.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <variant>
+
+#include "kernel/journal.hpp"
+#include "kernel/outcome.hpp"
+#include "strategies/path_follower.hpp"
+#include "strategies/plan.hpp"
+#include "strategies/profile.hpp"
+#include "strategies/replay.hpp"
+
+namespace heddle::detail {
+
+enum class SamplerKind : std::uint8_t { random, pilot, pct, pos, surw, hold_back };
+
+/// A run whose choices all follow from a seed.
+struct SampledRun {
+  SamplerKind sampler = SamplerKind::random;
+  std::uint64_t seed = 0;
+  std::uint64_t expected_steps = 0;
+  const Profile* profile = nullptr;         ///< For all samplers but `random` and `pilot`.
+  const Plan* pinned = nullptr;             ///< If not null, its values are kept.
+  std::uint64_t random_after = UINT64_MAX;  ///< From this step on, the run is a random walk.
+  bool may_forget_choices = false;
+};
+
+/// A run that makes exactly these choices, and the simplest ones when they run out.
+struct ReplayedRun {
+  std::span<const Choice> choices;
+  std::span<const TaskLabel> tasks;  ///< Those of the recorded run, where known.
+};
+
+/// A run that follows a plan as far as it fits.
+struct GuidedRun {
+  const Plan* plan;
+  std::uint64_t most_steps = UINT64_MAX;
+};
+
+/// A run of an exhaustive search.
+struct ExhaustiveRun {
+  std::span<const PathNode> path;
+  std::optional<std::uint64_t> preemption_bound;
+  Rng rng;
+};
+
+/// How much a run writes down.
+enum class Detail : std::uint8_t {
+  choices,
+  journal,  ///< Enough to compare two runs.
+  report,   ///< The journal with backtraces and plots, and the program's output.
+};
+
+/// What it points to need live only until the run returns.
+struct Request {
+  std::variant<SampledRun, ReplayedRun, GuidedRun, ExhaustiveRun> choices;
+  Detail detail = Detail::choices;
+};
+
+struct RunResult {
+  Outcome outcome;
+  std::optional<Journal> journal;        ///< Unless only choices were asked for.
+  std::optional<Divergence> divergence;  ///< If a replayed run did not fit.
+  // A run that took its process down has neither of these.
+  std::optional<Profile> profile;          ///< Of a pilot.
+  std::optional<Exploration> exploration;  ///< Of a run of an exhaustive search.
+};
+
+}  // namespace heddle::detail

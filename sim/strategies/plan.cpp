@@ -1,0 +1,54 @@
+#include "strategies/plan.hpp"
+
+#include <algorithm>
+
+namespace heddle::detail {
+
+Plan::Plan(std::span<const Choice> choices, std::span<const TaskLabel> tasks) {
+  std::vector<std::uint64_t> taken(tasks.size());
+  for (const Choice& choice : choices) {
+    const std::uint64_t task = tasks[choice.task].key;
+    if (choice.kind != ChoiceKind::step) {
+      picks.push_back({task, choice.kind, choice.value, taken[choice.task], choice.fault});
+      continue;
+    }
+    if (choice.how != Switch::none || turns.empty()) {
+      if (choice.how != Switch::forced && !turns.empty()) turns.back().until = turns.back().reached;
+      turns.push_back({task});
+    }
+    turns.back().reached = taken[choice.task] += choice.op == Op::stall ? 0 : 1;
+  }
+  // The body's key is 0, so its picks, which usually shape the rest, come first.
+  std::ranges::stable_sort(picks, {}, &Pick::task);
+}
+
+PlannedValues::PlannedValues(std::span<const Pick> picks) {
+  for (auto pick = picks.rbegin(); pick != picks.rend(); ++pick) {
+    if (pick->kind == ChoiceKind::stall) {
+      stalls_.push_back(*pick);
+    } else {
+      has_unnamed_faults_ |= !pick->fault.has_name();
+      left_[{pick->task, pick->kind, pick->fault}].push_back(pick->value);
+    }
+  }
+}
+
+std::uint64_t PlannedValues::stall(const TaskState& task, std::uint64_t bound) {
+  for (const Pick& pick : stalls_) {
+    if (pick.task == task.key && pick.after == task.steps) return std::min(pick.value, bound);
+  }
+  return 0;
+}
+
+std::uint64_t PlannedValues::next(ChoiceKind kind, const TaskState& task, std::uint64_t bound,
+                                  FaultId fault) {
+  auto found = left_.find({task.key, kind, fault});
+  if (found == left_.end() && has_unnamed_faults_)
+    found = left_.find({task.key, kind, FaultId::with_only_tag(fault.tag())});
+  if (found == left_.end() || found->second.empty()) return 0;
+  const std::uint64_t value = found->second.back();
+  found->second.pop_back();
+  return std::min(value, bound);
+}
+
+}  // namespace heddle::detail

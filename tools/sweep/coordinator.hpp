@@ -1,0 +1,28 @@
+// Keeping worker processes at a sweep's jobs.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "supervision/supervised_process.hpp"
+#include "sweep/sweep_state.hpp"
+
+namespace heddle::detail {
+
+struct WorkerOptions {
+  std::function<void()> work;  ///< What a new process does to be a worker.
+  std::size_t size = 1;
+  ProcessLimits limits{};
+};
+
+/// Asks a worker which cases it has. Throws `InputError`.
+std::vector<CaseInfo> list_cases(const WorkerOptions& workers);
+
+/// Works until the state is finished, a signal comes or something cannot be saved. The state and
+/// the traces go to `out` as they come, unless that is empty. Returns what went wrong.
+std::vector<std::string> sweep(SweepState& state, const WorkerOptions& workers,
+                               const std::filesystem::path& out);
+
+}  // namespace heddle::detail

@@ -1,0 +1,55 @@
+// All that one shard of a sweep is to do and has done. docs/sweeps.md describes its file.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "sweep/messages.hpp"
+
+namespace heddle::detail {
+
+struct CaseState {
+  CaseInfo info;
+  Tally tally{};
+  bool hinted = false;  ///< Saved failures have been tried.
+  /// The shard's own batches of the case count from 0. Those below `next` are done, but for the
+  /// stretches in `open`, which map a first batch to a length.
+  std::uint64_t next = 0;
+  std::map<std::uint64_t, std::uint64_t> open{};
+  double seconds = 0;  ///< Of workers' time.
+};
+
+struct SweepState {
+  std::string release;
+  std::uint64_t seed = 0;
+  std::uint64_t shard = 1;
+  std::uint64_t shards = 1;
+  std::uint64_t runs = 0;  ///< 0 if not given.
+  double duration = 0;     ///< In seconds; 0 if not given.
+  double elapsed = 0;
+  std::vector<CaseState> cases;
+
+  /// The number, among all the case's batches, of this shard's first. They take turns, starting
+  /// with another shard for each case, so that short cases spread.
+  [[nodiscard]] std::uint64_t first_batch(std::size_t index) const {
+    return (shard - 1 + index) % shards;
+  }
+  [[nodiscard]] std::uint64_t run_limit(std::size_t index) const;
+  [[nodiscard]] std::uint64_t own_batches(std::size_t index) const;
+  [[nodiscard]] bool is_finished(std::size_t index) const;
+
+  /// "results.sweep", or "shard-2-of-4.sweep".
+  [[nodiscard]] std::string file_name() const;
+};
+
+/// What keeps two states from being parts of one sweep; "" if nothing.
+std::string mismatch(const SweepState& one, const SweepState& other);
+
+/// Throws `InputError`.
+void save_sweep(const SweepState& state, const std::filesystem::path& path);
+/// Throws `InputError`.
+SweepState load_sweep(const std::filesystem::path& path);
+
+}  // namespace heddle::detail
