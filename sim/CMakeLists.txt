@@ -61,9 +61,11 @@ heddle_export(heddle_flags flags)
 
 if(HEDDLE_TESTS)
   heddle_test(sim LINK heddle_sim_internals SOURCES
-    fiber/stack_pool_test.cpp kernel/failure_test.cpp kernel/time_test.cpp
+    fiber/stack_pool_test.cpp kernel/failure_test.cpp kernel/process_test.cpp kernel/time_test.cpp
+    kernel/timeline_test.cpp
     sync/sync_test.cpp sync/task_test.cpp
-    faults/fault_test.cpp search/exhaustive_test.cpp search/strategy_test.cpp)
+    faults/fault_test.cpp runner/fork_runner_test.cpp
+    search/exhaustive_test.cpp search/strategy_test.cpp)
   if(TARGET heddle_plain)
     target_sources(sim_test PRIVATE memory/shadow_test.cpp)
   endif()

@@ -1,6 +1,9 @@
+#include <unistd.h>
+
 #undef NDEBUG
 #include <cassert>
 #include <cstdlib>
+#include <filesystem>
 #include <heddle/catch2.hpp>
 #include <testing/catch.hpp>
 #include <thread>
@@ -37,6 +40,23 @@ TEST_CASE("a lost update shrinks to one preemption") {
   const auto size = GENERATE(2, 12);
   const Report report = run([&] { require(racy_total(size, size) == size * size, "total"); }, seed);
   CHECK(report.failure.value().preemptions == 1);
+}
+
+TEST_CASE("a report comes in parts, whatever its message holds") {
+  const std::string out =
+      std::filesystem::temp_directory_path() / fmt::format("parts-{}", getpid());
+  const Report failed =
+      check([] { require(false, "odd", "an event\n\nand an event\n"); }, {.out = out});
+  std::filesystem::remove_all(out);
+  CHECK(failed.text == failed.summary + '\n' + failed.details);
+  CHECK_THAT(failed.summary, says("FAILED") && says("and an event") && says("seed"));
+  CHECK(failed.details.starts_with("  step  time"));
+  CHECK(failed.replay_command.starts_with("HEDDLE_REPLAY=" + failed.failure.value().trace));
+  CHECK(!failed.has_gaps());
+
+  const Report passed = run([] { sometimes(false, "snow"); });
+  CHECK((passed.text == passed.summary && passed.details.empty() && passed.has_gaps()));
+  CHECK(!run([] { sometimes(true, "sun"); }).has_gaps());
 }
 
 TEST_CASE("a value and a schedule shrink together") {

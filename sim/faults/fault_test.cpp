@@ -149,6 +149,27 @@ TEST_CASE("a crash keeps synced writes, loses later ones newest first, and silen
   CHECK(outcomes(survivors) == Texts{"a", "ab", "b"});
 }
 
+TEST_CASE("faults whose tags collide are kept apart, and one known only by its tag is found") {
+  const std::uint8_t tag = detail::FaultId::named("needed").tag();
+  std::string twin = "twin";
+  while (detail::FaultId::named(twin).tag() != tag) twin += '+';
+  bool asks_twin = true;
+  detail::InProcessRunner runner(
+      [&] {
+        if (asks_twin) fault(twin);
+        require(!fault("needed"), "struck");
+      },
+      with({{twin, 0.01}, {"needed", 1}}));
+  const detail::Outcome failure = detail::search(runner, {"random", 1, 100}).failure.value();
+  detail::Plan plan(failure.choices, failure.tasks);
+  REQUIRE(plan.picks.front().value == 0);
+  asks_twin = false;
+  CHECK(runner.run({detail::GuidedRun{&plan}}).outcome.failed());
+  plan.picks = {plan.picks.back()};
+  plan.picks[0].fault = detail::FaultId::with_only_tag(tag);
+  CHECK(runner.run({detail::GuidedRun{&plan}}).outcome.failed());
+}
+
 TEST_CASE("a failure shrinks to the one fault that it needs") {
   for (std::uint64_t seed = 1; seed <= 5; ++seed) {
     detail::InProcessRunner runner(

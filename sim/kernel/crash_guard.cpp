@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <exception>
 
 #include "base/real_lock.hpp"
@@ -29,8 +30,29 @@ std::atomic<std::terminate_handler> earlier_terminate_handler{nullptr};
   std::abort();
 }
 
+bool dies_if_heap_is_damaged = false;
+
+/// Kills the process by `signal` if the allocator crashes, or has been left locked by the crash
+/// that is being handled. From now on, so does any further crash.
+void require_working_heap(int signal) {
+  for (const int fatal : fatal_signals) std::signal(fatal, SIG_DFL);
+  std::signal(signal, SIG_DFL);
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = signal;
+  timer_t timer{};
+  if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) return;
+  const itimerspec soon{{}, {0, 20'000'000}};
+  timer_settime(timer, 0, &soon, nullptr);
+  // Too large for the caches that the allocator uses without its lock.
+  void* volatile block = ::operator new(4096);
+  ::operator delete(block);
+  timer_delete(timer);
+}
+
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   if (Execution* run = current_run; run != nullptr && run->in_task()) {
+    if (dies_if_heap_is_damaged) require_working_heap(signal);
     const Stack stack = run->task().fiber.stack;
     const auto* address = static_cast<const std::byte*>(info->si_addr);
     if (signal == SIGSEGV && address < stack.data() &&
@@ -61,6 +83,8 @@ CrashGuard::CrashGuard() {
   if (guards++ != 0) return;
   for (const int signal : fatal_signals) catch_also(signal);
 }
+
+void CrashGuard::die_if_heap_is_damaged() { dies_if_heap_is_damaged = true; }
 
 void CrashGuard::catch_also(int signal) {
   struct sigaction action {};

@@ -17,6 +17,10 @@ class CrashGuard {
   /// Makes one more signal fail the run that gets it, for the rest of the process.
   static void catch_also(int signal);
 
+  /// For a process that makes one run, and whose parent can report its death. If the run has
+  /// damaged the heap so that not even a report can be made, the signal now kills the process.
+  static void die_if_heap_is_damaged();
+
  private:
   void* stack_ = nullptr;  ///< For the handler, since a task's own may be full.
   stack_t earlier_stack_{};

@@ -141,6 +141,7 @@ void kill_process(Execution& run, Process& process) {
   const bool kills_caller = self.running() && self.process == &process;
   for (TaskState* task : run.tasks.unfinished()) {
     if (task->process != &process) continue;
+    run.observers.notify(&StepObserver::on_kill, *task);
     if (task->pending.object != nullptr && task->pending.op == Op::stall) --run.idle.stalled;
     Gate* gate = task->pending.object != nullptr ? task->pending.gate : nullptr;
     withdraw(run, *task);

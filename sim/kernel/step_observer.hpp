@@ -29,6 +29,8 @@ class StepObserver {
   virtual void on_gate_change(const Gate& /*gate*/) {}
   /// The current step has replaced the pending step of `task`, by notifying it.
   virtual void on_notify(const TaskState& /*task*/) {}
+  /// The current step is about to kill `task`, which will then never take its pending step.
+  virtual void on_kill(const TaskState& /*task*/) {}
   /// A spinning task has had to give way.
   virtual void on_spin() {}
   /// No task is runnable, or the run is cut short. After the latter, no more calls come.

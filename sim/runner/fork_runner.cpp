@@ -194,6 +194,7 @@ bool ForkRunner::take_messages(Channel& channel, Attempt& attempt) {
 
 void ForkRunner::run_in_child(const Request& request, Duties duties, Channel& channel) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  CrashGuard::die_if_heap_is_damaged();
   if (output_) output_->redirect(request.detail == Detail::report);
   if (ThreadRuntime* threads = inner_.threads()) threads->after_fork();
   Reporter reporter(channel, duties);

@@ -50,7 +50,7 @@ void Exhaustive::add_alternatives(Exploration& found, const Outcome& outcome) {
   for (std::size_t step = first_new_step_; step < found.steps.size(); ++step) {
     PathNode& node = node_of(step);
     node.footprint.add(found.steps[step].footprint);
-    // A waiter that was free to time out or be cancelled loses that step to the notification.
+    // A task that was runnable loses its pending step when it is notified or killed.
     for (const TaskId task : found.steps[step].enabled) {
       if (!bound_ && std::ranges::binary_search(node.enabled, task)) node.to_try.insert(task);
     }

@@ -42,13 +42,12 @@ class RaceFinder {
       const std::vector<std::size_t> conflicts = conflicts_of(step);
       if (index >= first_new) report_races(step, conflicts);
       append(step, conflicts);
-      if (!step.then_idle) continue;
       // A step that stays blocked might not have been, had it come earlier.
       for (const Transition& next : step.waiting) {
         if (index >= first_new) report_races(next, conflicts_of(next));
       }
       // Whatever the order so far, all of it comes before time moves.
-      uses_.clear();
+      if (step.then_idle) uses_.clear();
     }
   }
 

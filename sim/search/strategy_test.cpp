@@ -153,6 +153,38 @@ TEST_CASE("a batch depends only on the seed and its number") {
   }
 }
 
+TEST_CASE("a runner's first batch does not differ from a later one with the same seed") {
+  detail::InProcessRunner runner(
+      [] {
+        TaskGroup group;
+        group.spawn([] {});
+        Atomic<int> made_after_a_spawn;
+        for (int task = 0; task < 3; ++task) group.spawn([&] { ++made_after_a_spawn; });
+        group.join();
+      },
+      {});
+  const std::uint64_t first = detail::search(runner, {"auto", 1, 64}).digest;
+  CHECK(detail::search(runner, {"auto", 1, 64}).digest == first);
+}
+
+TEST_CASE("observers change no run") {
+  struct Counter final : detail::StepObserver {
+    void on_step(const detail::TaskState& /*task*/) override { ++steps; }
+    std::uint64_t steps = 0;
+  };
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    detail::Rng rng(detail::derive(seed, 3));
+    const programs::Program program = programs::generate(rng);
+    detail::InProcessRunner runner([&] { programs::Machine().run(program); }, {});
+    const detail::SampledRun sample{.seed = seed};
+    const detail::Outcome alone = runner.run({sample}).outcome;
+    Counter counter;
+    const auto observe = [&](detail::Execution& run) { run.observers.add(counter); };
+    REQUIRE(runner.run({sample, detail::Detail::report}, observe).outcome.choices == alone.choices);
+    REQUIRE(counter.steps == alone.steps);
+  }
+}
+
 TEST_CASE("distinct runs are counted exactly, and then nearly") {
   detail::DistinctCounter counter;
   for (std::uint64_t run = 0; run < 3000; ++run) counter.add(detail::derive(0, run % 1000));

@@ -56,9 +56,10 @@ struct Transition {
 /// A step that was taken, with what followed from it.
 struct TrackedStep : Transition {
   std::vector<GateId> toggled{};
-  std::vector<TaskId> enabled{};      ///< The tasks that it spawned or notified.
-  bool then_idle = false;             ///< No task was runnable after it.
-  std::vector<Transition> waiting{};  ///< If so, the pending steps of the blocked tasks.
+  std::vector<TaskId> enabled{};  ///< The tasks that it spawned, notified or killed.
+  bool then_idle = false;         ///< No task was runnable after it.
+  /// The pending steps of the blocked tasks that it killed, or if `then_idle`, of all.
+  std::vector<Transition> waiting{};
 };
 
 }  // namespace heddle::detail

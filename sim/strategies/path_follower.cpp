@@ -118,6 +118,11 @@ void PathFollower::on_notify(const TaskState& task) {
   if (!found_.steps.empty()) found_.steps.back().enabled.push_back(task.id);
 }
 
+void PathFollower::on_kill(const TaskState& task) {
+  on_notify(task);
+  if (task.blocked()) found_.steps.back().waiting.push_back(transition_of(task));
+}
+
 void PathFollower::on_spin() {
   found_.omission = "schedules in which a task spins for longer were left out";
 }

@@ -64,6 +64,7 @@ class PathFollower final : public Strategy, public StepObserver {
   void on_touch(const Object* object, bool writes) override;
   void on_gate_change(const Gate& gate) override;
   void on_notify(const TaskState& task) override;
+  void on_kill(const TaskState& task) override;
   void on_spin() override;
   void on_idle() override;
 

@@ -165,6 +165,43 @@ class Features(Exec):
         self.assertIn("tally.c:2", self.failure("./app")["message"])
 
 
+class Destructive(Exec):
+    WAYS = {"kill": ("crash", "SIGKILL"), "raw_exit": ("exit_status", "status 5"), "own_handler": ("crash", "SIGABRT"),
+            "close_and_kill": ("crash", "SIGKILL")}
+
+    def setUp(self):
+        super().setUp()
+        self.program = build("destructive.cpp", *BUILDS[0])
+
+    def test_a_run_that_kills_its_process_is_shrunk_and_replays(self):
+        for case, (name, cause) in self.WAYS.items():
+            with self.subTest(case):
+                found = self.failure(self.program, case, flags=["--max-stall", 0])
+                self.assertEqual((found["property"], found["preemptions"]), (name, 1))
+                self.assertIn(cause, found["message"])
+                self.assertEqual(self.results("replay", found["trace"], exits=1)[0]["failures"], [found])
+                self.assertRegex(self.heddle("show", found["trace"]).stdout, r"(?s)destructive.cpp:\d+.*total [345]")
+
+    def test_a_run_that_overwrites_heddles_memory_is_shrunk_and_replays(self):
+        found = self.failure(self.program, "scribble", flags=["--max-stall", 0])
+        self.assertEqual((found["property"], found["preemptions"]), ("crash", 1))
+        self.heddle("replay", found["trace"], exits=1)
+
+    def test_a_sweep_loses_no_other_run(self):
+        def counts(case):
+            result, = self.results("sweep", "--seed", 1, "--runs", 100, "--strategy", "random", "--out", case, "--",
+                                   self.program, case, exits=1)
+            return result["runs"], result["digest"]
+        self.assertEqual(counts("kill"), counts("assertion"))
+        self.assertEqual(counts("scribble")[0], 100)
+
+    def test_closing_every_descriptor_is_no_failure(self):
+        self.explore(self.program, "close", flags=["--runs", 20], exits=0)
+
+    def test_exec_gives_no_verdict(self):
+        self.assertIn("left heddle's control", self.explore(self.program, "exec", exits=3)["reason"])
+
+
 class Libraries(Exec):
     def test_right_use_passes_and_misuse_is_caught(self):
         for source in ("queues.cpp", "pools.cpp"):

@@ -127,6 +127,16 @@ class Crashes(SweepCase):
         again = self.fragile("replay", *(failure["trace"] for failure in failures), exits=1)
         self.assertEqual([result["failures"][0] for result in again], failures)
 
+    def test_a_run_that_kills_its_process_is_shrunk_and_costs_no_other_run(self):
+        paths = [self.scenario(way) for way in ("throw", "kill", "exit")]
+        for command in ("run", "sweep"):
+            thrown, *killed = self.fragile(command, *paths, "--runs", 130, "--seed", 1, "--out", command, exits=1)
+            for result in killed:
+                self.assertEqual(result["runs"], thrown["runs"])
+                for measure in ("steps", "preemptions"):
+                    self.assertEqual(result["failures"][0][measure], thrown["failures"][0][measure])
+        self.assertEqual(thrown["runs"], 130)
+
     def test_a_check_that_hangs_is_a_finding_that_replays(self):
         failure = self.results("sweep", *TIGHT_LIMITS, "--runs", 64, "--", CHECKS, "endless", exits=1)[0]["failures"][0]
         again = self.results("replay", failure["trace"], *TIGHT_LIMITS, exits=1)[0]["failures"][0]

@@ -40,6 +40,18 @@ TEST_CASE("a deadlock names the user's line, not the standard library's") {
              says(fmt::format("held by itself at trace_test.cpp:{}", line_of_second_lock)));
 }
 
+TEST_CASE("a trace keeps the names of faults, and which operations are steps") {
+  Trace trace = sample();
+  trace.rules.extra_steps = {.unlocks = true, .racing_accesses = {7, 9}};
+  for (const FaultId fault :
+       {FaultId::named("disk \"full\""), FaultId(), FaultId::with_only_tag(0)})
+    trace.choices.push_back({.kind = ChoiceKind::fault, .value = 1, .bound = 1, .fault = fault});
+  const std::string content = serialize(trace);
+  CHECK_THAT(content, says(R"("racy_places":[0,7,9])"));
+  CHECK(parse_trace(content, "t").choices == trace.choices);
+  CHECK(parse_trace(content, "t").rules.extra_steps == trace.rules.extra_steps);
+}
+
 TEST_CASE("a trace reads back as it was written, also with a BOM and CRLF") {
   const std::string content = serialize(parse_trace(serialize(sample()), "t"));
   CHECK(parse_trace(content, "t").choices == sample().choices);
