@@ -97,7 +97,7 @@ class JobRunner {
     for (const Choice& choice : outcome.choices) {
       const std::uint64_t kind = static_cast<std::uint64_t>(choice.op) << 24 |
                                  static_cast<std::uint64_t>(choice.kind) << 16 |
-                                 std::uint64_t{choice.fault.tag()} << 8 |
+                                 std::uint64_t{choice.fault_tag} << 8 |
                                  static_cast<std::uint64_t>(std::bit_width(choice.value));
       const std::uint64_t pair = before << 34 | kind << 2 | static_cast<std::uint64_t>(choice.how);
       const auto behaviour = static_cast<std::uint16_t>(pair * golden_gamma >> 48);

@@ -62,7 +62,7 @@ void StackPool::guard(std::byte* slot, bool first_of_slab) {
   return marked;
 }
 
-void StackPool::grow() {
+[[gnu::noinline]] void StackPool::grow() {
   const std::size_t count = std::clamp<std::size_t>(made_, 4, largest_slab);
   void* memory = mmap(nullptr, count * slot_size_, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);

@@ -61,13 +61,18 @@ inline constexpr auto switch_names =
 
 struct Choice {
   ChoiceKind kind = ChoiceKind::step;
-  Op op = Op::start;          ///< Steps only.
-  Switch how = Switch::none;  ///< Steps only.
-  TaskId task = 0;            ///< Who steps, or who asked.
-  std::uint64_t value = 0;    ///< For a step, the id of its object.
-  std::uint64_t bound = 0;    ///< The largest value allowed; for a step, the highest task id.
-  FaultId fault{};            ///< Faults only.
+  Op op = Op::start;           ///< Steps only.
+  Switch how = Switch::none;   ///< Steps only.
+  std::uint8_t fault_tag = 0;  ///< `fault.tag()`, kept here for the digest.
+  TaskId task = 0;             ///< Who steps, or who asked.
+  std::uint64_t value = 0;     ///< For a step, the id of its object.
+  std::uint64_t bound = 0;     ///< The largest value allowed; for a step, the highest task id.
+  FaultId fault{};             ///< Faults only.
 
+  void set_fault(FaultId id) {
+    fault = id;
+    fault_tag = id.tag();
+  }
   friend bool operator==(const Choice&, const Choice&) = default;
 };
 
@@ -77,11 +82,13 @@ struct ChoiceDigest {
     // Choices go alternately into two chains, so that no multiplication waits for the one before
     // it.
     auto [older, newer] = state;
+#pragma GCC unroll 2
     for (const Choice& choice : choices) {
+      // In the order of the members, which makes it one load.
       const std::uint64_t head = std::uint64_t{static_cast<std::uint8_t>(choice.kind)} |
                                  std::uint64_t{static_cast<std::uint8_t>(choice.op)} << 8 |
                                  std::uint64_t{static_cast<std::uint8_t>(choice.how)} << 16 |
-                                 std::uint64_t{choice.fault.tag()} << 24 |
+                                 std::uint64_t{choice.fault_tag} << 24 |
                                  std::uint64_t{choice.task} << 32;
       older = std::exchange(
           newer, (std::rotl(older, 23) ^ (head + choice.value * golden_gamma)) * golden_gamma);

@@ -17,13 +17,11 @@ class ChoiceLog {
 
   void add_step(TaskId task, Op op, std::uint32_t object, Switch how, TaskId highest_task) {
     ++steps_;
-    // Filled in place: copying a temporary would stall on its narrow stores.
-    Choice& choice = choices_.emplace_back();
-    choice.op = op;
-    choice.how = how;
-    choice.task = task;
-    choice.value = object;
-    choice.bound = highest_task;
+    if (is_full()) [[unlikely]]
+      grow();
+    // Keeps the code for growing out of every primitive that this is inlined into.
+    if (is_full()) __builtin_unreachable();
+    choices_.emplace_back(ChoiceKind::step, op, how, std::uint8_t{0}, task, object, highest_task);
   }
   void add(const Choice& choice) { choices_.push_back(choice); }
 
@@ -40,6 +38,11 @@ class ChoiceLog {
   }
 
  private:
+  [[nodiscard]] bool is_full() const {
+    return choices_.data() + choices_.size() == choices_.data() + choices_.capacity();
+  }
+  [[gnu::noinline]] void grow() { choices_.reserve(2 * choices_.size() + 64); }
+
   std::uint64_t steps_ = 0;
   BorrowedVector<Choice> choices_;
   ChoiceDigest forgotten_;

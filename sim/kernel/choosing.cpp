@@ -11,8 +11,9 @@ std::uint64_t record_choice(Execution& run, ChoiceKind kind, std::optional<std::
     run.end(Ending::stopped);
     return 0;
   }
-  run.choices.add(
-      {.kind = kind, .task = run.task().id, .value = *value, .bound = bound, .fault = fault});
+  Choice choice{.kind = kind, .task = run.task().id, .value = *value, .bound = bound};
+  choice.set_fault(fault);
+  run.choices.add(choice);
   run.observers.notify(&StepObserver::on_choice, run.choices.kept().back());
   return *value;
 }

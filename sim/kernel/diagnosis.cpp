@@ -174,7 +174,7 @@ Diagnosis diagnose_destroyed_in_use(const Execution& run, const Object& object) 
                users);
 }
 
-std::optional<Diagnosis> diagnose_leak(const Execution& run) {
+[[gnu::noinline]] std::optional<Diagnosis> diagnose_leak(const Execution& run) {
   if (run.ended()) return std::nullopt;
   std::vector<TaskState*> leaked = run.tasks.unfinished();
   std::erase_if(leaked, [](const TaskState* task) { return task->detached; });

@@ -43,7 +43,7 @@ void Execution::throw_outside_run(const char* user) {
       user));
 }
 
-void Execution::run(const Body& body) {
+[[gnu::flatten]] void Execution::run(const Body& body) {
   update_interception();
   if (engine.threads) {
     // Plain code may hash the addresses of its stacks.
@@ -73,23 +73,32 @@ Wake Execution::step(Object& object, Op op, Gate& gate, Nanos deadline) {
   }
   observers.notify(&StepObserver::before_step, self, op);
   const bool spinning = scheduler.finish_step(self);
-  announce(self, object, op, gate, deadline);
   // Most steps are taken while no other task is runnable, as under a lock that all others want.
-  const bool alone = !scheduler.has_runnable() && gate.open && !spinning && !intercepts_steps_ &&
-                     steps() != next_checkpoint_ &&
-                     !(traits(op).cancellable && self.cancellation == Cancellation::requested);
-  return alone ? step_alone(self) : step_through_scheduler(self, spinning);
+  if (!scheduler.has_runnable() && gate.open && !spinning && steps() < shortcut_limit_ &&
+      !(traits(op).cancellable && self.cancellation == Cancellation::requested))
+    return step_alone(self, object, op, gate, deadline);
+  announce(self, object, op, gate, deadline);
+  return step_through_scheduler(self, spinning);
 }
 
-/// The shortcut: the task takes its pending step with no timer, no pick and no switch.
-inline Wake Execution::step_alone(TaskState& self) {
-  self.pending.preemptible = true;
-  if (!scheduler.strategy().on_lone_step(self)) [[unlikely]] {
-    end(Ending::stopped);
-    return step_after_end(*this);
+/// The shortcut: the task takes its step with no timer, no pick and no switch. The step is
+/// announced only if somebody is there to look at it.
+inline Wake Execution::step_alone(TaskState& self, Object& object, Op op, Gate& gate,
+                                  Nanos deadline) {
+  const bool is_followed = checks_invariants || observers.any() || scheduler.follows_lone_steps();
+  if (is_followed) {
+    announce(self, object, op, gate, deadline);
+    if (!scheduler.pick_alone(self)) [[unlikely]] {
+      end(Ending::stopped);
+      return step_after_end(*this);
+    }
+  } else {
+    register_object(object);
+    self.pending.op = op;
+    self.pending.object_id = object.id;
   }
   record_step(self, Switch::none);
-  take_pending_step(self);
+  if (is_followed) take_pending_step(self);
   return Wake::opened;
 }
 
@@ -139,6 +148,7 @@ void Execution::update_interception() {
   intercepts_steps_ = ended() || in_generator() || watches.active() ||
                       watches.has(When::every_step) ||
                       (faults != nullptr && faults->follows_steps());
+  shortcut_limit_ = intercepts_steps_ ? 0 : next_checkpoint_;
 }
 
 void Execution::announce(TaskState& task, Object& object, Op op, Gate& gate, Nanos deadline) {
@@ -182,10 +192,12 @@ inline void Execution::record_step(TaskState& task, Switch how) {
 
 inline void Execution::take_pending_step(TaskState& task) {
   if constexpr (checks_invariants) check_invariants();
-  observers.notify(&StepObserver::on_step, task);
+  if (observers.any()) [[unlikely]] {
+    observers.notify(&StepObserver::on_step, task);
+    observers.notify(&StepObserver::on_choice, choices.kept().back());
+  }
   --task.pending.object->pending;
   task.pending.object = nullptr;
-  observers.notify(&StepObserver::on_choice, choices.kept().back());
 }
 
 Wake Execution::begin_step(TaskState& task) {
@@ -196,7 +208,7 @@ Wake Execution::begin_step(TaskState& task) {
   return explain_interruption(task);
 }
 
-[[gnu::noinline]] Wake Execution::explain_interruption(TaskState& task) {
+[[gnu::flatten, gnu::noinline]] Wake Execution::explain_interruption(TaskState& task) {
   scheduler.dequeue(task);
   Gate& gate = *task.pending.gate;
   if (task.pending.cancellable && take_cancellation(*this)) {
@@ -233,6 +245,7 @@ void Execution::set_next_checkpoint() {
       std::min(rules.max_steps, (steps() / steps_per_checkpoint + 1) * steps_per_checkpoint);
   if (steering_.fallback_after > steps())
     next_checkpoint_ = std::min(next_checkpoint_, steering_.fallback_after);
+  if (!intercepts_steps_) shortcut_limit_ = next_checkpoint_;
 }
 
 void Execution::check_invariants() const {

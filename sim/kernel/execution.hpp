@@ -61,7 +61,8 @@ struct Steering {
 /// with free functions: spawning, waiting, cancellation, choosing, failure and teardown.
 class Execution {
  public:
-  /// `its_outcome` must be fresh, and is complete once this has been destroyed.
+  /// All four must outlive it. `its_outcome` must be fresh, and is complete once this has been
+  /// destroyed.
   Execution(Engine& its_engine, const Rules& its_rules, const Steering& steering,
             Outcome& its_outcome);
   Execution(const Execution&) = delete;
@@ -165,7 +166,7 @@ class Execution {
   [[noreturn]] static void throw_outside_run(const char* user);
 
   std::optional<Wake> intercept_step(Object& object, Op op, Gate& gate, Nanos deadline);
-  Wake step_alone(TaskState& self);
+  Wake step_alone(TaskState& self, Object& object, Op op, Gate& gate, Nanos deadline);
   Wake step_through_scheduler(TaskState& self, bool spinning);
   void record_step(TaskState& task, Switch how);
   void take_pending_step(TaskState& task);
@@ -177,11 +178,12 @@ class Execution {
   TaskState* current_ = nullptr;
   const std::uint64_t id_;
   std::uint64_t next_checkpoint_ = 0;  ///< The step count at which `pass_checkpoint` has work.
+  std::uint64_t shortcut_limit_ = 0;   ///< Steps before this number may take the shortcut.
   std::uint32_t objects_ = 0;
   Phase phase_ = Phase::running;
   bool intercepts_steps_ = false;
   RealLock* generator_lock_ = nullptr;
-  const Steering steering_;
+  const Steering& steering_;
 };
 
 }  // namespace heddle::detail

@@ -50,7 +50,7 @@ bool record_failure_here(Execution& run, std::string_view property, std::string 
   if (!run.watches.active()) await_teardown(run);
 }
 
-void fail(Execution& run, std::string_view property, std::string message) {
+[[gnu::noinline]] void fail(Execution& run, std::string_view property, std::string message) {
   fail_without_throwing(run, property, std::move(message));
   throw RunEnded{};
 }
@@ -94,7 +94,7 @@ void crash(Execution& run, std::string_view property, std::string message) {
   run.exit_to(nullptr);
 }
 
-void crash_by_stack_overflow(Execution& run) {
+[[gnu::noinline]] void crash_by_stack_overflow(Execution& run) {
   crash(run, "crash",
         fmt::format(
             "stack overflow in {}; look for endless recursion, or raise stack_size from {} KiB",

@@ -58,6 +58,7 @@ void Scheduler::replace_strategy(Strategy& next) {
     next.on_ready(*strategy_->pick_task(all_runnable_));
   strategy_ = &next;
   sampling_rng_ = next.sampling_rng();
+  follows_lone_steps_ = next.follows_lone_steps();
 }
 
 void Scheduler::interrupt(TaskState& task) {

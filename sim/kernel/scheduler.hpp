@@ -28,12 +28,14 @@ class Scheduler {
   Scheduler(Strategy& strategy, const ChoiceLog& log, const Observers& observers, Storage& storage)
       : strategy_(&strategy),
         sampling_rng_(strategy.sampling_rng()),
+        follows_lone_steps_(strategy.follows_lone_steps()),
         log_(log),
         observers_(observers),
         storage_(storage) {}
 
   [[nodiscard]] Strategy& strategy() const { return *strategy_; }
   [[nodiscard]] bool strategy_samples() const { return sampling_rng_ != nullptr; }
+  [[nodiscard]] bool follows_lone_steps() const { return follows_lone_steps_; }
   /// Moves the ready set to another strategy, which makes all further choices.
   void replace_strategy(Strategy& next);
 
@@ -60,6 +62,11 @@ class Scheduler {
   void park(TaskState& task);
   /// Takes the next runnable task out of the ready set, which must hold one. Null stops the run.
   TaskState* pick();
+  /// Lets the running task, which is the only runnable one, go on. False stops the run.
+  bool pick_alone(TaskState& task) {
+    task.pending.preemptible = true;
+    return !follows_lone_steps_ || strategy_->on_lone_step(task);
+  }
   /// Makes a task runnable whatever its gate, because its deadline or its cancellation has come.
   void interrupt(TaskState& task);
   /// Calls `change`, which may alter the gate of the task's pending step, and keeps the counts
@@ -114,6 +121,7 @@ class Scheduler {
 
   Strategy* strategy_;
   Rng* sampling_rng_;
+  bool follows_lone_steps_;
   const ChoiceLog& log_;
   const Observers& observers_;
   Storage& storage_;

@@ -1,7 +1,5 @@
 #include "kernel/spawning.hpp"
 
-#include <fmt/format.h>
-
 #include <stdexcept>
 
 #include "kernel/diagnosis.hpp"
@@ -66,7 +64,7 @@ TaskState* pick_successor(Execution& run, TaskState& self) {
   run.exit_to(next);
 }
 
-void task_main(Transfer from) {
+[[gnu::flatten]] void task_main(Transfer from) {
   Execution& run = *current_run;
   run.engine.switcher.begin(from);
   TaskState& self = run.task();
@@ -79,8 +77,8 @@ void task_main(Transfer from) {
 
 }  // namespace
 
-TaskState& spawn_task(Execution& run, std::string_view name, const Closure& closure,
-                      Process& process) {
+[[gnu::flatten, gnu::noinline]] TaskState& spawn_task(Execution& run, std::string_view name,
+                                                      const Closure& closure, Process& process) {
   HEDDLE_INVARIANT(!process.killed);
   if (run.watches.active()) fail(run, "misuse", "a watch or an observable may not spawn a task");
   if (run.ended() && std::uncaught_exceptions() == 0) throw RunEnded{};
@@ -100,14 +98,8 @@ TaskState& spawn_task(Execution& run, std::string_view name, const Closure& clos
 
   TaskState* parent = run.in_task() ? &run.task() : nullptr;
   TaskState& task =
-      run.tasks.add(parent != nullptr ? derive(parent->key, parent->children++) : 0, process);
+      run.tasks.add(parent != nullptr ? derive(parent->key, parent->children++) : 0, process, name);
   if (process.owner != nullptr) process.owner->on_spawn(task);
-  if (name.empty()) {
-    task.name.append("task").append(fmt::format_int(task.id).c_str());
-  } else {
-    task.name.append(name);
-  }
-  task.self.name = task.name.c_str();
   task.body = {stored, closure.call, closure.destroy,
                reinterpret_cast<std::uintptr_t>(closure.call)};
   task.fiber.stack = stack;

@@ -58,10 +58,12 @@ class Observers {
   }
   void clear() { count_ = detailed_ = 0; }
 
+  /// Whether any observer wants everything.
+  [[nodiscard]] bool any() const { return detailed_ != 0; }
   /// Calls `event` on each observer that wants everything.
   template <class... Parameters, class... Arguments>
   void notify(void (StepObserver::*event)(Parameters...), Arguments&&... arguments) const {
-    if (detailed_ == 0) [[likely]]
+    if (!any()) [[likely]]
       return;
     for (std::uint32_t index = 0; index < detailed_; ++index) (all_[index]->*event)(arguments...);
   }

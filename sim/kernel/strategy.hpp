@@ -24,10 +24,9 @@ class Strategy {
 
   /// `task`, which took the last step, is the only runnable one, so it takes its pending step
   /// without joining the ready set. False stops the run.
-  virtual bool on_lone_step(TaskState& task) {
-    on_ready(task);
-    return pick_task(false) != nullptr;
-  }
+  virtual bool on_lone_step(TaskState& task) = 0;
+  /// False spares the call of `on_lone_step`, which most steps would make. Asked once.
+  [[nodiscard]] virtual bool follows_lone_steps() const { return true; }
 
   /// A value from 0 to `bound`.
   virtual std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
@@ -46,6 +45,13 @@ class Strategy {
   /// The random numbers of a strategy that samples, and so need not be offered every runnable task.
   /// When a gate opens for a crowd, of which only one can pass, the scheduler draws that one.
   virtual Rng* sampling_rng() { return nullptr; }
+
+ protected:
+  /// An `on_lone_step` for a strategy that treats such a step like any other.
+  bool pick_alone(TaskState& task) {
+    on_ready(task);
+    return pick_task(false) != nullptr;
+  }
 };
 
 }  // namespace heddle::detail

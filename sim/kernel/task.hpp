@@ -4,6 +4,7 @@
 #include <heddle/clock.hpp>
 #include <heddle/detail/object.hpp>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "fiber/fiber.hpp"
@@ -97,8 +98,12 @@ struct TaskBody {
 };
 
 struct TaskState {
-  TaskState(TaskId its_id, std::uint64_t its_key, Process& its_process)
-      : id(its_id), key(its_key), process(&its_process), self("task", nullptr, its_key + 1) {
+  TaskState(TaskId its_id, std::uint64_t its_key, Process& its_process, std::string_view its_name)
+      : id(its_id),
+        key(its_key),
+        process(&its_process),
+        name(its_name),
+        self("task", name.c_str(), its_key + 1) {
     ended.holder = this;
   }
 

@@ -1,14 +1,19 @@
 #include "kernel/task_table.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 
 namespace heddle::detail {
 
-TaskState& TaskTable::add(std::uint64_t key, Process& process) {
+TaskState& TaskTable::add(std::uint64_t key, Process& process, std::string_view name) {
   if (size_ == storage_.size()) storage_.push_back(std::make_unique<std::optional<TaskState>>());
   std::optional<TaskState>& slot = *storage_[size_];
   ++unfinished_count_;
-  return slot.emplace(size_++, key, process);
+  std::array<char, 16> numbered{'t', 'a', 's', 'k'};
+  if (name.empty())
+    name = {numbered.data(), std::to_chars(&numbered[4], &numbered.back(), size_).ptr};
+  return slot.emplace(size_++, key, process, name);
 }
 
 std::vector<TaskState*> TaskTable::unfinished() const {

@@ -35,7 +35,8 @@ class TaskTable {
 
   explicit TaskTable(Storage& storage) : storage_(storage) {}
 
-  TaskState& add(std::uint64_t key, Process& process);
+  /// Without a name, the task is called after its id.
+  TaskState& add(std::uint64_t key, Process& process, std::string_view name);
   void count_finished() { --unfinished_count_; }
 
   [[nodiscard]] TaskState& operator[](TaskId id) const { return **storage_[id]; }

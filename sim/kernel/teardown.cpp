@@ -56,7 +56,7 @@ void drop_pending_step(Execution& run, TaskState& task) {
   task.pending.interrupted = false;
 }
 
-void tear_down(Execution& run) {
+[[gnu::noinline]] void tear_down(Execution& run) {
   for (TaskState* task : run.tasks.unfinished()) {
     withdraw(run, *task);
     task->scheduling.status = TaskStatus::awaiting_teardown;
@@ -108,7 +108,7 @@ void await_teardown(Execution& run) {
   abandon_task(run);
 }
 
-void start_after_end(Execution& run) {
+[[gnu::noinline]] void start_after_end(Execution& run) {
   drop_pending_step(run, run.task());
   leave_if_not_unwound(run);
 }

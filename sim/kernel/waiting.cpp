@@ -14,7 +14,7 @@ TaskState* take_waiter(Execution& run, TaskList& queue, std::size_t index) {
 
 }  // namespace
 
-void sleep_until(Execution& run, Nanos deadline) {
+[[gnu::flatten]] void sleep_until(Execution& run, Nanos deadline) {
   const bool due = deadline <= run.now();
   unless_cancelled(run.step(run.clock, Op::sleep, run.scheduler.shut_gate(), deadline));
   if (due) run.mark_idle();

@@ -29,7 +29,7 @@ void Watches::set_active(bool active) {
   run_.update_interception();
 }
 
-void Watches::run_entries(When when) {
+[[gnu::noinline]] void Watches::run_entries(When when) {
   for (std::size_t index = 0; index < entries_.size() && !run_.ended(); ++index) {
     if (entries_[index].when != when) continue;
     if (when == When::every_step) run_.touch_everything();

@@ -61,6 +61,9 @@ struct Request {
 };
 
 struct RunResult {
+  // Not defaulted, or each would first be cleared whole, which slows a small run by a tenth.
+  RunResult() {}
+
   Outcome outcome;
   std::optional<Journal> journal;        ///< Unless only choices were asked for.
   std::optional<Divergence> divergence;  ///< If a replayed run did not fit.

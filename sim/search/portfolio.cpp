@@ -22,14 +22,14 @@ std::span<const SamplerKind> rotation_for(std::string_view strategy) {
 Portfolio::Portfolio(std::string_view strategy, std::uint64_t seed)
     : seed_(seed), rotation_(rotation_for(strategy)) {}
 
-SampledRun Portfolio::request_for(std::uint64_t index, const Plan* pinned) const {
+void Portfolio::describe_run(std::uint64_t index, const Plan* pinned, SampledRun& request) const {
   constexpr std::uint64_t first_guess = 32;
   const std::uint64_t in_batch = index % batch_size;
-  SampledRun request{.seed = derive(seed_, index),
-                     .expected_steps = in_batch == 0 ? first_guess : last_steps_,
-                     .pinned = pinned,
-                     .may_forget_choices = pinned == nullptr};
-  if (rotation_.front() == SamplerKind::random) return request;
+  request.seed = derive(seed_, index);
+  request.expected_steps = in_batch == 0 ? first_guess : last_steps_;
+  request.pinned = pinned;
+  request.may_forget_choices = pinned == nullptr;
+  if (rotation_.front() == SamplerKind::random) return;
   if (in_batch == 0) {
     request.sampler = SamplerKind::pilot;
     // A profile takes memory.
@@ -40,17 +40,18 @@ SampledRun Portfolio::request_for(std::uint64_t index, const Plan* pinned) const
     // All but a random walk can starve a task for ever, which would look like a bug.
     if (request.sampler != SamplerKind::random) request.random_after = 4 * profile_->steps + 1000;
   }
-  return request;
 }
 
 const Outcome& Portfolio::run(Runner& runner, std::uint64_t index, const Plan* pinned) {
-  SampledRun request = request_for(index, pinned);
-  RunResult* result = &runner.run({request});
+  Request request;
+  SampledRun& sampled = std::get<SampledRun>(request.choices);
+  describe_run(index, pinned, sampled);
+  RunResult* result = &runner.run(request);
   if (result->outcome.failed() && result->outcome.forgotten.count != 0) {
-    request.may_forget_choices = false;
-    result = &runner.run({request});
+    sampled.may_forget_choices = false;
+    result = &runner.run(request);
   }
-  if (request.sampler == SamplerKind::pilot) profile_ = std::move(result->profile);
+  if (sampled.sampler == SamplerKind::pilot) profile_ = std::move(result->profile);
   last_steps_ = result->outcome.steps;
   return result->outcome;
 }

@@ -24,7 +24,7 @@ class Portfolio {
   const Outcome& run(Runner& runner, std::uint64_t index, const Plan* pinned = nullptr);
 
  private:
-  [[nodiscard]] SampledRun request_for(std::uint64_t index, const Plan* pinned) const;
+  void describe_run(std::uint64_t index, const Plan* pinned, SampledRun& request) const;
 
   std::uint64_t seed_;
   std::span<const SamplerKind> rotation_;

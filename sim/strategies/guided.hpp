@@ -19,6 +19,7 @@ class Guided final : public Strategy {
 
   void on_ready(TaskState& task) override;
   TaskState* pick_task(bool all_runnable) override;
+  bool on_lone_step(TaskState& task) override { return pick_alone(task); }
   std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
                                           std::uint64_t bound) override {
     return values_.next(kind, task, bound);

@@ -33,6 +33,7 @@ class Pilot final : public RandomWalk {
     profiler_.add_step(task, false);
     return true;
   }
+  [[nodiscard]] bool follows_lone_steps() const override { return true; }
   Profile finish() { return profiler_.finish(); }
 
  private:

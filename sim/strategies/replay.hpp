@@ -29,6 +29,7 @@ class Replayer final : public Strategy {
 
   void on_ready(TaskState& task) override;
   TaskState* pick_task(bool all_runnable) override;
+  bool on_lone_step(TaskState& task) override { return pick_alone(task); }
   std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
                                           std::uint64_t bound) override;
   std::optional<std::uint64_t> pick_stall(std::optional<double> chance, const TaskState& task,

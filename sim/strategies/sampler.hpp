@@ -11,6 +11,7 @@ class Sampler : public Strategy {
   explicit Sampler(RandomChoices& random) : random_(random), rng_(random.rng) {}
 
   bool on_lone_step(TaskState& /*task*/) override { return true; }
+  [[nodiscard]] bool follows_lone_steps() const override { return false; }
   std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& task,
                                           std::uint64_t bound) final {
     return random_.pick_value(kind, task, bound);

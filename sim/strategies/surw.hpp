@@ -20,6 +20,7 @@ class Surw final : public Sampler {
   void on_ready(TaskState& task) override;
   TaskState* pick_task(bool all_runnable) override;
   bool on_lone_step(TaskState& task) override;
+  [[nodiscard]] bool follows_lone_steps() const override { return true; }
 
  private:
   /// A task of the pilot run. It may not exist yet in this one.

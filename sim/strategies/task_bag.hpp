@@ -26,10 +26,16 @@ class TaskBag {
   /// Among a few, those that are not runnable are passed over, which is far cheaper than parking
   /// them and waking them again.
   TaskState* take(bool all_runnable) {
-    constexpr std::size_t few = 16;
     if (size_ > many) [[unlikely]]
       return draw_ahead(slots_.data(), size_--, *rng_, [](TaskState&, std::size_t) {});
-    if (all_runnable || size_ > few) return take_at(rng_->below(size_));
+    return all_runnable || size_ > few ? take_at(rng_->below(size_)) : take_runnable();
+  }
+
+ private:
+  static constexpr std::size_t few = 16;
+  static constexpr std::size_t many = 256;
+
+  [[gnu::noinline]] TaskState* take_runnable() {
     // The runnable indices are packed four bits each, which takes no unpredictable branch.
     std::uint64_t runnable = 0;
     std::uint64_t count = 0;
@@ -40,9 +46,6 @@ class TaskBag {
     }
     return take_at((runnable >> (4 * rng_->below(count))) & 0xf);
   }
-
- private:
-  static constexpr std::size_t many = 256;
 
   TaskState* take_at(std::size_t index) { return std::exchange(slots_[index], slots_[--size_]); }
 

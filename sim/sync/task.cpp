@@ -38,7 +38,7 @@ Task& Task::operator=(Task&& other) noexcept {
   return *this;
 }
 
-bool Task::join_until(detail::Deadline when) {
+[[gnu::flatten]] bool Task::join_until(detail::Deadline when) {
   TaskState& state = *detail::state_of(*this);
   if (!unless_cancelled(detail::current_run->step(state.self, Op::join, state.ended, when.time)))
     return false;

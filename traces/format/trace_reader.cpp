@@ -172,7 +172,7 @@ Choice read_choice(const Json& line, const Trace& trace) {
   Choice choice{.kind = named<ChoiceKind>(line, "choice", choice_kind_names),
                 .task = task_of(line, trace),
                 .bound = number(line, "bound")};
-  if (choice.kind == ChoiceKind::fault) choice.fault = read_fault_id(line);
+  if (choice.kind == ChoiceKind::fault) choice.set_fault(read_fault_id(line));
   if (choice.kind != ChoiceKind::step) {
     choice.value = number(line, "value", choice.bound);
     return choice;

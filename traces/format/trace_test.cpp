@@ -45,7 +45,8 @@ TEST_CASE("a trace keeps the names of faults, and which operations are steps") {
   trace.rules.extra_steps = {.unlocks = true, .racing_accesses = {7, 9}};
   for (const FaultId fault :
        {FaultId::named("disk \"full\""), FaultId(), FaultId::with_only_tag(0)})
-    trace.choices.push_back({.kind = ChoiceKind::fault, .value = 1, .bound = 1, .fault = fault});
+    trace.choices.emplace_back(Choice{.kind = ChoiceKind::fault, .value = 1, .bound = 1})
+        .set_fault(fault);
   const std::string content = serialize(trace);
   CHECK_THAT(content, says(R"("racy_places":[0,7,9])"));
   CHECK(parse_trace(content, "t").choices == trace.choices);
