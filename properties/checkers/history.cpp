@@ -33,7 +33,7 @@ struct HistoryState {
 
   /// A get that was paired with one of two equal open puts may have had the other's item. This
   /// swaps the pairing, if `arrival` has such a twin.
-  void trade_with_open_twin(const std::shared_ptr<PutRecord>& arrival) {
+  void swap_with_open_equal(const std::shared_ptr<PutRecord>& arrival) {
     if (!arrival->has_equal_item) return;
     for (const auto& [began, call] : open) {
       const auto& twin = call.arrival;
@@ -54,7 +54,7 @@ struct HistoryState {
       call.arrival = take(*item);
     } else if (call.kind == CallKind::put) {
       call.arrival->returned = now;
-      if (!call.arrival->taken) trade_with_open_twin(call.arrival);
+      if (!call.arrival->taken) swap_with_open_equal(call.arrival);
       if (!call.arrival->taken) {
         inside.emplace(now, call.arrival);
         // Among equal items, those whose put has returned stay in the order in which it did.
@@ -80,49 +80,49 @@ struct HistoryState {
   std::vector<std::unique_ptr<Checker>> checkers;
 };
 
-OpenCall::OpenCall(HistoryState& ledger, CallKind kind, std::string item)
-    : ledger_(ledger), began_(ledger.tick()) {
-  Call& call = ledger.open[began_] = {kind, began_};
+OpenCall::OpenCall(HistoryState& state, CallKind kind, std::string item)
+    : state_(state), began_(state.tick()) {
+  Call& call = state.open[began_] = {kind, began_};
   if (kind == CallKind::put) {
     call.arrival = std::make_shared<PutRecord>(PutRecord{std::move(item), began_});
-    auto& equals = ledger.untaken[call.arrival->item];
+    auto& equals = state.untaken[call.arrival->item];
     if (!equals.empty()) {
       call.arrival->began = equals.back()->began;
       call.arrival->has_equal_item = equals.back()->has_equal_item = true;
     }
     equals.push_back(call.arrival);
   }
-  for (const auto& checker : ledger.checkers) checker->began(call, began_);
+  for (const auto& checker : state.checkers) checker->began(call, began_);
 }
 
 OpenCall::~OpenCall() {
   if (!open_) return;
-  const Call call = std::move(ledger_.open.extract(began_).mapped());
-  ledger_.tick();
-  if (call.arrival && call.arrival->taken) ledger_.trade_with_open_twin(call.arrival);
-  if (call.arrival && !call.arrival->taken) ledger_.forget(call.arrival);
-  for (const auto& checker : ledger_.checkers) checker->gave_up(call, ledger_.now);
+  const Call call = std::move(state_.open.extract(began_).mapped());
+  state_.tick();
+  if (call.arrival && call.arrival->taken) state_.swap_with_open_equal(call.arrival);
+  if (call.arrival && !call.arrival->taken) state_.forget(call.arrival);
+  for (const auto& checker : state_.checkers) checker->gave_up(call, state_.now);
 }
 
 void OpenCall::returned() {
   open_ = false;
-  ledger_.finish_call(began_, nullptr);
+  state_.finish_call(began_, nullptr);
 }
 
 void OpenCall::returned_with(const std::string& item) {
   open_ = false;
-  ledger_.finish_call(began_, &item);
+  state_.finish_call(began_, &item);
 }
 
 }  // namespace detail
 
-History::History() : ledger_(std::make_unique<detail::HistoryState>()) {}
+History::History() : state_(std::make_unique<detail::HistoryState>()) {}
 
 History::~History() = default;
 
 History& History::add(std::unique_ptr<detail::Checker> checker) {
-  if (ledger_->now != 0) throw std::logic_error("heddle::History: turn checks on before any call");
-  ledger_->checkers.push_back(std::move(checker));
+  if (state_->now != 0) throw std::logic_error("heddle::History: turn checks on before any call");
+  state_->checkers.push_back(std::move(checker));
   return *this;
 }
 
@@ -143,12 +143,12 @@ History& History::check_join_after_acks(std::string property) {
 }
 
 void History::leave(const std::string& item) {
-  const detail::Call call{detail::CallKind::get, ++ledger_->now, ledger_->take(item), item};
-  for (const auto& checker : ledger_->checkers) checker->left(call);
+  const detail::Call call{detail::CallKind::get, ++state_->now, state_->take(item), item};
+  for (const auto& checker : state_->checkers) checker->left(call);
 }
 
 void History::close() {
-  for (const auto& checker : ledger_->checkers) checker->finished(ledger_->inside);
+  for (const auto& checker : state_->checkers) checker->finished(state_->inside);
 }
 
 }  // namespace heddle

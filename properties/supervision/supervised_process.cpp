@@ -33,6 +33,8 @@ SupervisedProcess::SupervisedProcess(const ProcessLimits& limits)
   fcntl(memory_, F_ADD_SEALS, F_SEAL_SEAL | F_SEAL_SHRINK);
   void* shared = mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED, memory_, 0);
   if (shared == MAP_FAILED) throw_start_error();
+  // The process maps it for itself, and must not inherit those of other workers.
+  madvise(shared, sizeof(Heartbeat), MADV_DONTFORK);
   heartbeat_ = new (shared) Heartbeat;
   heartbeat_->limits = limits;
 }

@@ -1,6 +1,10 @@
 #include "supervision/supervised_runner.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <csignal>
+#include <heddle/on_exit.hpp>
 
 namespace heddle::detail {
 namespace {
@@ -17,6 +21,7 @@ SupervisedRunner::SupervisedRunner(Body body, Rules rules, EngineOptions engine,
     : mode_(mode),
       heartbeat_(mode.supervisor != nullptr ? &mode.supervisor->heartbeat() : nullptr),
       in_process_(std::move(body), std::move(rules), std::move(engine)) {
+  if (heartbeat_ != nullptr) heartbeat_->process = getpid();
   if (heartbeat_ == nullptr && mode.break_at == 0) return;
   add_observer_ = [this](Execution& run) {
     run.observers.add(*this, mode_.break_at != 0 ? Interest::everything : Interest::checkpoints);
@@ -26,11 +31,21 @@ SupervisedRunner::SupervisedRunner(Body body, Rules rules, EngineOptions engine,
 RunResult& SupervisedRunner::run(const Request& request) {
   const bool forks = needs_fork();
   if (heartbeat_ != nullptr) increment(heartbeat_->runs_begun);
-  if (forks) return forking().run(request);
+  if (forks) return run_in_fork(request);
   if (heartbeat_ != nullptr) heartbeat_->in_run.store(true, std::memory_order_relaxed);
   RunResult& result = in_process_.run(request, add_observer_);
   if (heartbeat_ != nullptr) heartbeat_->in_run.store(false, std::memory_order_relaxed);
   return result;
+}
+
+RunResult& SupervisedRunner::run_in_fork(const Request& request) {
+  // A run gets no shared memory to write into, but a test runner's own forks still need it.
+  const auto advise = [this](int advice) {
+    if (heartbeat_ != nullptr) madvise(heartbeat_, sizeof(Heartbeat), advice);
+  };
+  advise(MADV_DONTFORK);
+  const OnExit restore([&] { advise(MADV_DOFORK); });
+  return forking().run(request);
 }
 
 bool SupervisedRunner::needs_fork() const {

@@ -30,6 +30,7 @@ class SupervisedRunner final : public Runner, private StepObserver {
   void on_checkpoint() override;
   void on_step(const TaskState& task) override;
   [[nodiscard]] bool needs_fork() const;
+  RunResult& run_in_fork(const Request& request);
   ForkRunner& forking();
 
   RunMode mode_;

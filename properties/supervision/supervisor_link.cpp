@@ -29,9 +29,6 @@ SupervisorLink* SupervisorLink::find() {
   close(memory);
   fcntl(link.socket_, F_SETFD, FD_CLOEXEC);
   link.heartbeat_ = static_cast<Heartbeat*>(shared);
-  link.heartbeat_->process = getpid();
-  // No forked run gets to write there.
-  madvise(shared, sizeof(Heartbeat), MADV_DONTFORK);
   return &link;
 }
 

@@ -18,9 +18,6 @@ struct Process;
 /// The id of the object that sleeps, yields and readings of the clock are steps on.
 inline constexpr std::uint32_t clock_id = 1;
 
-/// Beyond this many tasks, it pays to prefetch their memory.
-inline constexpr std::size_t too_many_for_the_cache = 128;
-
 /// Identifies an object from run to run. Only compare it: it may be an address.
 inline std::uint64_t key_of(const Object& object) {
   return object.key != 0 ? object.key : reinterpret_cast<std::uintptr_t>(&object);

@@ -62,6 +62,9 @@ class Timeline {
     Action action;
   };
 
+  /// Beyond this many timers, it pays to prefetch the memory of their tasks.
+  static constexpr std::size_t too_many_for_the_cache = 128;
+
   // Tasks have the even timers, and events the odd ones.
   static std::size_t timer_of_task(TaskId id) { return 2 * std::size_t{id}; }
   static std::size_t timer_of_event(std::uint32_t slot) { return 2 * std::size_t{slot} + 1; }

@@ -70,7 +70,7 @@ class Encoder {
   template <class T>
   void put(const T& value) {
     if constexpr (HasMembers<T>) {
-      std::apply([this](const auto&... member) { (put(member), ...); }, members_of(value));
+      std::apply([&](const auto&... member) { (this->put(member), ...); }, members_of(value));
     } else if constexpr (Optional<T>) {
       put(value.has_value());
       if (value) put(*value);
@@ -116,7 +116,7 @@ class Decoder {
   template <class T>
   void get(T& value) {
     if constexpr (HasMembers<T>) {
-      std::apply([this](auto&... member) { (get(member), ...); }, members_of(value));
+      std::apply([&](auto&... member) { (this->get(member), ...); }, members_of(value));
     } else if constexpr (Optional<T>) {
       if (next<bool>()) get(value.emplace());
     } else if constexpr (Map<T>) {

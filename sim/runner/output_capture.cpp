@@ -5,9 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <cstdio>
 #include <system_error>
 
 namespace heddle::detail {
@@ -23,9 +21,6 @@ OutputCapture::OutputCapture()
     : file_(memfd_create("heddle-output", MFD_CLOEXEC)),
       null_device_(open("/dev/null", O_RDWR | O_CLOEXEC)) {
   if (file_ < 0 || null_device_ < 0) throw_output_error();
-  // A buffer of its own, so that where the output goes has no effect on the program's heap.
-  static std::array<char, BUFSIZ> buffer;
-  std::setvbuf(stdout, buffer.data(), _IOLBF, buffer.size());
 }
 
 OutputCapture::~OutputCapture() {
@@ -34,7 +29,6 @@ OutputCapture::~OutputCapture() {
 }
 
 void OutputCapture::redirect(bool keeps_output) const {
-  dup2(null_device_, STDIN_FILENO);
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
     dup2(keeps_output ? file_ : null_device_, stream);
 }

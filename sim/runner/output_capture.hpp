@@ -13,7 +13,7 @@ class OutputCapture {
   OutputCapture& operator=(const OutputCapture&) = delete;
   ~OutputCapture();
 
-  /// For the child: empties its standard input, and sends its output here or nowhere.
+  /// For the child: sends its output here or nowhere.
   void redirect(bool keeps_output) const;
   void clear() const;
   /// The last MiB of what has been kept.

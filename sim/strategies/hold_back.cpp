@@ -16,7 +16,7 @@ void HoldBack::begin_run(const Profile& profile) {
   }
 }
 
-[[gnu::flatten]] void HoldBack::on_ready(TaskState& task) {
+void HoldBack::on_ready(TaskState& task) {
   if (task.id >= roles_.size()) roles_.push_back(role_of(task));
   std::size_t tier = holds_.size();
   for (; tier != 0; --tier) {
@@ -30,7 +30,7 @@ void HoldBack::begin_run(const Profile& profile) {
   tiers_[tier].add(task);
 }
 
-[[gnu::flatten]] TaskState* HoldBack::pick_task(bool all_runnable) {
+TaskState* HoldBack::pick_task(bool all_runnable) {
   auto* tier = tiers_.data();
   while (tier->empty()) ++tier;
   return tier->take(all_runnable);

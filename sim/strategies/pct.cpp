@@ -25,7 +25,7 @@ void Pct::begin_run(const Profile& profile) {
   std::ranges::sort(change_points_, std::greater());
 }
 
-[[gnu::flatten]] void Pct::on_ready(TaskState& task) {
+void Pct::on_ready(TaskState& task) {
   while (priorities_.size() <= task.id) priorities_.push_back(rng_.next() | high);
   if (TaskState* earlier = std::exchange(newest_, &task)) {
     heap_.push_back({priorities_[earlier->id], earlier});
@@ -43,7 +43,7 @@ TaskState* Pct::take_highest() {
   return task;
 }
 
-[[gnu::flatten]] TaskState* Pct::pick_task(bool /*all_runnable*/) {
+TaskState* Pct::pick_task(bool /*all_runnable*/) {
   TaskState* task = take_highest();
   if (change_points_.empty() || !task->runnable() || (heap_.empty() && newest_ == nullptr))
     return task;

@@ -24,7 +24,7 @@ std::uint64_t Pos::exponential() {
   return static_cast<std::uint64_t>(zeros + 1) * one - log;
 }
 
-[[gnu::flatten]] void Pos::on_ready(TaskState& task) {
+void Pos::on_ready(TaskState& task) {
   // Tasks do not race over the clock.
   const std::uint32_t object =
       task.pending.object_id == clock_id ? task.self.id : task.pending.object_id;
@@ -44,7 +44,7 @@ std::uint64_t Pos::exponential() {
   raise(group.slot, entry);
 }
 
-[[gnu::flatten]] TaskState* Pos::pick_task(bool /*all_runnable*/) {
+TaskState* Pos::pick_task(bool /*all_runnable*/) {
   const std::uint32_t object = heap_.front().object;
   Group& group = groups_[object];
   TaskState* task = std::exchange(group.best, nullptr);

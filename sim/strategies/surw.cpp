@@ -28,14 +28,6 @@ void Surw::add_ticket(TaskId pilot_id) {
   std::swap(urn_[rng_.below(urn_.size())], urn_.back());
 }
 
-void Surw::prefetch_next() const {
-  if (urn_.size() < 3) return;
-  const auto upcoming = urn_.rbegin();
-  __builtin_prefetch(&pilot_tasks_[upcoming[2]]);
-  if (const TaskState* second = pilot_tasks_[upcoming[1]].held) second->prefetch_fields();
-  if (const TaskState* first = pilot_tasks_[upcoming[0]].held) first->prefetch_stack();
-}
-
 void Surw::draw_next() {
   while (!urn_.empty()) {
     next_ = urn_.back();
@@ -45,7 +37,6 @@ void Surw::draw_next() {
       continue;
     }
     drawn_ = true;
-    if (held_.size() > too_many_for_the_cache) prefetch_next();
     if (pilot_tasks_[next_].held != nullptr) release(next_);
     return;
   }
@@ -66,7 +57,7 @@ bool Surw::competes(const TaskState& task) const {
          pilot_id_of_[task.id] < pilot_tasks_.size();
 }
 
-[[gnu::flatten]] void Surw::on_ready(TaskState& task) {
+void Surw::on_ready(TaskState& task) {
   if (task.id >= pilot_id_of_.size()) pilot_id_of_.push_back(profile_->id_of(task.key));
   const TaskId pilot_id = pilot_id_of_[task.id];
   if (!competes(task) || pilot_id == next_) {
@@ -78,14 +69,14 @@ bool Surw::competes(const TaskState& task) const {
   held_.push_back(pilot_id);
 }
 
-[[gnu::flatten]] TaskState* Surw::pick_task(bool all_runnable) {
+TaskState* Surw::pick_task(bool all_runnable) {
   if (free_.empty()) release(held_[rng_.below(held_.size())]);
   TaskState* task = free_.take(all_runnable);
   if (task->runnable()) count_access(*task);
   return task;
 }
 
-[[gnu::flatten]] bool Surw::on_lone_step(TaskState& task) {
+bool Surw::on_lone_step(TaskState& task) {
   count_access(task);
   return true;
 }

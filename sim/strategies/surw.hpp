@@ -33,7 +33,6 @@ class Surw final : public Sampler {
   [[nodiscard]] bool competes(const TaskState& task) const;
   void count_access(const TaskState& task);
   void add_ticket(TaskId pilot_id);
-  void prefetch_next() const;
   void draw_next();
   void release(TaskId pilot_id);
 

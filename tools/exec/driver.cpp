@@ -1,9 +1,12 @@
 // Linked into every program that heddle-cc builds. Under `heddle exec` it takes over before the
 // program's first initialiser, and never returns; otherwise it does nothing.
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <array>
+#include <cstdio>
 #include <cstdlib>
 
 #include "check/investigate.hpp"
@@ -59,6 +62,15 @@ void look_up_real_functions() {
   syscall(SYS_getpid);
 }
 
+void prepare_standard_streams() {
+  const int nothing = open("/dev/null", O_RDONLY);
+  dup2(nothing, STDIN_FILENO);
+  if (nothing != STDIN_FILENO) close(nothing);
+  // A buffer of its own, so that where the output goes has no effect on the program's heap.
+  static std::array<char, BUFSIZ> buffer;
+  std::setvbuf(stdout, buffer.data(), _IOLBF, buffer.size());
+}
+
 Investigation explore(int count, char** words, SupervisorLink* supervisor) {
   Options options{.stack_size = std::uint64_t{8} << 20, .max_stall = usual_stall};
   // A forked run costs as much as a hundred in process.
@@ -78,6 +90,7 @@ Investigation explore(int count, char** words, SupervisorLink* supervisor) {
        {SIGHUP, SIGINT, SIGQUIT, SIGTRAP, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGSYS})
     CrashGuard::catch_also(signal);
   look_up_real_functions();
+  prepare_standard_streams();
 
   const Subject subject{runner, origin, environment(exec_variable) + " replay "};
   if (trace) return {replay(subject, *trace, path, !environment("HEDDLE_NEAR").empty()), {}};

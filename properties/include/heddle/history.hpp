@@ -23,7 +23,7 @@ enum class CallKind : std::uint8_t { put, get, ack, join };
 /// effect.
 class OpenCall {
  public:
-  OpenCall(HistoryState& ledger, CallKind kind, std::string item);
+  OpenCall(HistoryState& state, CallKind kind, std::string item);
   OpenCall(const OpenCall&) = delete;
   OpenCall& operator=(const OpenCall&) = delete;
   ~OpenCall();
@@ -32,7 +32,7 @@ class OpenCall {
   void returned_with(const std::string& item);
 
  private:
-  HistoryState& ledger_;
+  HistoryState& state_;
   std::uint64_t began_;
   bool open_ = true;
 };
@@ -81,7 +81,7 @@ class History {
   }
   template <class Call>
   auto get(Call call) {
-    detail::OpenCall open(*ledger_, detail::CallKind::get, {});
+    detail::OpenCall open(*state_, detail::CallKind::get, {});
     auto result = call();
     if constexpr (detail::Maybe<decltype(result)>) {
       if (result.has_value()) open.returned_with(detail::label_of(*result));
@@ -109,7 +109,7 @@ class History {
  private:
   template <class Call>
   auto record(detail::CallKind kind, std::string item, Call& call) {
-    detail::OpenCall open(*ledger_, kind, std::move(item));
+    detail::OpenCall open(*state_, kind, std::move(item));
     if constexpr (std::is_void_v<decltype(call())>) {
       call();
       open.returned();
@@ -126,7 +126,7 @@ class History {
   void leave(const std::string& item);
   void close();
 
-  std::unique_ptr<detail::HistoryState> ledger_;
+  std::unique_ptr<detail::HistoryState> state_;
 };
 
 }  // namespace heddle
