@@ -48,6 +48,8 @@ if(HEDDLE_HAS_GLIBC_2_35 AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     plain/compiler/accesses.cpp plain/compiler/atomics.cpp)
   # One file, so that the hooks are inlined together with what they translate to.
   set_target_properties(heddle_plain PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # clang-tidy looks for its settings beside that file.
+  configure_file(plain/libc/.clang-tidy CMakeFiles/heddle_plain.dir/.clang-tidy COPYONLY)
   target_link_libraries(heddle_plain PRIVATE heddle_sim_internals)
   # Without builtins, so that the compiler does not turn calloc's body into a call to calloc.
   target_compile_options(heddle_plain PRIVATE -fPIE -U_FORTIFY_SOURCE -fno-semantic-interposition

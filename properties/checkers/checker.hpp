@@ -56,7 +56,7 @@ class Checker {
 };
 
 std::unique_ptr<Checker> fifo_checker(std::string property);
-std::unique_ptr<Checker> bound_checker(std::string property, std::uint64_t most);
+std::unique_ptr<Checker> bound_checker(std::string property, std::uint64_t bound);
 std::unique_ptr<Checker> exactly_once_checker(std::string property);
 std::unique_ptr<Checker> join_checker(std::string property);
 

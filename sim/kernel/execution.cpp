@@ -75,7 +75,7 @@ Wake Execution::step(Object& object, Op op, Gate& gate, Nanos deadline) {
   const bool spinning = scheduler.finish_step(self);
   // Most steps are taken while no other task is runnable, as under a lock that all others want.
   if (!scheduler.has_runnable() && gate.open && !spinning && steps() < shortcut_limit_ &&
-      !(traits(op).cancellable && self.cancellation == Cancellation::requested))
+      (!traits(op).cancellable || self.cancellation != Cancellation::requested))
     return step_alone(self, object, op, gate, deadline);
   announce(self, object, op, gate, deadline);
   return step_through_scheduler(self, spinning);
