@@ -35,17 +35,9 @@ endif()
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(_dl_find_object dlfcn.h HEDDLE_HAS_GLIBC_2_35)
 if(HEDDLE_HAS_GLIBC_2_35 AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  add_library(heddle_plain STATIC
-    memory/happens_before.cpp memory/instrumented_atomic.cpp memory/modules.cpp
-    memory/race_detector.cpp memory/race_filter.cpp
-    plain/region.cpp plain/runtime.cpp plain/thread_locals.cpp plain/tls_blocks.cpp
-    plain/watchdog.cpp
-    plain/sync/barrier.cpp plain/sync/futex.cpp plain/sync/mutex.cpp plain/sync/once.cpp
-    plain/sync/rwlock.cpp plain/sync/semaphore.cpp plain/sync/threads.cpp
-    plain/libc/futex.cpp plain/libc/memory.cpp plain/libc/mutexes.cpp plain/libc/once.cpp
-    plain/libc/rwlocks.cpp plain/libc/semaphores.cpp plain/libc/threads.cpp plain/libc/time.cpp
-    plain/libc/uncontrolled.cpp
-    plain/compiler/accesses.cpp plain/compiler/atomics.cpp)
+  file(GLOB_RECURSE plain_sources CONFIGURE_DEPENDS memory/*.cpp plain/*.cpp)
+  list(FILTER plain_sources EXCLUDE REGEX "(_test|/memory/atomic)\\.cpp$")
+  add_library(heddle_plain STATIC ${plain_sources})
   # One file, so that the hooks are inlined together with what they translate to.
   set_target_properties(heddle_plain PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   # clang-tidy looks for its settings beside that file.
@@ -69,6 +61,7 @@ if(HEDDLE_TESTS)
     faults/fault_test.cpp runner/fork_runner_test.cpp
     search/exhaustive_test.cpp search/strategy_test.cpp)
   if(TARGET heddle_plain)
-    target_sources(sim_test PRIVATE memory/shadow_test.cpp)
+    file(GLOB memory_tests CONFIGURE_DEPENDS memory/*_test.cpp)
+    target_sources(sim_test PRIVATE ${memory_tests})
   endif()
 endif()

@@ -5,4 +5,6 @@ namespace heddle::detail {
 
 std::unique_ptr<ThreadRuntime> make_thread_runtime(const RunMode& /*mode*/) { return nullptr; }
 
+bool simulates_threads() { return false; }
+
 }  // namespace heddle::detail

@@ -11,6 +11,7 @@
 #include <random>
 
 #include "check/suppressions.hpp"
+#include "check/thread_mode.hpp"
 #include "format/input_error.hpp"
 #include "search/search.hpp"
 
@@ -24,6 +25,12 @@ std::uint64_t parse_count(std::string_view text, std::string_view what, std::uin
                                  UINT64_MAX, text));
   }
   return value;
+}
+
+std::uint32_t parse_cpus(std::string_view text, std::string_view what) {
+  const std::uint64_t count = parse_count(text, what, 1);
+  if (count > most_cpus) throw InputError(fmt::format("{} must be {} or less", what, most_cpus));
+  return static_cast<std::uint32_t>(count);
 }
 
 std::string environment(const char* name) {
@@ -52,6 +59,8 @@ void apply_environment(Options& options) {
   if (!environment("HEDDLE_NO_RACES").empty()) options.races = false;
   word("HEDDLE_REGRESSIONS", options.regressions);
   count("HEDDLE_PREEMPTION_BOUND", 0, options.preemption_bound);
+  if (const std::string cpus = environment("HEDDLE_CPUS"); !cpus.empty())
+    options.cpus = parse_cpus(cpus, "HEDDLE_CPUS");
 }
 
 void validate(const Options& options) {
@@ -64,6 +73,7 @@ void validate(const Options& options) {
     if (std::min(fault.up_to.value_or(usual_stall), fault.until.value_or(usual_stall)).count() < 0)
       throw InputError(fmt::format("the fault {} has a negative duration", fault.name));
   }
+  parse_cpus(std::to_string(options.cpus), "cpus");
   if (options.max_steps == 0) throw InputError("max_steps is 0, which would check nothing");
   if (std::error_code error;
       !options.regressions.empty() && !std::filesystem::is_directory(options.regressions, error)) {
@@ -85,7 +95,9 @@ Rules rules_of(const Options& options) {
           .max_stall = max_stall.count(),
           .faults = options.faults,
           .races = options.races,
-          .suppressions = read_suppressions(options.suppressions)};
+          .suppressions = read_suppressions(options.suppressions),
+          .work_takes_time = simulates_threads(),
+          .cpus = simulates_threads() ? options.cpus : 0};
 }
 
 // Short enough to type.

@@ -13,6 +13,9 @@ namespace heddle::detail {
 inline constexpr const char* out_variable = "HEDDLE_OUT_FLAG";
 inline constexpr const char* max_stall_variable = "HEDDLE_MAX_STALL_NS";
 
+/// Throws `InputError`, naming `what`, unless `text` is a number of processors.
+std::uint32_t parse_cpus(std::string_view text, std::string_view what);
+
 inline constexpr Clock::duration usual_stall = std::chrono::milliseconds(100);
 
 /// A whole number of at least `least`. Throws `InputError`, naming `what`.

@@ -56,4 +56,6 @@ std::unique_ptr<ThreadRuntime> make_thread_runtime(const RunMode& mode) {
       std::make_unique<DebugInfoClassifier>(), mode.whole_program, mode.break_at == 0});
 }
 
+bool simulates_threads() { return true; }
+
 }  // namespace heddle::detail

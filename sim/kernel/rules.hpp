@@ -12,7 +12,7 @@ namespace heddle::detail {
 /// Operations of instrumented code that are steps only once a run has shown that their order
 /// matters.
 struct ExtraSteps {
-  [[nodiscard]] bool empty() const { return !unlocks && racing_accesses.empty(); }
+  [[nodiscard]] bool empty() const { return !unlocks && !patient && racing_accesses.empty(); }
   [[nodiscard]] bool has_access(std::uint64_t code_offset) const {
     return std::ranges::binary_search(racing_accesses, code_offset);
   }
@@ -22,6 +22,7 @@ struct ExtraSteps {
   }
   void add(const ExtraSteps& more) {
     unlocks |= more.unlocks;
+    patient |= more.patient;
     for (const std::uint64_t code_offset : more.racing_accesses) add_access(code_offset);
   }
   friend bool operator==(const ExtraSteps&, const ExtraSteps&) = default;
@@ -31,7 +32,12 @@ struct ExtraSteps {
   bool unlocks = false;
   /// Where in the code the accesses are that have raced without being reported. Sorted.
   std::vector<std::uint64_t> racing_accesses{};
+  /// Busy threads get far more steps before a deadline comes, because a run has failed only for
+  /// lack of them.
+  bool patient = false;
 };
+
+inline constexpr std::uint32_t most_cpus = 1024;
 
 /// Everything but the choices that decides how a run goes. Traces store it.
 struct Rules {
@@ -47,6 +53,12 @@ struct Rules {
   bool races = true;  ///< Whether data races are reported.
   std::vector<std::string> suppressions{};
   ExtraSteps extra_steps{};
+  /// Whether a run that reaches `max_steps` fails. If not, it has no verdict.
+  bool step_limit_fails = true;
+  /// Whether time passes while plain threads are busy.
+  bool work_takes_time = false;
+  /// How many processors the program is told of. 0 stands for those of the machine.
+  std::uint32_t cpus = 0;
 };
 
 }  // namespace heddle::detail

@@ -23,13 +23,13 @@ namespace {
 
 HEDDLE_MEMBERS(RunResult, outcome, journal, divergence, profile, exploration)
 HEDDLE_MEMBERS(Outcome, ending, cut_short, path_overrun, over_limit, steps, choices, forgotten,
-               situations, property, message, backtrace, site, culprits, tasks, stacks,
+               situations, property, message, backtrace, site, culprits, tasks, stacks, hurried,
                new_extra_steps, new_frame_kinds, output)
 HEDDLE_MEMBERS(Choice, kind, op, how, fault_tag, task, number, bound, fault)
 HEDDLE_MEMBERS(Situation, name, reached)
 HEDDLE_MEMBERS(TaskActivity, task, doing, backtrace, site, waits_for)
 HEDDLE_MEMBERS(TaskLabel, name, key)
-HEDDLE_MEMBERS(ExtraSteps, unlocks, racing_accesses)
+HEDDLE_MEMBERS(ExtraSteps, unlocks, racing_accesses, patient)
 HEDDLE_MEMBERS(Site, line, word)
 HEDDLE_MEMBERS(Journal, entries, plots, task_names, backtraces)
 HEDDLE_MEMBERS(JournalEntry, is_step, is_fault, step, elapsed, task, text, backtrace, site,

@@ -21,6 +21,7 @@ struct SearchFlags {
   std::optional<std::string> preemption_bound;
   std::optional<std::string> suppressions;
   std::optional<std::string> max_stall;
+  std::optional<std::string> cpus;
   bool no_races = false;
 };
 

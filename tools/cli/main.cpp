@@ -206,6 +206,7 @@ class CommandLine {
     flag("--max-steps", "N", flags.max_steps, "Steps allowed in one run (default: 1000000)");
     flag("--max-stall", "DURATION", flags.max_stall,
          "How long a task may be held up (default: 100ms for a plain program, else 0)");
+    flag("--cpus", "N", flags.cpus, "Processors that a plain program is told of (default: 4)");
     flag("--out", "DIR", flags.out, "Where traces go (default: heddle-out)");
     flag("--suppressions", "FILE", flags.suppressions, "Data races to leave unreported");
     command.add_flag("--no-races", flags.no_races,

@@ -63,6 +63,7 @@ Variables variables_for_program(const Arguments& arguments) {
   // Only those that were given, since a check has options of its own.
   for (const auto& [name, flag] : {std::pair{"HEDDLE_RUNS", flags.runs},
                                    {"HEDDLE_MAX_STEPS", flags.max_steps},
+                                   {"HEDDLE_CPUS", flags.cpus},
                                    {"HEDDLE_STRATEGY", flags.strategy},
                                    {"HEDDLE_REGRESSIONS", flags.regressions},
                                    {"HEDDLE_SUPPRESSIONS", flags.suppressions},

@@ -120,6 +120,14 @@ void read_header(const Json& header, Trace& trace) {
       trace.rules.extra_steps.add_access(offset);
     }
   }
+  const auto flag_or = [&](const char* key, bool absent) {
+    return rules.contains(key) ? field(rules, key, Json::value_t::boolean).get<bool>() : absent;
+  };
+  trace.rules.step_limit_fails = flag_or("step_limit_fails", true);
+  trace.rules.work_takes_time = flag_or("work_takes_time", false);
+  trace.rules.extra_steps.patient = flag_or("patient", false);
+  if (rules.contains("cpus"))
+    trace.rules.cpus = static_cast<std::uint32_t>(number(rules, "cpus", most_cpus));
 
   if (origin.kind == "scenario") {
     const Json& scenario = field(header, "scenario", Json::value_t::object);

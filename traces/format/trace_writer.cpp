@@ -63,6 +63,11 @@ OrderedJson header_of(const Trace& trace) {
                        {"races", trace.rules.races},
                        {"suppressions", trace.rules.suppressions},
                        {"racy_places", racy_places_of(trace.rules.extra_steps)}}}};
+  // Left out at their defaults, since the header is also what identifies the work of a sweep.
+  if (!trace.rules.step_limit_fails) header["rules"]["step_limit_fails"] = false;
+  if (trace.rules.work_takes_time) header["rules"]["work_takes_time"] = true;
+  if (trace.rules.extra_steps.patient) header["rules"]["patient"] = true;
+  if (trace.rules.cpus != 0) header["rules"]["cpus"] = trace.rules.cpus;
   if (origin.kind == "scenario") {
     header["scenario"] = {
         {"file", origin.file}, {"text", origin.text}, {"with", pairs_of(origin.with)}};

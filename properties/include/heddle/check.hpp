@@ -31,6 +31,7 @@ struct Options {
   std::vector<Fault> faults{{"*"}};
   bool races = true;           ///< Whether instrumented code reports data races.
   std::string suppressions{};  ///< A file that names races to leave unreported.
+  std::uint32_t cpus = 4;      ///< How many processors instrumented code is told of.
 };
 
 enum class Verdict {
