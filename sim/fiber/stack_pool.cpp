@@ -64,9 +64,10 @@ void StackPool::guard(std::byte* slot, bool first_of_slab) {
 
 [[gnu::noinline]] void StackPool::grow() {
   const std::size_t count = std::clamp<std::size_t>(made_, 4, largest_slab);
-  void* memory = mmap(nullptr, count * slot_size_, PROT_READ | PROT_WRITE,
+  void* memory = mmap(next_slab_, count * slot_size_, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (memory == MAP_FAILED) refuse(made_, "try a smaller stack_size");
+  if (next_slab_ != nullptr) next_slab_ += count * slot_size_;
   const auto slab = slabs_.emplace_back(static_cast<std::byte*>(memory), count * slot_size_);
   // A huge page would make every stack that it covers resident.
   madvise(slab.data(), slab.size(), MADV_NOHUGEPAGE);

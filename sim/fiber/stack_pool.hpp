@@ -20,6 +20,9 @@ class StackPool {
   StackPool& operator=(const StackPool&) = delete;
   ~StackPool();
 
+  /// Puts further stacks at `address` and above, as far as that is free.
+  void place_at(std::byte* address) { next_slab_ = address; }
+
   /// Throws `std::system_error` when the system has no more to give.
   Stack take() {
     if (free_.empty()) grow();
@@ -43,6 +46,7 @@ class StackPool {
 
   std::size_t slot_size_;
   bool guard_regions_;
+  std::byte* next_slab_ = nullptr;
   std::size_t made_ = 0;
   std::unordered_set<const std::byte*> unguarded_;
   std::vector<Stack> all_;

@@ -27,7 +27,9 @@ struct Engine {
       : stacks(stack_size),
         threads(std::move(options.threads)),
         translate_exception(options.translate_exception) {
-    if (threads) host.tls = __builtin_thread_pointer();
+    if (!threads) return;
+    host.tls = __builtin_thread_pointer();
+    stacks.place_at(threads->place_for_stacks());
   }
 
   Switcher switcher;

@@ -233,11 +233,12 @@ Wake Execution::begin_step(TaskState& task) {
     record_failure(*this, diagnose_step_limit(*this));
     return false;
   }
-  if (steps() == steering_.fallback_after) scheduler.replace_strategy(*steering_.fallback);
+  if (steps() == steering_.fallback_after) schedule_fairly();
   if (steering_.may_forget_choices && steps() % steps_remembered == 0) choices.forget();
   observers.checkpoint();
+  if (engine.threads && steps() % steps_per_checkpoint == 0) engine.threads->on_checkpoint();
   set_next_checkpoint();
-  return true;
+  return !ended();
 }
 
 void Execution::set_next_checkpoint() {

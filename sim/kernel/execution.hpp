@@ -139,6 +139,11 @@ class Execution {
   [[noreturn]] void exit_to(TaskState* next);
   /// Gives the run its ending, unless it has one. The caller goes on.
   void end(Ending ending);
+  /// From now on a sampled run is a random walk, which starves no task.
+  void schedule_fairly() {
+    if (steering_.fallback != nullptr && &scheduler.strategy() != steering_.fallback)
+      scheduler.replace_strategy(*steering_.fallback);
+  }
   /// Call it whenever the answer of `Watches::active`, `Watches::has` or
   /// `FaultSource::follows_steps` may have changed.
   void update_interception();

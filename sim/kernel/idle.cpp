@@ -21,6 +21,25 @@ namespace {
   }
 }
 
+/// With patience, time passes for spinners as it does for busy threads, since they may be at work.
+bool spinners_hold_time(Execution& run) {
+  return !run.scheduler.spin_detector().had_fair_chance(run.now()) ||
+         (run.rules.extra_steps.patient && run.idle.stalled == 0);
+}
+
+void advance_time_for_spinners(Execution& run) {
+  Scheduler& scheduler = run.scheduler;
+  const Nanos time =
+      std::min(run.timeline.next_deadline(), scheduler.spin_detector().horizon(run.now()));
+  if (time == never) return;
+  run.outcome.hurried |= run.rules.work_takes_time && run.idle.stalled == 0;
+  run.idle.busy_time += time - run.now();
+  for (TaskState* spinner : scheduler.spinners()) spinner->busy_time += time - run.now();
+  advance_time(run, time);
+}
+
+}  // namespace
+
 void advance_time(Execution& run, Nanos time) {
   if (time == never) return;
   run.idle.last_time_step = run.steps();
@@ -31,13 +50,11 @@ void advance_time(Execution& run, Nanos time) {
   if (run.timeline.due_events() != 0) run_due_events(run);
 }
 
-}  // namespace
-
 [[gnu::flatten, gnu::noinline]] bool make_a_task_runnable(Execution& run) {
   Scheduler& scheduler = run.scheduler;
   while (!scheduler.has_runnable() && !run.ended()) {
     const bool has_spinners = !scheduler.spinners().empty();
-    if (has_spinners && !scheduler.spin_detector().had_fair_chance(run.now())) {
+    if (has_spinners && spinners_hold_time(run)) {
       scheduler.release_spinners();
       continue;
     }
@@ -52,8 +69,7 @@ void advance_time(Execution& run, Nanos time) {
       notify(run, *task);
       task->pending.woken_by = 0;
     } else if (has_spinners) {
-      advance_time(run, std::min(run.timeline.next_deadline(),
-                                 scheduler.spin_detector().horizon(run.now())));
+      advance_time_for_spinners(run);
       scheduler.release_spinners();
     } else if (!run.timeline.empty()) {
       advance_time(run, run.timeline.next_deadline());

@@ -74,8 +74,8 @@ struct Outcome {
 
   // For instrumented code.
   std::vector<TaskActivity> stacks;  ///< Where every unfinished task stood at a failure.
-  bool hurried = false;  ///< Time passed faster, while threads were busy, than on a real machine.
-  ExtraSteps new_extra_steps;  ///< What this run has shown should be steps too.
+  bool hurried = false;              ///< Time has passed while threads were busy or spinning.
+  ExtraSteps new_extra_steps;        ///< What this run has shown should be steps too.
   /// Return addresses that this run had to look up in the debug information, which is slow.
   std::vector<std::pair<std::uintptr_t, FrameKind>> new_frame_kinds;
   std::string output;  ///< What a whole program printed.

@@ -38,6 +38,8 @@ struct ExtraSteps {
 };
 
 inline constexpr std::uint32_t most_cpus = 1024;
+/// Tells the libraries of a plain program the number of processors before there is any run.
+inline constexpr const char* cpus_at_start_variable = "HEDDLE_CPUS_AT_START";
 
 /// Everything but the choices that decides how a run goes. Traces store it.
 struct Rules {

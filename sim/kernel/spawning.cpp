@@ -60,7 +60,7 @@ TaskState* pick_successor(Execution& run, TaskState& self) {
   mark_finished(run, self);
   TaskState* next = pick_successor(run, self);
   // Nothing takes a stack before the jump, so this one can go back while still in use.
-  run.engine.stacks.give_back(self.fiber.stack);
+  if (!self.owns_stack) run.engine.stacks.give_back(self.fiber.stack);
   run.exit_to(next);
 }
 
@@ -78,7 +78,8 @@ TaskState* pick_successor(Execution& run, TaskState& self) {
 }  // namespace
 
 [[gnu::flatten, gnu::noinline]] TaskState& spawn_task(Execution& run, std::string_view name,
-                                                      const Closure& closure, Process& process) {
+                                                      const Closure& closure, Process& process,
+                                                      Stack own_stack) {
   HEDDLE_INVARIANT(!process.killed);
   if (run.watches.active()) fail(run, "misuse", "a watch or an observable may not spawn a task");
   if (run.ended() && std::uncaught_exceptions() == 0) throw RunEnded{};
@@ -87,12 +88,12 @@ TaskState* pick_successor(Execution& run, TaskState& self) {
     throw std::length_error("heddle::spawn: the captures would fill the task's stack");
 
   // Moving the closure may take steps, so it comes before the task exists.
-  const Stack stack = run.engine.stacks.take();
+  const Stack stack = own_stack.empty() ? run.engine.stacks.take() : own_stack;
   void* stored = stack.data() + stack.size() - reserved;
   try {
     closure.move_to(stored, closure.source);
   } catch (...) {
-    run.engine.stacks.give_back(stack);
+    if (own_stack.empty()) run.engine.stacks.give_back(stack);
     throw;
   }
 
@@ -103,6 +104,7 @@ TaskState* pick_successor(Execution& run, TaskState& self) {
   task.body = {stored, closure.call, closure.destroy,
                reinterpret_cast<std::uintptr_t>(closure.call)};
   task.fiber.stack = stack;
+  task.owns_stack = !own_stack.empty();
   Switcher::prepare(task.fiber, reserved, task_main);
   run.announce(task, task.self, Op::start, run.scheduler.open_gate(), never);
   task.pending.woken_by = run.steps();

@@ -7,9 +7,10 @@
 
 namespace heddle::detail {
 
-/// Adds a task to `process`. Spawning is no step, but starting is the new task's first.
+/// Adds a task to `process`. Spawning is no step, but starting is the new task's first. Without
+/// `own_stack`, it gets one from the pool.
 TaskState& spawn_task(Execution& run, std::string_view name, const Closure& closure,
-                      Process& process);
+                      Process& process, Stack own_stack = {});
 /// Adds a task to the process of the current one.
 TaskState& spawn_task(Execution& run, std::string_view name, const Closure& closure);
 

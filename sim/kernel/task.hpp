@@ -130,6 +130,7 @@ struct TaskState {
   bool detached = false;  ///< It may outlive the body.
   /// It is interpreting a scenario, and running none of the user's code.
   bool in_interpreter = false;
+  bool owns_stack = false;    ///< Its stack is not the pool's.
   void* wait_data = nullptr;  ///< What a waiter leaves for the task that notifies it.
   Fiber fiber;
 
@@ -137,6 +138,7 @@ struct TaskState {
   std::uint64_t key;
   std::uint32_t children = 0;
   std::uint32_t objects_made = 0;
+  Nanos busy_time = 0;  ///< How much time has passed while it was spinning or at work.
   Process* process;
   const Site* site = nullptr;
   TaskBody body;

@@ -13,6 +13,9 @@ class ThreadRuntime {
  public:
   virtual ~ThreadRuntime() = default;
 
+  /// Where the stacks of tasks should lie, so that their addresses repeat.
+  [[nodiscard]] virtual std::byte* place_for_stacks() const = 0;
+
   virtual void begin_run(Execution& run) = 0;
   virtual void end_run() = 0;
 
@@ -26,6 +29,8 @@ class ThreadRuntime {
   virtual void on_watch(bool begins) = 0;
   /// The current task has entered or left a generator.
   virtual void on_generator() = 0;
+  /// Called between steps, every `steps_per_checkpoint` of them.
+  virtual void on_checkpoint() = 0;
   /// More words for what a blocked task waits for; "" if there are none.
   [[nodiscard]] virtual std::string describe_wait(const TaskState& task) const = 0;
 

@@ -17,17 +17,13 @@ bool AtomicCore::fails_spuriously() {
 
 void AtomicCore::describe(std::string_view text) { current_run->journal->describe_step(text); }
 
-bool AtomicCore::sleep(Nanos deadline) {
-  return wait_in(*current_run, sleepers_, object_, Op::changed, deadline) == Wake::opened;
-}
+void AtomicCore::sleep() { wait_in(*current_run, sleepers_, object_, Op::changed, never); }
 
-std::uint32_t AtomicCore::wake(std::uint32_t most) {
+void AtomicCore::wake(std::uint32_t most) {
   step(Op::notify);
   Execution& run = *current_run;
-  std::uint32_t woken = 0;
-  for (; woken < most && !sleepers_.empty(); ++woken)
+  for (std::uint32_t woken = 0; woken < most && !sleepers_.empty(); ++woken)
     notify(run, most < all ? *take_any_waiter(run, sleepers_) : *take_last_waiter(run, sleepers_));
-  return woken;
 }
 
 }  // namespace heddle::detail

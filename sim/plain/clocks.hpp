@@ -2,8 +2,9 @@
 #pragma once
 
 #include <ctime>
+#include <optional>
 
-#include "kernel/execution.hpp"
+#include "plain/thread.hpp"
 
 namespace heddle::detail::plain {
 
@@ -14,21 +15,36 @@ inline constexpr Nanos no_wait = -never;
 inline Nanos nanos_of(const timespec& time) {
   return saturating_add(to_nanos(std::chrono::seconds(time.tv_sec)), time.tv_nsec);
 }
-
-/// The virtual time at which `clock` read zero.
-inline Nanos epoch_of(const Execution& run, clockid_t clock) {
-  constexpr Nanos uptime = 86'400 * second;
-  if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI) return 0;
-  const bool counts_work = clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
-  return run.rules.start - (counts_work ? 0 : uptime);
-}
-
-/// The virtual time at which `clock` reads `time`. It is never `no_wait`.
-inline Nanos virtual_time(const Execution& run, clockid_t clock, const timespec& time) {
-  const Nanos nanos = nanos_of(time);
-  return nanos == never ? never : std::max(saturating_add(nanos, epoch_of(run, clock)), Nanos{0});
-}
+inline timespec timespec_of(Nanos nanos) { return {nanos / second, nanos % second}; }
+inline bool is_normal(const timespec& time) { return time.tv_nsec >= 0 && time.tv_nsec < second; }
 
 inline Deadline deadline_at(Nanos time) { return Clock::time_point(Clock::duration(time)); }
+
+/// What the monotonic clocks read. A run begins a day after its machine was started.
+inline Nanos uptime(const Execution& run) { return run.now() - run.rules.start + 86'400 * second; }
+
+/// Whether locks, conditions and joins can be timed by this clock.
+inline bool can_time_waits(clockid_t clock) {
+  return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC;
+}
+
+/// Takes a step, and reads the clock. Nothing if there is no such clock.
+std::optional<Nanos> read_clock(Thread& self, clockid_t clock);
+/// The clock of the processor time of `thread`.
+clockid_t cpu_clock_of(const Thread& thread);
+/// The number that `gettid` gives to `thread`.
+pid_t system_id_of(const Thread& thread);
+/// The thread with that number, where 0 stands for `self`. Null if there is none.
+Thread* thread_with_system_id(Thread& self, pid_t id);
+
+/// When the wall clock or a monotonic clock will read `time`. Null stands for never. The result is
+/// never `no_wait`.
+Expiry expiry_at(const Thread& self, clockid_t clock, const timespec* time);
+/// Null stands for never.
+Expiry expiry_after(const Thread& self, const timespec* span);
+
+/// Takes a step that moves the wall clock of this run, and with it the waits that it times.
+void shift_wall_clock(Thread& self, Nanos shift);
+void set_wall_clock(Thread& self, Nanos time);
 
 }  // namespace heddle::detail::plain

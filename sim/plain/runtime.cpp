@@ -1,11 +1,17 @@
 #include "plain/runtime.hpp"
 
+#include <execinfo.h>
 #include <fmt/format.h>
+#include <netdb.h>
 #include <unwind.h>
+
+#include <clocale>
 
 #include "kernel/failure.hpp"
 #include "memory/modules.hpp"
 #include "plain/thread_locals.hpp"
+#include "plain/time_stamp_counter.hpp"
+#include "plain/waits.hpp"
 
 namespace heddle::detail::plain {
 namespace {
@@ -40,6 +46,9 @@ Runtime::Runtime(RuntimeOptions options)
   region_.blocks.reserve(usual_threads);
   // The unwinder initialises itself on first use, which must not be within a run.
   _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_END_OF_STACK; }, nullptr);
+  // So does the C library's link to it, which `pthread_exit` uses.
+  void* frame = nullptr;
+  backtrace(&frame, 1);
   if (options_.watchdog) watchdog_.start();
 }
 
@@ -58,9 +67,13 @@ void Runtime::begin_run(Execution& run) {
   state_ = std::pmr::polymorphic_allocator<>(&storage).new_object<RunState>(
       run, region_, *options_.classifier, storage);
   region_.blocks.give_back_all();
+  address_space_.rewind();
+  if (runs_whole_program() && run.rules.work_takes_time) trap_time_stamp_counter();
 }
 
 void Runtime::end_run() {
+  if (runs_whole_program()) free_time_stamp_counter();
+  state_->signal_masks.restore();
   region_.arena.end_run();
   if (state_->memory.run.outcome.cut_short && !runs_whole_program()) forget_library_waiters();
 }
@@ -97,6 +110,13 @@ void Runtime::on_spawn(TaskState& task, const TaskState* parent) {
   forget_earlier_user(block, task.fiber.stack);
   Thread& thread = *std::pmr::polymorphic_allocator<>(&memory.storage)
                         .new_object<Thread>(*this, memory, task, block);
+  if (parent != nullptr) {
+    thread.heritage = static_cast<Thread&>(memory.order.memory_of(*parent)).heritage;
+  } else {
+    std::string_view(program_invocation_short_name)
+        .copy(thread.heritage.name.data(), thread.heritage.name.size() - 1);
+    thread.joinable = true;
+  }
   thread.keeps_calls = memory.run.journal != nullptr && memory.run.journal->takes_backtraces();
   memory.order.add_task(thread, parent != nullptr ? &memory.order.memory_of(*parent) : nullptr);
   memory.races.update_fast_shadow(thread);
@@ -108,17 +128,27 @@ void Runtime::on_spawn(TaskState& task, const TaskState* parent) {
 }
 
 void Runtime::on_start() {
+  Thread& self = *this_thread;
   clear_keys();
-  this_thread->in_runtime = false;
+  self.block.reset_loaded_libraries([&](std::span<std::byte> memory) {
+    const auto begin = reinterpret_cast<std::uintptr_t>(memory.data());
+    self.memory.races.forget(begin, begin + memory.size());
+  });
+  // The C library's own variables, which `TlsBlock::reset` leaves alone.
+  uselocale(LC_GLOBAL_LOCALE);
+  errno = h_errno = 0;
+  self.in_runtime = false;
 }
 
 void Runtime::on_exit() {
   Thread& self = *this_thread;
   destroy_thread_locals(self);
   destroy_key_values(self);
-  self.memory.order.finish_task(self);
   self.in_runtime = true;
+  if (self.after_destructors != nullptr) self.after_destructors(self);
+  self.memory.order.finish_task(self);
   const Stack stack = self.task.fiber.stack;
+  if (self.task.owns_stack) address_space_.give_back_stack(stack);
   constexpr std::uintptr_t margin = 4096;
   self.note_frame();
   state_->used_stacks[stack.data()] =
@@ -135,6 +165,17 @@ void Runtime::on_watch(bool begins) {
 }
 
 void Runtime::on_generator() { state_->memory.races.update_fast_shadow(*this_thread); }
+
+void Runtime::on_checkpoint() {
+  Execution& run = state_->memory.run;
+  if (!run.rules.work_takes_time || this_thread == nullptr) return;
+  // Time stays exact for steps on heddle's own primitives, which are taken outside the runtime.
+  const bool is_plain = runs_whole_program() || (this_thread->in_runtime && !run.task().finished());
+  const bool was_in_runtime = std::exchange(this_thread->in_runtime, true);
+  if (is_plain) state_->work_clock.charge(threads());
+  give_up_on_overdue_cancellation(run, threads());
+  this_thread->in_runtime = was_in_runtime;
+}
 
 Thread* Runtime::find_thread(pthread_t id) const {
   for (Thread* thread : state_->thread_by_block) {

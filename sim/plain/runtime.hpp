@@ -3,13 +3,16 @@
 #pragma once
 
 #include <pthread.h>
+#include <sys/resource.h>
 
 #include <map>
 #include <memory>
 #include <memory_resource>
 
 #include "kernel/thread_runtime.hpp"
+#include "plain/address_space.hpp"
 #include "plain/region.hpp"
+#include "plain/signal_masks.hpp"
 #include "plain/thread.hpp"
 #include "plain/watchdog.hpp"
 
@@ -23,6 +26,14 @@ struct RuntimeOptions {
   bool watchdog = true;
 };
 
+/// What the threads of one run share, where a real process would ask the system.
+struct ProcessState {
+  Nanos wall_clock_offset = 0;  ///< How far the program has set the wall clock ahead.
+  std::uint64_t cpu_clock_readings = 0;
+  std::uint32_t locked_streams = 0;   ///< How many calls of `flockfile` are in force.
+  std::optional<rlimit> stack_limit;  ///< As the program has set it.
+};
+
 class Runtime final : public ThreadRuntime {
  public:
   explicit Runtime(RuntimeOptions options);
@@ -30,6 +41,13 @@ class Runtime final : public ThreadRuntime {
   [[nodiscard]] bool runs_whole_program() const { return options_.whole_program; }
   [[nodiscard]] Arena& arena() const { return region_.arena; }
 
+  [[nodiscard]] AddressSpace& address_space() { return address_space_; }
+  [[nodiscard]] ProcessState& process() const { return state_->process; }
+  [[nodiscard]] WorkClock& work_clock() const { return state_->work_clock; }
+  [[nodiscard]] SignalMasks& signal_masks() const { return state_->signal_masks; }
+
+  /// Those that are running or joinable, with null in between.
+  [[nodiscard]] std::span<Thread* const> threads() const { return state_->thread_by_block; }
   /// The joinable or running thread with this id, if there is one.
   [[nodiscard]] Thread* find_thread(pthread_t id) const;
   /// Frees the id and the thread-local block of a thread that has ended, and that nobody may join.
@@ -45,11 +63,15 @@ class Runtime final : public ThreadRuntime {
         : memory(run, region.blank_shadow(), region.arena, classifier, storage) {}
 
     MemoryModel memory;
+    ProcessState process;
+    WorkClock work_clock{memory.run};
+    SignalMasks signal_masks;
     std::pmr::vector<Thread*> thread_by_block{&memory.storage};
     /// For each stack that a thread has left, how far down it was used.
     std::pmr::map<std::byte*, std::uintptr_t> used_stacks{&memory.storage};
   };
 
+  [[nodiscard]] std::byte* place_for_stacks() const override { return address_space_.for_stacks(); }
   void begin_run(Execution& run) override;
   void end_run() override;
   void on_spawn(TaskState& task, const TaskState* parent) override;
@@ -57,6 +79,7 @@ class Runtime final : public ThreadRuntime {
   void on_exit() override;
   void on_watch(bool begins) override;
   void on_generator() override;
+  void on_checkpoint() override;
   [[nodiscard]] std::string describe_wait(const TaskState& task) const override;
   void after_fork() override;
   void learn_from(const Rules& rules, const Outcome& outcome) override;
@@ -66,6 +89,7 @@ class Runtime final : public ThreadRuntime {
 
   RuntimeOptions options_;
   Region& region_;
+  AddressSpace address_space_;
   Watchdog watchdog_;
   RunState* state_ = nullptr;
   std::uintptr_t std_thread_routine_ = 0;

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <sched.h>
+
+#include <array>
+#include <csignal>
 #include <memory_resource>
 #include <optional>
 #include <utility>
@@ -8,12 +12,47 @@
 #include "base/rng.hpp"
 #include "memory/memory_model.hpp"
 #include "plain/tls_blocks.hpp"
+#include "plain/work_clock.hpp"
 
 namespace heddle::detail::plain {
 
 class Runtime;
+struct MutexState;
 
 using Destructor = void (*)(void*);
+
+/// When a call stops waiting.
+struct Expiry {
+  Nanos time = never;
+  bool on_wall_clock = false;  ///< It moves when the wall clock is set.
+  bool is_valid = true;        ///< If not, the caller's `timespec` is out of range.
+};
+
+/// The wait that a thread is in, for others to cut short or to move.
+struct Wait {
+  Expiry expiry{};
+  Op op = Op::start;  ///< That of the step which blocks.
+  bool is_cancellable = false;
+};
+
+/// The state of `pthread_cancel`.
+struct CancelState {
+  [[nodiscard]] bool is_due() const { return requested && enabled; }
+
+  bool enabled = true;
+  bool asynchronous = false;
+  bool requested = false;
+  std::uint32_t checkpoints_overdue = 0;
+};
+
+/// What a new thread takes over from the one that starts it.
+struct Heritage {
+  std::array<char, 16> name{};
+  sigset_t blocked_signals{};
+  const cpu_set_t* affinity = nullptr;  ///< Null for all processors.
+  int policy = SCHED_OTHER;
+  int priority = 0;
+};
 
 /// A task as the C library's thread functions see it.
 struct Thread : TaskMemory {
@@ -23,7 +62,9 @@ struct Thread : TaskMemory {
         run(its_memory.run),
         memory(its_memory),
         block(its_block),
-        destructors(&its_memory.storage) {}
+        destructors(&its_memory.storage),
+        robust_mutexes(&its_memory.storage),
+        cancellers(its_memory.storage) {}
 
   /// The thread behind another task of the same run.
   [[nodiscard]] Thread& thread_of(const TaskState& other) const {
@@ -38,7 +79,23 @@ struct Thread : TaskMemory {
   bool joinable = false;
   void* result = nullptr;
   std::pmr::vector<std::pair<Destructor, void*>> destructors;  ///< Of its `thread_local` objects.
-  const std::uint32_t* futex = nullptr;                        ///< The one that it sleeps on.
+  std::pmr::vector<MutexState*> robust_mutexes;                ///< Those that it holds.
+  /// If not null, it is called as the thread ends, once its own code has all run.
+  void (*after_destructors)(Thread&) = nullptr;
+  const std::uint32_t* futex = nullptr;  ///< The one that it sleeps on.
+  std::uint32_t futex_bits = 0;
+  Wait wait;
+  CancelState cancel;
+  VectorClock cancellers;
+  /// A frame stands ready at which the unwinding of `pthread_exit` stops.
+  bool can_exit = false;
+  Gate* exited = &task.ended;  ///< What those who join it wait for.
+  const Thread* joiner = nullptr;
+  Stack visible_stack = task.fiber.stack;  ///< The part of its stack that it has asked for.
+  std::size_t guard_size = 4096;
+  Heritage heritage;
+  std::uint64_t cpu_clock_readings = 0;
+  WorkRecord work;
   std::optional<Rng> entropy;
 };
 

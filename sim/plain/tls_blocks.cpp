@@ -14,6 +14,9 @@
 
 #include "plain/real.hpp"
 
+// As the ELF ABI has it: the number of a module, and an offset.
+extern "C" void* __tls_get_addr(const std::array<std::size_t, 2>*);
+
 namespace heddle::detail::plain {
 namespace {
 
@@ -34,17 +37,40 @@ void each_tls_segment(Visit visit) {
       &visit);
 }
 
+bool is_libc(const dl_phdr_info& module) {
+  return std::string_view(module.dlpi_name).ends_with("/libc.so.6");
+}
+
+std::uint64_t modules_ever_loaded() {
+  std::uint64_t count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* module, std::size_t, void* data) {
+        *static_cast<std::uint64_t*>(data) = module->dlpi_adds;
+        return 1;
+      },
+      &count);
+  return count;
+}
+
+TlsBlock::Segment segment_at(void* memory, const dl_phdr_info& module, const ElfW(Phdr) & header) {
+  return {{static_cast<std::byte*>(memory), header.p_memsz},
+          {reinterpret_cast<const std::byte*>(module.dlpi_addr + header.p_vaddr), header.p_filesz}};
+}
+
+void initialise(const TlsBlock::Segment& segment) {
+  const auto [memory, image] = segment;
+  std::memcpy(memory.data(), image.data(), image.size());
+  std::memset(memory.data() + image.size(), 0, memory.size() - image.size());
+}
+
 void* keep_block(void* argument) {
   auto& handshake = *static_cast<Handshake*>(argument);
   TlsBlock& block = handshake.block;
   block.base = __builtin_thread_pointer();
   each_tls_segment([&](const dl_phdr_info& module, const ElfW(Phdr) & header) {
-    const bool is_libc = std::string_view(module.dlpi_name).ends_with("/libc.so.6");
-    if (module.dlpi_tls_data == nullptr || is_libc || block.segment_count == block.segments.size())
-      return;
-    block.segments[block.segment_count++] = {
-        {static_cast<std::byte*>(module.dlpi_tls_data), header.p_memsz},
-        {reinterpret_cast<const std::byte*>(module.dlpi_addr + header.p_vaddr), header.p_filesz}};
+    if (module.dlpi_tls_data != nullptr && !is_libc(module) &&
+        block.segment_count < block.segments.size())
+      block.segments[block.segment_count++] = segment_at(module.dlpi_tls_data, module, header);
   });
   handshake.done = true;
   // From here on its variables are a task's, so it must touch none, not even errno.
@@ -63,10 +89,25 @@ std::size_t stack_size() {
 }  // namespace
 
 void TlsBlock::reset() const {
-  for (const auto& [memory, image] : std::span(segments).first(segment_count)) {
-    std::memcpy(memory.data(), image.data(), image.size());
-    std::memset(memory.data() + image.size(), 0, memory.size() - image.size());
-  }
+  for (const Segment& segment : std::span(segments).first(segment_count)) initialise(segment);
+}
+
+void TlsBlock::reset_loaded_libraries(const std::function<void(std::span<std::byte>)>& visit) {
+  const std::uint64_t loaded = modules_ever_loaded();
+  if (complete_at == loaded) return;
+  complete_at = loaded;
+  each_tls_segment([&](const dl_phdr_info& module, const ElfW(Phdr) & header) {
+    const std::array<std::size_t, 2> start{module.dlpi_tls_modid, 0};
+    const Segment segment = segment_at(__tls_get_addr(&start), module, header);
+    const auto is_same = [&](const Segment& known) {
+      return known.memory.data() == segment.memory.data();
+    };
+    if (is_libc(module) || std::ranges::any_of(std::span(segments).first(segment_count), is_same))
+      return;
+    complete_at = 0;
+    initialise(segment);
+    visit(segment.memory);
+  });
 }
 
 bool TlsBlocks::grow() {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 namespace heddle::detail::plain {
@@ -16,6 +17,9 @@ struct TlsBlock {
 
   /// Gives every variable its initial value, but for the C library's own.
   void reset() const;
+  /// The same for the libraries that `dlopen` has loaded, and passes the memory of each to `visit`.
+  /// It must be the calling thread's block.
+  void reset_loaded_libraries(const std::function<void(std::span<std::byte>)>& visit);
   /// Where the calling thread's `variable` lies in this block.
   template <class T>
   T& own_copy_of(T& variable) const {
@@ -28,6 +32,8 @@ struct TlsBlock {
   std::size_t index = 0;
   std::array<Segment, 32> segments{};
   std::size_t segment_count = 0;
+  /// How many modules had ever been loaded when `segments` was last found to cover them all.
+  std::uint64_t complete_at = 0;
   bool in_use = false;
 };
 

@@ -5,6 +5,7 @@
 #include "search/determinism.hpp"
 #include "search/distinct_counter.hpp"
 #include "search/exhaustive.hpp"
+#include "search/patience.hpp"
 #include "search/portfolio.hpp"
 
 namespace heddle::detail {
@@ -65,12 +66,20 @@ class RunSource {
 void search(Runner& runner, const SearchPlan& plan, RunCounts& counts,
             const RunListener& listener) {
   RunSource source(plan);
+  Patience patience;
   const auto has_budget = [&] {
     return plan.first_index ? source.index() < *plan.first_index + plan.runs
                             : counts.runs < plan.runs && !counts.discards_outweigh(plan.runs);
   };
   while (has_budget() && source.has_more() && counts.inconclusive.empty()) {
-    const Outcome& outcome = source.next(runner, counts);
+    const Outcome* made = &source.next(runner, counts);
+    std::optional<Outcome> doubted;
+    if (patience.doubts(*made)) {
+      made = &doubted.emplace(*made);
+      if (std::optional<Outcome> pass = patience.try_to_excuse(runner, *doubted))
+        doubted = std::move(pass);
+    }
+    const Outcome& outcome = *made;
     // Copied, since further runs may come before they are added to the rules.
     const ExtraSteps extra_steps = outcome.new_extra_steps;
     if (const std::optional<std::uint64_t> digest = counts.count(outcome)) {

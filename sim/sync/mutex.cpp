@@ -78,7 +78,7 @@ void Lock::unlock_without_step() {
   run.scheduler.set_gate(free_, true);
 }
 
-[[gnu::flatten]] bool Condition::wait(Lock& lock, Nanos deadline) {
+[[gnu::flatten]] bool Condition::wait(Lock& lock, const Nanos& deadline) {
   Execution& run = Execution::current("ConditionVariable");
   TaskState& self = run.task();
   lock.register_in(run);

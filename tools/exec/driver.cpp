@@ -15,6 +15,7 @@
 #include "exec/protocol.hpp"
 #include "kernel/failure.hpp"
 #include "plain/real.hpp"
+#include "plain/sync/threads.hpp"
 #include "plain/thread_locals.hpp"
 #include "supervision/debugger.hpp"
 #include "supervision/reports.hpp"
@@ -51,7 +52,7 @@ void run_program(int count, char** words) {
   on_exit(end_run, nullptr);
   const Initialiser* initialiser = std::find(__init_array_start, __init_array_end, take_over);
   while (++initialiser != __init_array_end) (*initialiser)(count, words, environ);
-  std::exit(program_main(count, words, environ));
+  plain::run_main([=] { return program_main(count, words, environ); });
 }
 
 auto real_exit() { return HEDDLE_REAL(exit); }

@@ -30,10 +30,10 @@ class AtomicCore {
   /// Adds to the step's line in the journal. Call it only while `recording`.
   static void describe(std::string_view text);
 
-  /// Waits for `wake`. False on a timeout.
-  bool sleep(Nanos deadline = never);
-  /// Takes a step that wakes up to `most` sleepers, and tells how many there were.
-  std::uint32_t wake(std::uint32_t most);
+  /// Waits for `wake`.
+  void sleep();
+  /// Takes a step that wakes up to `most` sleepers.
+  void wake(std::uint32_t most);
   static constexpr std::uint32_t all = INT32_MAX;
 
   Object& object() { return object_; }

@@ -14,8 +14,9 @@ class Condition {
   void notify_all();
   /// As part of the current step.
   void notify_without_step(bool all);
-  /// False on a timeout. Holds `lock` again however it ends.
-  bool wait(Lock& lock, Nanos deadline);
+  /// False on a timeout. Holds `lock` again however it ends. `deadline` is read only once the
+  /// lock is given up, so another task may change it until then.
+  bool wait(Lock& lock, const Nanos& deadline);
   [[nodiscard]] bool in_use() const { return object_.pending != 0; }
 
  private:

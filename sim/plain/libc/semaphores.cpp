@@ -6,6 +6,7 @@
 #include "plain/real.hpp"
 #include "plain/sync/barrier.hpp"
 #include "plain/sync/semaphore.hpp"
+#include "plain/sync/threads.hpp"
 
 using namespace heddle::detail;
 using namespace heddle::detail::plain;
@@ -19,12 +20,20 @@ SemaphoreUse use_of(Thread& self, sem_t* semaphore, std::uintptr_t pc) {
   return {self, semaphore, "semaphore", pc, initial};
 }
 
+int wait_for_permit(sem_t* semaphore, Expiry expiry, std::uintptr_t pc) {
+  return through_errno(as_cancellation_point(
+      [&](Thread& self) { return take_permit(use_of(self, semaphore, pc), expiry); }));
+}
+
 }  // namespace
 
 extern "C" {
 
 int sem_init(sem_t* semaphore, int shared, unsigned count) noexcept {
-  if (const Call call; call) call->memory.races.location_at(semaphore, "semaphore").sync = nullptr;
+  if (const Call call; call) {
+    access_sync_object<Mode::write>(*call, semaphore, HEDDLE_CALLER);
+    call->memory.races.location_at(semaphore, "semaphore").sync = nullptr;
+  }
   return HEDDLE_REAL(sem_init)(semaphore, shared, count);
 }
 
@@ -36,33 +45,31 @@ int sem_destroy(sem_t* semaphore) noexcept {
 }
 
 int sem_wait(sem_t* semaphore) {
-  const Call call;
-  if (!call) return HEDDLE_REAL(sem_wait)(semaphore);
-  return through_errno(take_permit(use_of(*call, semaphore, HEDDLE_CALLER), never));
+  if (!Call()) return HEDDLE_REAL(sem_wait)(semaphore);
+  return wait_for_permit(semaphore, {}, HEDDLE_CALLER);
 }
 
 int sem_trywait(sem_t* semaphore) noexcept {
   const Call call;
   if (!call) return HEDDLE_REAL(sem_trywait)(semaphore);
-  return through_errno(take_permit(use_of(*call, semaphore, HEDDLE_CALLER), no_wait));
+  return through_errno(take_permit(use_of(*call, semaphore, HEDDLE_CALLER), {no_wait}));
 }
 
 int sem_clockwait(sem_t* semaphore, clockid_t clock, const timespec* time) {
-  const Call call;
-  if (!call) return HEDDLE_REAL(sem_clockwait)(semaphore, clock, time);
-  return through_errno(
-      take_permit(use_of(*call, semaphore, HEDDLE_CALLER), virtual_time(call->run, clock, *time)));
+  if (!Call()) return HEDDLE_REAL(sem_clockwait)(semaphore, clock, time);
+  if (!can_time_waits(clock)) return through_errno(EINVAL);
+  return wait_for_permit(semaphore, expiry_at(*this_thread, clock, time), HEDDLE_CALLER);
 }
 
 int sem_timedwait(sem_t* semaphore, const timespec* time) {
-  return sem_clockwait(semaphore, CLOCK_REALTIME, time);
+  if (!Call()) return HEDDLE_REAL(sem_timedwait)(semaphore, time);
+  return wait_for_permit(semaphore, expiry_at(*this_thread, CLOCK_REALTIME, time), HEDDLE_CALLER);
 }
 
 int sem_post(sem_t* semaphore) noexcept {
   const Call call;
   if (!call) return HEDDLE_REAL(sem_post)(semaphore);
-  give_permit(use_of(*call, semaphore, HEDDLE_CALLER));
-  return 0;
+  return through_errno(give_permit(use_of(*call, semaphore, HEDDLE_CALLER)));
 }
 
 int sem_getvalue(sem_t* semaphore, int* count) noexcept {
@@ -70,6 +77,17 @@ int sem_getvalue(sem_t* semaphore, int* count) noexcept {
   if (!call) return HEDDLE_REAL(sem_getvalue)(semaphore, count);
   *count = count_permits(use_of(*call, semaphore, HEDDLE_CALLER));
   return 0;
+}
+
+int pthread_barrier_init(pthread_barrier_t* barrier, const pthread_barrierattr_t* attributes,
+                         unsigned parties) noexcept {
+  if (const Call call; call) access_sync_object<Mode::write>(*call, barrier, HEDDLE_CALLER);
+  return HEDDLE_REAL(pthread_barrier_init)(barrier, attributes, parties);
+}
+
+int pthread_barrier_destroy(pthread_barrier_t* barrier) noexcept {
+  if (const Call call; call) access_sync_object<Mode::write>(*call, barrier, HEDDLE_CALLER);
+  return HEDDLE_REAL(pthread_barrier_destroy)(barrier);
 }
 
 int pthread_barrier_wait(pthread_barrier_t* barrier) noexcept {

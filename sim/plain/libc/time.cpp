@@ -1,46 +1,44 @@
-// Clocks, sleeps and entropy.
-#include <sys/random.h>
+// Reading clocks, and sleeping.
+#include <sys/resource.h>
 #include <sys/time.h>
+#include <sys/times.h>
+#include <threads.h>
 #include <unistd.h>
 
 #include <ctime>
 
-#include "kernel/choosing.hpp"
-#include "kernel/waiting.hpp"
 #include "plain/clocks.hpp"
 #include "plain/real.hpp"
-#include "plain/thread.hpp"
+#include "plain/sync/threads.hpp"
 
 using namespace heddle::detail;
 using namespace heddle::detail::plain;
-
-namespace {
-
-void fill_with_entropy(const Call& call, void* buffer, std::size_t size) {
-  // One choice seeds a stream: a shrunk choice for each number would be 0 for ever, and a
-  // distribution that rejects 0 would never return.
-  std::optional<Rng>& entropy = call->entropy;
-  if (!entropy) entropy.emplace(choose_value(call->run, ChoiceKind::draw_seed, UINT64_MAX));
-  for (std::byte& byte : std::span(static_cast<std::byte*>(buffer), size))
-    byte = static_cast<std::byte>(entropy->next());
-}
-
-}  // namespace
 
 extern "C" {
 
 int clock_gettime(clockid_t clock, timespec* time) noexcept {
   const Call call;
   if (!call) return HEDDLE_REAL(clock_gettime)(clock, time);
-  const Nanos now = heddle::Clock::now().time_since_epoch().count() - epoch_of(call->run, clock);
-  *time = {now / second, now % second};
+  const std::optional<Nanos> now = read_clock(*call, clock);
+  if (!now) return through_errno(EINVAL);
+  *time = timespec_of(*now);
   return 0;
 }
 
-int gettimeofday(timeval* time, void* /*zone*/) noexcept {
+int clock_getres(clockid_t clock, timespec* resolution) noexcept {
+  if (!Call()) return HEDDLE_REAL(clock_getres)(clock, resolution);
+  if (clock >= 0 && HEDDLE_REAL(clock_getres)(clock, nullptr) != 0) return -1;
+  if (resolution != nullptr) *resolution = {0, 1};
+  return 0;
+}
+
+// <sys/time.h> says that `time` is never null, which Linux allows.
+int get_time_of_day(timeval* time, struct timezone* zone) noexcept asm("gettimeofday");
+int get_time_of_day(timeval* time, struct timezone* zone) noexcept {
   timespec now{};
   clock_gettime(CLOCK_REALTIME, &now);
-  *time = {now.tv_sec, now.tv_nsec / 1000};
+  if (time != nullptr) *time = {now.tv_sec, now.tv_nsec / 1000};
+  if (zone != nullptr) *zone = {};
   return 0;
 }
 
@@ -50,24 +48,47 @@ std::time_t time(std::time_t* result) noexcept {
   return result != nullptr ? *result = now.tv_sec : now.tv_sec;
 }
 
+int timespec_get(timespec* time, int base) noexcept {
+  return base == TIME_UTC && clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+}
+
 std::clock_t clock() noexcept {
   timespec now{};
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
   return nanos_of(now) / (second / CLOCKS_PER_SEC);
 }
 
-int timespec_get(timespec* time, int base) noexcept {
-  return base == TIME_UTC && clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+std::clock_t times(tms* used) noexcept {
+  const Call call;
+  if (!call || !call->run.rules.work_takes_time) return HEDDLE_REAL(times)(used);
+  constexpr Nanos per_tick = second / 100;
+  const Nanos work = *read_clock(*call, CLOCK_PROCESS_CPUTIME_ID);
+  if (used != nullptr) *used = {work / per_tick, 0, 0, 0};
+  return uptime(call->run) / per_tick;
+}
+
+int getrusage(__rusage_who_t who, rusage* usage) noexcept {
+  const Call call;
+  if (!call || !call->run.rules.work_takes_time || (who != RUSAGE_SELF && who != RUSAGE_THREAD))
+    return HEDDLE_REAL(getrusage)(who, usage);
+  const timespec work = timespec_of(
+      *read_clock(*call, who == RUSAGE_SELF ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_THREAD_CPUTIME_ID));
+  *usage = {};
+  usage->ru_utime = {work.tv_sec, work.tv_nsec / 1000};
+  return 0;
 }
 
 int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* left) {
-  const Call call;
-  if (!call) return HEDDLE_REAL(clock_nanosleep)(clock, flags, time, left);
-  if (time->tv_sec < 0 || time->tv_nsec < 0 || time->tv_nsec >= second) return EINVAL;
-  Execution& run = call->run;
-  sleep_until(run, (flags & TIMER_ABSTIME) != 0 ? virtual_time(run, clock, *time)
-                                                : saturating_add(run.now(), nanos_of(*time)));
-  return 0;
+  if (!Call()) return HEDDLE_REAL(clock_nanosleep)(clock, flags, time, left);
+  if (clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_MONOTONIC_COARSE ||
+      clock == CLOCK_REALTIME_COARSE)
+    return ENOTSUP;
+  if (clock == CLOCK_PROCESS_CPUTIME_ID || clock < 0)
+    give_up(*Call(), "clock_nanosleep, on processor time");
+  if (clock == CLOCK_THREAD_CPUTIME_ID || clock > CLOCK_TAI || time->tv_sec < 0) return EINVAL;
+  const Thread& self = *this_thread;
+  return sleep_thread((flags & TIMER_ABSTIME) != 0 ? expiry_at(self, clock, time)
+                                                   : expiry_after(self, time));
 }
 
 int nanosleep(const timespec* span, timespec* left) {
@@ -75,7 +96,7 @@ int nanosleep(const timespec* span, timespec* left) {
 }
 
 int usleep(useconds_t microseconds) {
-  const timespec span{microseconds / 1'000'000, microseconds % 1'000'000 * Nanos{1000}};
+  const timespec span = timespec_of(microseconds * Nanos{1000});
   return nanosleep(&span, nullptr);
 }
 
@@ -84,23 +105,9 @@ unsigned sleep(unsigned seconds) {
   return nanosleep(&span, &span) == 0 ? 0 : static_cast<unsigned>(span.tv_sec);
 }
 
-ssize_t getrandom(void* buffer, std::size_t size, unsigned flags) {
-  const Call call;
-  if (!call) return HEDDLE_REAL(getrandom)(buffer, size, flags);
-  fill_with_entropy(call, buffer, size);
-  return static_cast<ssize_t>(size);
-}
-
-int getentropy(void* buffer, std::size_t size) { return getrandom(buffer, size, 0) >= 0 ? 0 : -1; }
-
-unsigned random_device_value(void* device) asm("_ZNSt13random_device9_M_getvalEv");
-unsigned random_device_value(void* device) {
-  const Call call;
-  if (!call)
-    return HEDDLE_REAL_NAMED(random_device_value, "_ZNSt13random_device9_M_getvalEv")(device);
-  unsigned value = 0;
-  fill_with_entropy(call, &value, sizeof value);
-  return value;
+int thrd_sleep(const timespec* span, timespec* left) {
+  const int error = clock_nanosleep(CLOCK_REALTIME, 0, span, left);
+  return error == 0 ? 0 : error == EINTR ? -1 : -2;
 }
 
 }  // extern "C"

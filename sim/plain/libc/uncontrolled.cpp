@@ -1,19 +1,17 @@
 // Calls that would block, or act, outside heddle's control. The watchdog catches the rarer ones.
-#include <poll.h>
 #include <pthread.h>
 #include <spawn.h>
-#include <sys/epoll.h>
-#include <sys/select.h>
 #include <sys/socket.h>
-#include <threads.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 
 #include "plain/real.hpp"
-#include "plain/thread.hpp"
+#include "plain/runtime.hpp"
+#include "plain/time_stamp_counter.hpp"
 
 using namespace heddle::detail::plain;
 
@@ -23,62 +21,29 @@ void refuse(const char* name) {
   if (const Call call; call) give_up(*call, name);
 }
 
-/// Within a run, a wait for descriptors only looks. It may go on if something is ready.
-template <class Look>
-int only_look(const char* name, bool would_wait, Look look) {
-  const int ready = look();
-  if (ready == 0 && would_wait) refuse(name);
-  return ready;
+/// Another program would die at its first reading of a trapped counter.
+void prepare_for_exec() {
+  if (Call()) free_time_stamp_counter();
 }
 
-template <class Time>
-bool waits(const Time* timeout) {
-  if (timeout == nullptr) return true;
-  const auto [whole, part] = *timeout;
-  return whole != 0 || part != 0;
+/// The words of `execl` and its kin, with the null that ends them.
+std::vector<char*> words_of(const char* first, std::va_list rest) {
+  std::vector<char*> words{const_cast<char*>(first)};
+  while (words.back() != nullptr) words.push_back(va_arg(rest, char*));
+  return words;
 }
-
-constexpr timespec no_time{};
 
 }  // namespace
 
 extern "C" {
 
-int poll(pollfd* entries, nfds_t count, int timeout) {
-  if (!Call()) return HEDDLE_REAL(poll)(entries, count, timeout);
-  if (count == 0 && timeout >= 0) return usleep(static_cast<useconds_t>(timeout) * 1000);
-  return only_look("poll", timeout != 0, [&] { return HEDDLE_REAL(poll)(entries, count, 0); });
-}
-
-int ppoll(pollfd* entries, nfds_t count, const timespec* timeout, const sigset_t* mask) {
-  if (!Call()) return HEDDLE_REAL(ppoll)(entries, count, timeout, mask);
-  return only_look("ppoll", waits(timeout),
-                   [&] { return HEDDLE_REAL(ppoll)(entries, count, &no_time, mask); });
-}
-
-int pselect(int count, fd_set* in, fd_set* out, fd_set* errors, const timespec* timeout,
-            const sigset_t* mask) {
-  if (!Call()) return HEDDLE_REAL(pselect)(count, in, out, errors, timeout, mask);
-  if (count == 0 && timeout != nullptr) return nanosleep(timeout, nullptr);
-  return only_look("select", waits(timeout),
-                   [&] { return HEDDLE_REAL(pselect)(count, in, out, errors, &no_time, mask); });
-}
-
-int select(int count, fd_set* in, fd_set* out, fd_set* errors, timeval* timeout) {
-  if (!Call()) return HEDDLE_REAL(select)(count, in, out, errors, timeout);
-  const timespec span =
-      timeout != nullptr ? timespec{timeout->tv_sec, timeout->tv_usec * 1000} : no_time;
-  return pselect(count, in, out, errors, timeout != nullptr ? &span : nullptr, nullptr);
-}
-
-int epoll_pwait(int descriptor, epoll_event* events, int most, int timeout, const sigset_t* mask) {
-  if (!Call()) return HEDDLE_REAL(epoll_pwait)(descriptor, events, most, timeout, mask);
-  return only_look("epoll_wait", timeout != 0,
-                   [&] { return HEDDLE_REAL(epoll_pwait)(descriptor, events, most, 0, mask); });
-}
-
-int epoll_wait(int descriptor, epoll_event* events, int most, int timeout) {
-  return epoll_pwait(descriptor, events, most, timeout, nullptr);
+int pthread_kill(pthread_t id, int number) noexcept {
+  const Call call;
+  if (!call) return HEDDLE_REAL(pthread_kill)(id, number);
+  // Signal 0 only asks whether there is such a thread.
+  if (number == 0) return call->runtime.find_thread(id) != nullptr ? 0 : ESRCH;
+  if (number < 0 || number >= NSIG) return EINVAL;
+  give_up(*call, "pthread_kill");
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -99,9 +64,6 @@ HEDDLE_REFUSED(int, sigwait, (const sigset_t* set, int* number), (set, number))
 HEDDLE_REFUSED(int, sigwaitinfo, (const sigset_t* set, siginfo_t* info), (set, info))
 HEDDLE_REFUSED(int, sigtimedwait, (const sigset_t* set, siginfo_t* info, const timespec* span), (set, info, span))
 HEDDLE_REFUSED(int, sigsuspend, (const sigset_t* set), (set))
-HEDDLE_REFUSED(int, pthread_cancel, (pthread_t id), (id))
-HEDDLE_REFUSED(int, pthread_kill, (pthread_t id, int number) noexcept, (id, number))
-HEDDLE_REFUSED(int, thrd_create, (thrd_t* id, thrd_start_t routine, void* argument), (id, routine, argument))
 HEDDLE_REFUSED(int, posix_spawn,
                (pid_t* id, const char* path, const posix_spawn_file_actions_t* actions,
                 const posix_spawnattr_t* attributes, char* const* words, char* const* variables),
@@ -110,6 +72,34 @@ HEDDLE_REFUSED(int, posix_spawnp,
                (pid_t* id, const char* path, const posix_spawn_file_actions_t* actions,
                 const posix_spawnattr_t* attributes, char* const* words, char* const* variables),
                (id, path, actions, attributes, words, variables))
+// clang-format on
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define HEDDLE_EXEC(name, parameters, arguments) \
+  int name parameters noexcept {                 \
+    prepare_for_exec();                          \
+    return HEDDLE_REAL(name) arguments;          \
+  }
+#define HEDDLE_EXEC_LIST(name, call)                            \
+  int name(const char* path, const char* first, ...) noexcept { \
+    std::va_list rest;                                          \
+    va_start(rest, first);                                      \
+    const std::vector<char*> words = words_of(first, rest);     \
+    const int result = call;                                    \
+    va_end(rest);                                               \
+    return result;                                              \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+// clang-format off
+HEDDLE_EXEC(execv, (const char* path, char* const* words), (path, words))
+HEDDLE_EXEC(execvp, (const char* path, char* const* words), (path, words))
+HEDDLE_EXEC(execve, (const char* path, char* const* words, char* const* variables), (path, words, variables))
+HEDDLE_EXEC(execvpe, (const char* path, char* const* words, char* const* variables), (path, words, variables))
+HEDDLE_EXEC(fexecve, (int file, char* const* words, char* const* variables), (file, words, variables))
+HEDDLE_EXEC_LIST(execl, execv(path, words.data()))
+HEDDLE_EXEC_LIST(execlp, execvp(path, words.data()))
+HEDDLE_EXEC_LIST(execle, execve(path, words.data(), va_arg(rest, char**)))
 // clang-format on
 
 // A real vfork cannot return through a wrapper.

@@ -1,21 +1,96 @@
 #include "plain/sync/futex.hpp"
 
 #include <cerrno>
+#include <climits>
+#include <ranges>
+
+#include "kernel/choosing.hpp"
+#include "kernel/waiting.hpp"
+#include "plain/sync/use.hpp"
+#include "plain/waits.hpp"
 
 namespace heddle::detail::plain {
+namespace {
 
-int futex_wait(Thread& self, const std::uint32_t* word, std::uint32_t expected, Nanos deadline) {
-  AtomicCore& atomic = self.memory.races.location_at(word, "atomic").core;
+struct FutexState : SyncState {
+  TaskList waiters{};
+};
+
+/// Its steps are those of the atomic at the same address.
+Location& location_of_futex(Thread& self, const std::uint32_t* word) {
+  return self.memory.races.location_at(word, "atomic");
+}
+
+TaskList& waiters_of_futex(Thread& self, const std::uint32_t* word) {
+  return state_at<FutexState>(self, location_of_futex(self, word)).waiters;
+}
+
+/// Takes up to `most` waiters that have one of `bits` from the queue, and passes each to `visit`.
+/// The search chooses which, unless all are wanted.
+template <class Visit>
+int take_futex_waiters(Thread& self, const std::uint32_t* word, std::uint32_t bits, int most,
+                       Visit visit) {
+  Execution& run = self.run;
+  run.touch(location_of_futex(self, word).core.object(), true);
+  const TaskList& queue = waiters_of_futex(self, word);
+  const auto matches = [&](const TaskState* task) {
+    return (self.thread_of(*task).futex_bits & bits) != 0;
+  };
+  int taken = 0;
+  for (; taken < most && !queue.empty(); ++taken) {
+    auto candidates = run.scheduler.waiters(queue) | std::views::filter(matches);
+    const auto count = static_cast<std::uint64_t>(std::ranges::distance(candidates));
+    if (count == 0) break;
+    const std::uint64_t index = most < INT_MAX ? choose_among(run, count) : count - 1;
+    TaskState& waiter = **std::ranges::next(candidates.begin(), static_cast<std::ptrdiff_t>(index));
+    run.scheduler.dequeue(waiter);
+    visit(waiter);
+  }
+  return taken;
+}
+
+}  // namespace
+
+int futex_wait(Thread& self, const std::uint32_t* word, std::uint32_t expected, std::uint32_t bits,
+               Expiry expiry) {
+  if (!expiry.is_valid || bits == 0) return EINVAL;
+  const Waiting waiting(self, expiry, Op::changed, false);
+  AtomicCore& atomic = location_of_futex(self, word).core;
   atomic.step(Op::watch);
   if (*word != expected) return EAGAIN;
   self.futex = word;
-  const bool woken = atomic.sleep(deadline);
+  self.futex_bits = bits;
+  const Wake wake = wait_in(self.run, waiters_of_futex(self, word), atomic.object(), Op::changed,
+                            waiting.deadline);
   self.futex = nullptr;
-  return woken ? 0 : ETIMEDOUT;
+  return wake == Wake::opened ? 0 : ETIMEDOUT;
 }
 
-std::uint32_t futex_wake(Thread& self, const std::uint32_t* word, std::uint32_t most) {
-  return self.memory.races.location_at(word, "atomic").core.wake(most);
+void begin_futex_wake(Thread& self, const std::uint32_t* word) {
+  location_of_futex(self, word).core.step(Op::notify);
+}
+
+int futex_wake(Thread& self, const std::uint32_t* word, std::uint32_t bits, int most) {
+  return take_futex_waiters(self, word, bits, most,
+                            [&](TaskState& waiter) { notify(self.run, waiter); });
+}
+
+int futex_requeue(Thread& self, const std::uint32_t* from, const std::uint32_t* to, int most) {
+  Execution& run = self.run;
+  std::vector<TaskState*> moved;
+  take_futex_waiters(self, from, any_futex_bit, most,
+                     [&](TaskState& waiter) { moved.push_back(&waiter); });
+  Object& target = location_of_futex(self, to).core.object();
+  run.touch(target, true);
+  run.touch_everything();
+  for (TaskState* waiter : moved) {
+    run.scheduler.enqueue(waiters_of_futex(self, to), *waiter);
+    self.thread_of(*waiter).futex = to;
+    --std::exchange(waiter->pending.object, &target)->pending;
+    ++target.pending;
+    waiter->pending.object_id = target.id;
+  }
+  return static_cast<int>(moved.size());
 }
 
 }  // namespace heddle::detail::plain

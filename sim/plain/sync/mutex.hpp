@@ -7,7 +7,15 @@
 
 namespace heddle::detail::plain {
 
-enum class MutexType : std::uint8_t { normal, recursive, error_checking };
+struct MutexType {
+  bool recursive = false;
+  bool error_checking = false;
+  bool robust = false;
+  /// Linux keeps its owner, as for a robust one or one that inherits priorities.
+  bool owner_in_kernel = false;
+
+  [[nodiscard]] bool checks_owner() const { return recursive || error_checking || owner_in_kernel; }
+};
 
 struct MutexState : SyncState {
   /// Recursion is counted outside it, since one address may hold mutexes of several types in turn.
@@ -16,6 +24,9 @@ struct MutexState : SyncState {
     using Lock::unlock_without_step;
   } lock;
   std::uint32_t depth = 0;
+  /// Of a robust mutex.
+  enum class Health : std::uint8_t { sound, owner_died, unrecoverable } health = Health::sound;
+  Location* location = nullptr;  ///< Of a robust mutex.
 };
 
 struct ConditionState : SyncState {
@@ -26,12 +37,17 @@ struct ConditionState : SyncState {
 using MutexUse = Use<MutexState>;
 using ConditionUse = Use<ConditionState>;
 
-int lock_mutex(const MutexUse& mutex, MutexType type, Nanos deadline);
+int lock_mutex(const MutexUse& mutex, MutexType type, Expiry expiry);
 int unlock_mutex(const MutexUse& mutex, MutexType type);
+/// Says that what a robust mutex guards is whole again.
+int make_consistent(const MutexUse& mutex);
+/// For a thread that ends: the next to lock each robust mutex that it holds is told so.
+void abandon_robust_mutexes(Thread& self);
 
 /// A condition may be destroyed once its waiters are notified, so a wait is no use of it
-/// throughout.
-int wait_on_condition(ConditionState& condition, const MutexUse& mutex, Nanos deadline);
+/// throughout. It is a cancellation point.
+int wait_on_condition(ConditionState& condition, const MutexUse& mutex, MutexType type,
+                      Expiry expiry);
 void notify_condition(const ConditionUse& condition, bool all);
 
 }  // namespace heddle::detail::plain

@@ -3,21 +3,71 @@
 #include <cerrno>
 
 #include "plain/clocks.hpp"
+#include "plain/waits.hpp"
 
 namespace heddle::detail::plain {
+namespace {
 
-int lock_rwlock(const RwLockUse& rwlock, bool writes, Nanos deadline) {
+void update_gates(Execution& run, RwLockState& state) {
+  TaskState* writer = state.owner != nullptr ? &state.owner->task : nullptr;
+  state.for_writers.holder = state.for_readers.holder = writer;
+  run.scheduler.set_gate(state.for_writers, writer == nullptr && state.readers == 0);
+  run.scheduler.set_gate(state.for_readers, writer == nullptr && state.writers_ahead == 0);
+}
+
+/// Has a value if the call is over without a wait.
+std::optional<int> refuse_rwlock(const RwLockUse& rwlock, Expiry expiry) {
+  Execution& run = rwlock.self.run;
+  if (!expiry.is_valid) return EINVAL;
+  if (run.watches.active()) {
+    run.register_object(rwlock.state.object);
+    run.watches.pass_through(rwlock.state.object, rwlock.state.for_readers);
+    return 0;
+  }
+  if (rwlock.state.owner == &rwlock.self && expiry.time != no_wait) return EDEADLK;
+  return std::nullopt;
+}
+
+int pass_rwlock_gate(const RwLockUse& rwlock, Op op, Gate& gate, Expiry expiry) {
+  const Waiting waiting(rwlock.self, expiry, op, false);
+  if (rwlock.self.run.step(rwlock.state.object, op, gate, waiting.deadline) != Wake::opened)
+    return expiry.time == no_wait ? EBUSY : ETIMEDOUT;
+  rwlock.self.acquire(rwlock.location.released);
+  return 0;
+}
+
+}  // namespace
+
+int lock_for_reading(const RwLockUse& rwlock, Expiry expiry) {
+  RwLockState& state = rwlock.state;
+  if (const std::optional<int> result = refuse_rwlock(rwlock, expiry)) return *result;
+  if (const int error = pass_rwlock_gate(rwlock, Op::lock_shared, state.for_readers, expiry))
+    return error;
+  ++state.readers;
+  rwlock.self.task.shared_locks.push_back(state.object.id);
+  update_gates(rwlock.self.run, state);
+  return 0;
+}
+
+int lock_for_writing(const RwLockUse& rwlock, bool prefers_writers, Expiry expiry) {
   Thread& self = rwlock.self;
   RwLockState& state = rwlock.state;
-  if (!(writes ? state.lock.try_lock_until(deadline_at(deadline))
-               : state.lock.try_lock_shared_until(deadline_at(deadline))))
-    return deadline == no_wait ? EBUSY : ETIMEDOUT;
-  if (self.run.watches.active()) return 0;
-  self.acquire(rwlock.location.released);
-  if (!writes) return 0;
-  self.acquire(state.released_by_readers);
-  state.owner = &self;
-  return 0;
+  if (const std::optional<int> result = refuse_rwlock(rwlock, expiry)) return *result;
+  const bool goes_ahead = prefers_writers && expiry.time != no_wait;
+  if (goes_ahead) {
+    // Readers can tell when it has arrived, so that is a step of its own.
+    self.run.step(state.object, Op::wait);
+    ++state.writers_ahead;
+    update_gates(self.run, state);
+  }
+  const int error = pass_rwlock_gate(rwlock, Op::lock, state.for_writers, expiry);
+  state.writers_ahead -= goes_ahead ? 1 : 0;
+  if (error == 0) {
+    self.acquire(state.released_by_readers);
+    state.owner = &self;
+  }
+  update_gates(self.run, state);
+  return error;
 }
 
 void unlock_rwlock(const RwLockUse& rwlock) {
@@ -25,13 +75,23 @@ void unlock_rwlock(const RwLockUse& rwlock) {
   RwLockState& state = rwlock.state;
   if (self.run.watches.active()) return;
   if (state.owner == &self) {
-    state.lock.unlock();
+    self.run.step(state.object, Op::unlock);
     state.owner = nullptr;
     self.release(rwlock.location.released);
   } else {
-    state.lock.unlock_shared();
+    self.run.step(state.object, Op::unlock_shared);
+    std::vector<std::uint32_t>& held = self.task.shared_locks;
+    const auto share = std::ranges::find(held, state.object.id);
+    if (share == held.end()) {
+      fail(self.run, "misuse",
+           fmt::format("{} unlocked {}, which it does not hold", self.task.name,
+                       name_of(state.object)));
+    }
+    held.erase(share);
+    --state.readers;
     self.release(state.released_by_readers);
   }
+  update_gates(self.run, state);
 }
 
 }  // namespace heddle::detail::plain

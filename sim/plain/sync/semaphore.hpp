@@ -10,14 +10,14 @@ struct SemaphoreState : SyncState {
   explicit SemaphoreState(int initial) : semaphore(initial), permits(initial) {}
 
   Semaphore semaphore;
-  int permits;
+  std::int64_t permits;
 };
 
 using SemaphoreUse = Use<SemaphoreState>;
 
-/// 0, or an error number of POSIX.
-int take_permit(const SemaphoreUse& semaphore, Nanos deadline);
-void give_permit(const SemaphoreUse& semaphore);
+// These two give 0, or an error number of POSIX. The first is a cancellation point.
+int take_permit(const SemaphoreUse& semaphore, Expiry expiry);
+int give_permit(const SemaphoreUse& semaphore);
 int count_permits(const SemaphoreUse& semaphore);
 
 }  // namespace heddle::detail::plain

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "kernel/failure.hpp"
+#include "memory/modules.hpp"
 #include "plain/thread.hpp"
 
 namespace heddle::detail::plain {
@@ -28,6 +29,27 @@ State& state_at(Thread& self, Location& location, Arguments... arguments) {
   return static_cast<State&>(*location.sync);
 }
 
+/// To use a lock or the like reads its first byte, and to initialise or destroy it writes that.
+/// Code that is not instrumented may have ordered its calls unseen, so they do not count.
+template <Mode mode>
+void access_sync_object(Thread& self, const volatile void* address, std::uintptr_t pc) {
+  if (!is_instrumented(pc)) {
+    self.memory.races.check_not_freed(self, const_cast<const void*>(address), mode == Mode::write,
+                                      pc);
+  } else if (!try_fast_access<1, mode>(self, reinterpret_cast<std::uintptr_t>(address), pc)) {
+    self.memory.races.access(self, address, 1, mode, pc);
+  }
+}
+
+/// For an `init` function. A lock that stood at the address before is forgotten if it was left
+/// held.
+inline void initialise_sync_object(Thread& self, const volatile void* address, const char* kind,
+                                   std::uintptr_t pc) {
+  access_sync_object<Mode::write>(self, address, pc);
+  SyncState*& state = self.memory.races.location_at(address, kind).sync;
+  if (state != nullptr && state->owner != nullptr) state = nullptr;
+}
+
 /// Lasts for one call on a lock, a condition or the like, and checks that it is still there.
 template <class State>
 class Use {
@@ -38,9 +60,10 @@ class Use {
       Arguments... arguments)
       : self(caller),
         location(self.memory.races.location_at(address, kind)),
-        state(state_at<State>(self, location, arguments...)) {
+        state(state_at<State>(self, location, arguments...)),
+        pc_(pc) {
     location.core.object().kind = kind;
-    self.memory.races.check_not_freed(self, bytes(), false, pc);
+    access_sync_object<Mode::atomic_read>(self, address, pc);
     if (std::memcmp(bytes(), &destroyed, sizeof destroyed) == 0) [[unlikely]]
       fail_for_misuse("{} used a {} that has been destroyed");
     ++state.users;
@@ -54,6 +77,7 @@ class Use {
   void destroy(bool has_waiters = false) const {
     if (has_waiters || state.users > 1 || state.owner != nullptr)
       fail_for_misuse("{} destroyed a {} that is still in use");
+    access_sync_object<Mode::write>(self, bytes(), pc_);
     std::memcpy(bytes(), &destroyed, sizeof destroyed);
   }
 
@@ -69,6 +93,8 @@ class Use {
     fail(self.run, "misuse",
          fmt::format(fmt::runtime(format), self.task.name, location.core.object().kind));
   }
+
+  std::uintptr_t pc_;
 };
 
 }  // namespace heddle::detail::plain

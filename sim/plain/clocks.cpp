@@ -1,0 +1,113 @@
+#include "plain/clocks.hpp"
+
+#include <unistd.h>
+
+#include "plain/runtime.hpp"
+#include "plain/waits.hpp"
+
+namespace heddle::detail::plain {
+namespace {
+
+// Linux numbers the processor-time clocks of others with a complemented id above three bits.
+constexpr clockid_t clock_of_thread_bit = 4;
+constexpr clockid_t scheduled_time = 2;
+
+bool is_wall_clock(clockid_t clock) {
+  return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI ||
+         clock == CLOCK_REALTIME_ALARM;
+}
+
+bool is_monotonic(clockid_t clock) {
+  return clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_COARSE ||
+         clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_BOOTTIME || clock == CLOCK_BOOTTIME_ALARM;
+}
+
+Nanos wall_time(const Thread& self) {
+  return saturating_add(self.run.now(), self.runtime.process().wall_clock_offset);
+}
+
+/// Processor time is the time that has passed during work. Each reading adds a little, since code
+/// that takes no steps is work too.
+std::optional<Nanos> cpu_time(Thread& self, clockid_t clock) {
+  constexpr Nanos per_reading = 1000;
+  if (clock == CLOCK_THREAD_CPUTIME_ID) clock = cpu_clock_of(self);
+  const pid_t id = clock == CLOCK_PROCESS_CPUTIME_ID ? 0 : ~(clock >> 3);
+  if (id < 0) return std::nullopt;
+  if (!self.run.rules.work_takes_time) return self.run.now() - self.run.rules.start;
+  const std::uint64_t readings = ++self.runtime.process().cpu_clock_readings;
+  ++self.cpu_clock_readings;
+  if ((clock & clock_of_thread_bit) == 0) {
+    if (id != 0 && id != getpid()) return std::nullopt;
+    return self.run.idle.busy_time + static_cast<Nanos>(readings) * per_reading;
+  }
+  const Thread* thread = thread_with_system_id(self, id);
+  if (thread == nullptr) return std::nullopt;
+  return thread->task.busy_time + static_cast<Nanos>(thread->cpu_clock_readings) * per_reading;
+}
+
+void move_wall_clock(Thread& self, Nanos shift) {
+  self.run.touch_everything();
+  Nanos& offset = self.runtime.process().wall_clock_offset;
+  offset = saturating_add(offset, shift);
+  for (Thread* thread : self.runtime.threads()) {
+    if (thread != nullptr && thread->wait.expiry.on_wall_clock)
+      move_expiry(*thread, saturating_add(thread->wait.expiry.time, -shift));
+  }
+}
+
+}  // namespace
+
+std::optional<Nanos> read_clock(Thread& self, clockid_t clock) {
+  self.run.step(self.run.clock, Op::now);
+  self.runtime.work_clock().note_clock_reading();
+  if (is_wall_clock(clock)) return wall_time(self);
+  return is_monotonic(clock) ? uptime(self.run) : cpu_time(self, clock);
+}
+
+clockid_t cpu_clock_of(const Thread& thread) {
+  return ~system_id_of(thread) * 8 + clock_of_thread_bit + scheduled_time;
+}
+
+pid_t system_id_of(const Thread& thread) {
+  constexpr pid_t first_id = 1000;
+  const pid_t id = first_id + static_cast<pid_t>(thread.task.id);
+  if (!thread.runtime.runs_whole_program()) return id;
+  // The first thread has the number of its process, and no other may.
+  const pid_t process = getpid();
+  return thread.task.id == 0 ? process : id != process ? id : first_id;
+}
+
+Thread* thread_with_system_id(Thread& self, pid_t id) {
+  if (id == 0) return &self;
+  for (Thread* thread : self.runtime.threads()) {
+    if (thread != nullptr && !thread->exited->open && system_id_of(*thread) == id) return thread;
+  }
+  return nullptr;
+}
+
+Expiry expiry_at(const Thread& self, clockid_t clock, const timespec* time) {
+  if (time == nullptr) return {};
+  if (!is_normal(*time)) return {.time = 0, .is_valid = false};
+  const Nanos nanos = nanos_of(*time);
+  if (nanos == never) return {};
+  const Nanos reads = is_wall_clock(clock) ? wall_time(self) : uptime(self.run);
+  return {std::max(saturating_add(nanos, self.run.now() - reads), Nanos{0}), is_wall_clock(clock)};
+}
+
+Expiry expiry_after(const Thread& self, const timespec* span) {
+  if (span == nullptr) return {};
+  if (!is_normal(*span) || span->tv_sec < 0) return {.time = 0, .is_valid = false};
+  return {saturating_add(self.run.now(), nanos_of(*span))};
+}
+
+void shift_wall_clock(Thread& self, Nanos shift) {
+  self.run.step(self.run.clock, Op::set);
+  move_wall_clock(self, shift);
+}
+
+void set_wall_clock(Thread& self, Nanos time) {
+  self.run.step(self.run.clock, Op::set);
+  move_wall_clock(self, time - wall_time(self));
+}
+
+}  // namespace heddle::detail::plain

@@ -1,0 +1,81 @@
+// Random bytes, which are a choice of the search.
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "kernel/choosing.hpp"
+#include "plain/real.hpp"
+#include "plain/thread.hpp"
+
+using namespace heddle::detail;
+using namespace heddle::detail::plain;
+
+namespace {
+
+Rng& entropy_of(Thread& self) {
+  // One choice seeds a stream: a shrunk choice for each number would be 0 for ever, and a
+  // distribution that rejects 0 would never return.
+  if (!self.entropy)
+    self.entropy.emplace(choose_value(self.run, ChoiceKind::draw_seed, UINT64_MAX));
+  return *self.entropy;
+}
+
+void fill_with_entropy(Thread& self, void* buffer, std::size_t size) {
+  Rng& entropy = entropy_of(self);
+  for (std::byte& byte : std::span(static_cast<std::byte*>(buffer), size))
+    byte = static_cast<std::byte>(entropy.next());
+}
+
+std::uint32_t random_word(Thread& self) {
+  std::uint32_t word = 0;
+  fill_with_entropy(self, &word, sizeof word);
+  return word;
+}
+
+}  // namespace
+
+extern "C" {
+
+ssize_t getrandom(void* buffer, std::size_t size, unsigned flags) {
+  const Call call;
+  if (!call) return HEDDLE_REAL(getrandom)(buffer, size, flags);
+  fill_with_entropy(*call, buffer, size);
+  return static_cast<ssize_t>(size);
+}
+
+int getentropy(void* buffer, std::size_t size) {
+  constexpr std::size_t most = 256;
+  if (size > most) return through_errno(EIO);
+  return getrandom(buffer, size, 0) >= 0 ? 0 : -1;
+}
+
+#if __GLIBC_PREREQ(2, 36)
+std::uint32_t arc4random() noexcept {
+  const Call call;
+  return call ? random_word(*call) : HEDDLE_REAL(arc4random)();
+}
+
+void arc4random_buf(void* buffer, std::size_t size) noexcept {
+  const Call call;
+  call ? fill_with_entropy(*call, buffer, size) : HEDDLE_REAL(arc4random_buf)(buffer, size);
+}
+
+std::uint32_t arc4random_uniform(std::uint32_t bound) noexcept {
+  const Call call;
+  if (!call) return HEDDLE_REAL(arc4random_uniform)(bound);
+  return bound > 1 ? static_cast<std::uint32_t>(entropy_of(*call).below(bound)) : 0;
+}
+#endif
+
+#define HEDDLE_RANDOM_DEVICE(function, name)                                      \
+  unsigned function(void* device) asm(name);                                      \
+  unsigned function(void* device) {                                               \
+    const Call call;                                                              \
+    return call ? random_word(*call) : HEDDLE_REAL_NAMED(function, name)(device); \
+  }
+
+HEDDLE_RANDOM_DEVICE(read_libstdcxx_device, "_ZNSt13random_device9_M_getvalEv")
+HEDDLE_RANDOM_DEVICE(read_libcxx_device, "_ZNSt3__113random_deviceclEv")
+
+}  // extern "C"

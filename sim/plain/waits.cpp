@@ -1,0 +1,46 @@
+#include "plain/waits.hpp"
+
+namespace heddle::detail::plain {
+
+void move_expiry(Thread& thread, Nanos time) {
+  Execution& run = thread.run;
+  TaskState& task = thread.task;
+  thread.wait.expiry.time = time = std::max(time, Nanos{0});
+  if (task.running() || task.finished()) return;
+  if (task.pending.op == Op::stall) {
+    // The step that comes after the stall has its deadline already.
+    run.timeline.schedule(saturating_add(std::max(task.pending.deadline, run.now()), 1), [&thread] {
+      if (thread.wait.op != Op::start) move_expiry(thread, thread.wait.expiry.time);
+    });
+    return;
+  }
+  // A waiter that has been notified is in no queue, and its step no longer times out.
+  const bool is_queued_op = task.pending.op == Op::wake || task.pending.op == Op::changed;
+  if (task.pending.op != thread.wait.op || task.pending.interrupted ||
+      (is_queued_op && task.scheduling.wait_queue == nullptr))
+    return;
+  run.timeline.remove_deadline(task);
+  task.pending.deadline = time;
+  if (time <= run.now()) {
+    task.pending.woken_by = run.steps();
+    run.scheduler.interrupt(task);
+  } else if (time != never) {
+    run.timeline.add_deadline(task);
+  }
+}
+
+void give_up_on_overdue_cancellation(Execution& run, std::span<Thread* const> threads) {
+  constexpr std::uint32_t most_checkpoints = 20;
+  for (Thread* thread : threads) {
+    if (thread == nullptr || !thread->cancel.is_due() || !thread->cancel.asynchronous ||
+        thread->task.finished() || ++thread->cancel.checkpoints_overdue < most_checkpoints)
+      continue;
+    run.outcome.message =
+        thread->task.name +
+        " was cancelled asynchronously, but makes no call in which heddle can end "
+        "it. Add pthread_testcancel to its loop.";
+    return run.end(Ending::uncontrolled);
+  }
+}
+
+}  // namespace heddle::detail::plain

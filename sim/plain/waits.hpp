@@ -1,0 +1,35 @@
+// Waits that another thread can cut short, by cancelling the waiter or by setting the clock.
+#pragma once
+
+#include <span>
+
+#include "plain/thread.hpp"
+
+namespace heddle::detail::plain {
+
+/// Lasts while a thread waits. Read `deadline` only when the step that blocks is about to be taken.
+class Waiting {
+ public:
+  /// `op` is that of the step which blocks. Asynchronous cancellation ends any such wait.
+  Waiting(Thread& self, Expiry expiry, Op op, bool is_cancellation_point)
+      : deadline(self.wait.expiry.time), self_(self) {
+    self.wait = {expiry, op, is_cancellation_point || self.cancel.asynchronous};
+  }
+  Waiting(const Waiting&) = delete;
+  Waiting& operator=(const Waiting&) = delete;
+  ~Waiting() { self_.wait = {}; }
+
+  const Nanos& deadline;
+
+ private:
+  Thread& self_;
+};
+
+/// Gives the wait that `thread` is in another deadline. One in the past ends it as a timeout.
+void move_expiry(Thread& thread, Nanos time);
+
+/// Asynchronous cancellation takes effect only in calls. Ends the run without a verdict if a thread
+/// goes on for long without making one.
+void give_up_on_overdue_cancellation(Execution& run, std::span<Thread* const> threads);
+
+}  // namespace heddle::detail::plain

@@ -1,0 +1,50 @@
+// `pthread_exit` and `pthread_cancel` in C++.
+#include <cxxabi.h>
+#include <pthread.h>
+
+#include <mutex>
+
+#include "cases.hpp"
+
+namespace {
+
+std::mutex mutex;
+
+void forced_unwind() {
+  together([] {
+    try {
+      const std::lock_guard lock(mutex);
+      pthread_exit(nullptr);
+    } catch (const abi::__forced_unwind&) {
+      throw;
+    } catch (...) {
+    }
+    assert(!"it went on after pthread_exit");
+  });
+  const std::lock_guard lock(mutex);
+}
+
+void main_unwinds() {
+  const std::lock_guard lock(mutex);
+  std::thread([] { const std::lock_guard later(mutex); }).detach();
+  pthread_exit(nullptr);
+}
+
+void cancel_runs_destructors() {
+  std::thread thread([] {
+    const std::lock_guard lock(mutex);
+    std::this_thread::sleep_for(24h);
+    assert(!"it slept to the end");
+  });
+  pthread_cancel(thread.native_handle());
+  thread.join();
+  const std::lock_guard lock(mutex);
+}
+
+}  // namespace
+
+Cases cases() {
+  return {{"forced_unwind", forced_unwind},
+          {"main_unwinds", main_unwinds},
+          {"cancel_runs_destructors", cancel_runs_destructors}};
+}
