@@ -70,6 +70,7 @@ Wake Execution::step(Object& object, Op op, Gate& gate, Nanos deadline) {
   TaskState& self = *current_;
   if (intercepts_steps_) [[unlikely]] {
     if (const std::optional<Wake> wake = intercept_step(object, op, gate, deadline)) return *wake;
+    deadline = std::exchange(self.deadline_after_stall, std::nullopt).value_or(deadline);
   }
   observers.notify(&StepObserver::before_step, self, op);
   const bool spinning = scheduler.finish_step(self);

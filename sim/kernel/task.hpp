@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <heddle/clock.hpp>
 #include <heddle/detail/object.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -138,6 +139,8 @@ struct TaskState {
   std::uint64_t key;
   std::uint32_t children = 0;
   std::uint32_t objects_made = 0;
+  /// Replaces the deadline of the step that it is stalled before.
+  std::optional<Nanos> deadline_after_stall;
   Nanos busy_time = 0;  ///< How much time has passed while it was spinning or at work.
   Process* process;
   const Site* site = nullptr;

@@ -59,7 +59,7 @@ void move_wall_clock(Thread& self, Nanos shift) {
 
 std::optional<Nanos> read_clock(Thread& self, clockid_t clock) {
   self.run.step(self.run.clock, Op::now);
-  self.runtime.work_clock().note_clock_reading();
+  self.runtime.work_clock().note_clock_reading(self);
   if (is_wall_clock(clock)) return wall_time(self);
   return is_monotonic(clock) ? uptime(self.run) : cpu_time(self, clock);
 }

@@ -16,7 +16,12 @@ void SignalMasks::on_change(Thread& self) {
 }
 
 void SignalMasks::restore() {
-  if (original_) HEDDLE_REAL(pthread_sigmask)(SIG_SETMASK, &*original_, nullptr);
+  if (!original_) return;
+  // Signals that are still pending end with the run, as they would with a process.
+  constexpr timespec no_time{};
+  while (HEDDLE_REAL(sigtimedwait)(&applied_, nullptr, &no_time) > 0) {
+  }
+  HEDDLE_REAL(pthread_sigmask)(SIG_SETMASK, &*original_, nullptr);
 }
 
 void SignalMasks::on_step(const TaskState& /*task*/) {

@@ -7,15 +7,9 @@ void move_expiry(Thread& thread, Nanos time) {
   TaskState& task = thread.task;
   thread.wait.expiry.time = time = std::max(time, Nanos{0});
   if (task.running() || task.finished()) return;
-  if (task.pending.op == Op::stall) {
-    // The step that comes after the stall has its deadline already.
-    run.timeline.schedule(saturating_add(std::max(task.pending.deadline, run.now()), 1), [&thread] {
-      if (thread.wait.op != Op::start) move_expiry(thread, thread.wait.expiry.time);
-    });
-    return;
-  }
-  // A waiter that has been notified is in no queue, and its step no longer times out.
-  const bool is_queued_op = task.pending.op == Op::wake || task.pending.op == Op::changed;
+  // A waiter in a queue is never stalled. Once it is notified, its step no longer times out.
+  const bool is_queued_op = thread.wait.op == Op::wake || thread.wait.op == Op::changed;
+  if (task.pending.op == Op::stall && !is_queued_op) task.deadline_after_stall = time;
   if (task.pending.op != thread.wait.op || task.pending.interrupted ||
       (is_queued_op && task.scheduling.wait_queue == nullptr))
     return;

@@ -14,6 +14,9 @@ class Waiting {
   Waiting(Thread& self, Expiry expiry, Op op, bool is_cancellation_point)
       : deadline(self.wait.expiry.time), self_(self) {
     self.wait = {expiry, op, is_cancellation_point || self.cancel.asynchronous};
+    if (expiry.time != never && expiry.time > self.run.now() && op != Op::sleep)
+      self.work.shortest_timeout =
+          std::min(self.work.shortest_timeout, expiry.time - self.run.now());
   }
   Waiting(const Waiting&) = delete;
   Waiting& operator=(const Waiting&) = delete;

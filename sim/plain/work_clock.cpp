@@ -13,11 +13,19 @@ constexpr Nanos real_step = 50;
 constexpr std::uint64_t steps_for_stall = 2'000;
 /// So many end it, whatever else is due first.
 constexpr std::uint64_t most_steps_for_stall = 50'000;
+/// A thread that reads the clock at least this often may be waiting for some time to come.
+constexpr std::uint64_t longest_reading_gap = 10'000;
+/// Time moves by no more than this part of a timeout that the work may yet beat.
+constexpr Nanos parts_of_timeout = 8;
 /// Keeps the time of a very long run within range.
 constexpr Nanos most_per_checkpoint = 60'000'000'000;
 
 bool has_timed_wait(const Thread* thread) {
   return thread != nullptr && thread->task.has_timer && !thread->task.runnable();
+}
+
+bool is_stalled(const Thread* thread) {
+  return has_timed_wait(thread) && thread->task.pending.op == Op::stall;
 }
 
 bool is_at_work(const Thread* thread) {
@@ -65,17 +73,63 @@ void WorkClock::look_at(Thread& thread) const {
   if (std::exchange(record.own_steps, own_steps) == own_steps && was_blocked == record.is_blocked)
     return;
   record.still_since = work_;
-  if (!has_timed_wait(&thread) || thread.task.pending.op == Op::stall) return;
+  if (!has_timed_wait(&thread) || is_stalled(&thread)) return;
   const Nanos length = thread.task.pending.deadline - run_.now();
-  if (length / 2 > std::exchange(record.wait_length, length)) record.repeats = 0;
+  const Nanos earlier = std::exchange(record.wait_length, length);
+  if (length / 2 > earlier || earlier / 2 > length) record.repeats = 0;
 }
 
-bool WorkClock::has_waited_enough(const Thread& thread) const {
-  const WorkRecord& record = thread.work;
-  const std::uint64_t steps = work_ - std::max(record.still_since, stretch_began_);
+void WorkClock::note_clock_reading(Thread& reader) const {
+  WorkRecord& record = reader.work;
+  if (!record.read_clock_at || work_ - *record.read_clock_at > longest_reading_gap)
+    record.reads_clock_since = work_;
+  record.read_clock_at = work_;
+  record.own_steps_at_reading = reader.task.steps;
+}
+
+Nanos WorkClock::earned_by(const Thread& waiter) const {
+  const WorkRecord& record = waiter.work;
+  const std::uint64_t steps =
+      work_ - std::max(record.still_since, stretch_began_) + steps_per_checkpoint;
   // A thread that waits in a loop has all its rounds to go through, so each gets fewer steps.
-  return pace_for(thread.task.pending.op)
-             .time_for((steps + steps_per_checkpoint) * (record.repeats + 1)) >= record.wait_length;
+  return pace_for(waiter.task.pending.op).time_for(steps * (record.repeats + 1));
+}
+
+Nanos WorkClock::wanted_by(const Thread& thread) const {
+  const WorkRecord& record = thread.work;
+  if (has_timed_wait(&thread) && !is_stalled(&thread) && earned_by(thread) >= record.wait_length)
+    return thread.task.pending.deadline;
+  if (!record.read_clock_at || work_ - *record.read_clock_at > steps_per_checkpoint)
+    return run_.now();
+  const Pace pace = pace_for(Op::sleep);
+  const std::uint64_t steps = work_ - std::max(record.reads_clock_since, stretch_began_);
+  const Nanos total = pace.time_for(steps);
+  const Nanos more = total == never ? never : total - pace.time_for(steps - steps_per_checkpoint);
+  return saturating_add(run_.now(), std::min(more, most_per_checkpoint));
+}
+
+Nanos WorkClock::allowed_by(const Thread& thread) const {
+  const WorkRecord& record = thread.work;
+  const bool waits = has_timed_wait(&thread) && !is_stalled(&thread);
+  const Nanos deadline = thread.task.pending.deadline;
+  if (waits && earned_by(thread) >= record.wait_length) return never;
+  if (waits && thread.task.pending.op == Op::sleep) return deadline - 1;
+  if (waits) {
+    return deadline - record.wait_length +
+           std::max(earned_by(thread), record.wait_length / parts_of_timeout);
+  }
+  // It may have worked out the deadline of its next wait already.
+  if (record.shortest_timeout == never) return never;
+  return saturating_add(run_.now(),
+                        std::max(record.shortest_timeout / parts_of_timeout, real_step));
+}
+
+/// It has just read the clock, as it seldom does, and so may be about to wait until some time.
+bool WorkClock::may_be_setting_timeout(const Thread& thread) const {
+  constexpr std::uint64_t few_steps = 16;
+  const WorkRecord& record = thread.work;
+  return record.read_clock_at && thread.task.steps - record.own_steps_at_reading < few_steps &&
+         work_ - record.reads_clock_since <= longest_reading_gap;
 }
 
 /// A strategy may hold a thread back for long, and that must not make it late.
@@ -85,33 +139,34 @@ bool WorkClock::is_starved(const Thread& thread) const {
   return work_ - thread.work.still_since > fair_wait;
 }
 
-Nanos WorkClock::look_at_waiters(std::span<Thread* const> threads) {
+Nanos WorkClock::time_after_work(std::span<Thread* const> threads) {
+  constexpr std::uint32_t most_holds = 8;
+  if (pace_for(Op::sleep).time_for(work_ - stretch_began_) == 0) return run_.now();
   const Nanos next = run_.timeline.next_deadline();
-  const std::uint64_t stretch = work_ - stretch_began_;
-  const Pace pace = pace_for(Op::sleep);
-  bool reaches_next = next != never && pace.time_for(stretch) != 0;
-  bool stall_is_over = false;
+  Nanos wanted = run_.now();
+  Nanos allowed = next;
+  bool next_is_event = next != never;
+  bool holds = false;
+  for (const Thread* thread : threads) {
+    if (thread == nullptr || thread->task.finished()) continue;
+    wanted = std::max(wanted, wanted_by(*thread));
+    allowed = std::min(allowed, allowed_by(*thread));
+    next_is_event &= !has_timed_wait(thread) || thread->task.pending.deadline != next;
+    holds |= is_at_work(thread) && may_be_setting_timeout(*thread);
+  }
+  holds_ = holds && holds_ < most_holds ? holds_ + 1 : 0;
+  return holds_ != 0 ? run_.now() : std::min(next_is_event ? next : wanted, allowed);
+}
+
+/// A stall stands for a loaded machine, so its time passes whatever the others wait for.
+Nanos WorkClock::time_after_stalls(std::span<Thread* const> threads) const {
+  Nanos time = run_.now();
   for (Thread* thread : threads) {
-    if (!has_timed_wait(thread)) continue;
-    if (const std::uint64_t waited = work_ - thread->work.still_since;
-        thread->task.pending.op == Op::stall) {
-      stall_is_over |= waited >= steps_for_stall;
-      if (waited >= most_steps_for_stall) run_.scheduler.interrupt(thread->task);
-    } else if (thread->task.pending.deadline == next) {
-      reaches_next = reaches_next && has_waited_enough(*thread);
-    }
+    if (!is_stalled(thread)) continue;
+    const std::uint64_t waited = work_ - thread->work.still_since;
+    if (waited >= steps_for_stall) time = run_.timeline.next_deadline();
+    if (waited >= most_steps_for_stall) run_.scheduler.interrupt(thread->task);
   }
-  if (stall_is_over) return next;
-  Nanos time = reaches_next ? next : run_.now();
-  // One that watches the clock may be waiting for any time at all.
-  if (clock_was_read_) {
-    const Nanos total = pace.time_for(stretch);
-    const Nanos earned =
-        total == never ? never : total - pace.time_for(stretch - steps_per_checkpoint);
-    const Nanos gradual = saturating_add(run_.now(), std::min(earned, most_per_checkpoint));
-    time = std::max(time, std::min(gradual, next - 1));
-  }
-  run_.outcome.hurried |= time > run_.now();
   return time;
 }
 
@@ -132,15 +187,21 @@ void WorkClock::charge(std::span<Thread* const> threads) {
   for (Thread* thread : threads) {
     if (thread != nullptr) look_at(*thread);
   }
-  if (const Nanos time = look_at_waiters(threads); time > run_.now()) {
+  const Nanos after_work = time_after_work(threads);
+  if (const Nanos time = std::max(after_work, time_after_stalls(threads)); time > run_.now()) {
     // Nor may those be starved whom this wakes.
     run_.schedule_fairly();
     const auto holds_time = [&](const Thread* thread) {
       return is_at_work(thread) && is_starved(*thread);
     };
-    if (std::ranges::none_of(threads, holds_time)) pass_time(time, threads);
+    if (std::ranges::none_of(threads, holds_time)) {
+      run_.outcome.hurried |= after_work > run_.now();
+      pass_time(time, threads);
+    }
   }
-  clock_was_read_ = false;
+  for (Thread* thread : threads) {
+    if (thread != nullptr) thread->work.shortest_timeout = never;
+  }
   left_at_ = run_.now();
 }
 

@@ -53,7 +53,7 @@ class Posix(Plain):
         native, simulated = ((self.folder / name).read_text().split("seed ") for name in ("native.txt", "simulated.txt"))
         self.assertEqual(len(native), 201)
         for expected, found in zip(native, simulated, strict=True):
-            self.assertEqual(found, expected)
+            self.assertEqual(found.splitlines(), expected.splitlines())
 
 
 class Busy(Plain):

@@ -85,7 +85,9 @@ int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* 
     return ENOTSUP;
   if (clock == CLOCK_PROCESS_CPUTIME_ID || clock < 0)
     give_up(*Call(), "clock_nanosleep, on processor time");
-  if (clock == CLOCK_THREAD_CPUTIME_ID || clock > CLOCK_TAI || time->tv_sec < 0) return EINVAL;
+  const bool is_known = can_time_waits(clock) || clock == CLOCK_BOOTTIME || clock == CLOCK_TAI ||
+                        clock == CLOCK_REALTIME_ALARM || clock == CLOCK_BOOTTIME_ALARM;
+  if (!is_known || time->tv_sec < 0) return EINVAL;
   const Thread& self = *this_thread;
   return sleep_thread((flags & TIMER_ABSTIME) != 0 ? expiry_at(self, clock, time)
                                                    : expiry_after(self, time));

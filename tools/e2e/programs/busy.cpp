@@ -111,6 +111,14 @@ void timeout_guards_work_that_polls() {
   });
 }
 
+/// Each request has a timeout of its own, and the run is never idle.
+void requests_for_ten_seconds() {
+  under_load([] {
+    for (const auto end = steady_clock::now() + 10s; steady_clock::now() < end;)
+      guard([] { work(20); });
+  });
+}
+
 void sleep_guards_work() {
   std::jthread worker(work, 200'000);
   std::this_thread::sleep_for(1s);
@@ -143,6 +151,7 @@ Cases cases() {
           {"timeout_guards_long_work", timeout_guards_long_work},
           {"timeout_guards_work_under_load", timeout_guards_work_under_load},
           {"timeout_guards_work_that_polls", timeout_guards_work_that_polls},
+          {"requests_for_ten_seconds", requests_for_ten_seconds},
           {"sleep_guards_work", sleep_guards_work},
           {"lost_update_under_load", lost_update_under_load}};
 }

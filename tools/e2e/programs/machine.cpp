@@ -1,4 +1,5 @@
 // What a program may learn of its machine, or do to it.
+#include <gnu/libc-version.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -62,7 +63,7 @@ void stack_limit() {
   std::size_t size = 0;
   pthread_attr_init(&attributes);
   pthread_attr_getstacksize(&attributes, &size);
-  fail_by(limit.rlim_cur + size + number_of(reinterpret_cast<void*>(&std::puts)));
+  fail_by(limit.rlim_cur + size + number_of(gnu_get_libc_version()));
 }
 
 void time_stamp_counter() {

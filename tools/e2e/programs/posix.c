@@ -71,7 +71,7 @@ static void* block_for_ever(void* way) {
   pthread_mutex_lock(&checked);
   pthread_cleanup_push(unlock, &checked);
   while (1) {
-    if (strcmp(way, "condition") == 0) pthread_cond_wait(&condition, &checked);
+    if (strcmp(way, "a condition") == 0) pthread_cond_wait(&condition, &checked);
     if (strcmp(way, "semaphore") == 0) sem_wait(&semaphore);
     if (strcmp(way, "sleep") == 0) sleep(1000);
     if (strcmp(way, "poll") == 0) poll(NULL, 0, 1000000);
@@ -82,7 +82,7 @@ static void* block_for_ever(void* way) {
 }
 
 static void cancel_at_each_point(void) {
-  char* ways[] = {"condition", "semaphore", "sleep", "poll", "test"};
+  char* ways[] = {"a condition", "semaphore", "sleep", "poll", "test"};
   const long long began = nanoseconds_on(CLOCK_MONOTONIC);
   sem_init(&semaphore, 0, 0);
   for (int way = 0; way < 5; ++way) {
