@@ -85,7 +85,10 @@ void write_file(const std::filesystem::path& path, std::string_view content) {
     std::filesystem::create_directories(path.parent_path(), error);
     if (error) refuse(path.parent_path(), "make the folder", error.value());
   }
-  const std::filesystem::path draft = path.parent_path() / fmt::format(".heddle-{}.part", gettid());
+  // Processes on other machines may have this one's id, and write other files to the same folder.
+  const std::filesystem::path draft =
+      path.parent_path() /
+      fmt::format(".heddle-{}-{:x}.part", gettid(), hash_value(path.filename()));
   if (!write_all(draft, content, true) || std::rename(draft.c_str(), path.c_str()) != 0) {
     const int cause = errno;
     std::filesystem::remove(draft, error);

@@ -44,6 +44,8 @@ struct Origin {
   std::string program{};
   std::string build_id{};
   std::vector<std::string> arguments{};
+  std::string called_as{};  ///< Its `argv[0]`; "" if not known.
+  std::string folder{};     ///< The working folder that it was started in; "" if not known.
 };
 
 /// Where something happened. Any part may be empty.
@@ -112,6 +114,9 @@ struct Trace {
 };
 
 std::string serialize(const Trace& trace);
+
+/// The first line of the trace, without what differs between machines that do the same work.
+std::string portable_header(Trace trace);
 
 /// Events are half of a trace, and running it again makes them anew.
 enum class Reading : std::uint8_t { whole, without_events };

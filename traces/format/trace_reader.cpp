@@ -8,6 +8,7 @@
 
 #include "format/files.hpp"
 #include "format/input_error.hpp"
+#include "format/json_bytes.hpp"
 #include "format/trace.hpp"
 #include "kernel/operation.hpp"
 
@@ -141,6 +142,8 @@ void read_header(const Json& header, Trace& trace) {
     origin.program = text(program, "path");
     origin.build_id = text(program, "build_id");
     origin.arguments = list<std::string>(program, "arguments");
+    if (program.contains("called_as")) origin.called_as = text(program, "called_as");
+    if (program.contains("folder")) origin.folder = text(program, "folder");
   } else {
     throw Damage{"its kind is none of scenario, check and exec"};
   }
@@ -235,7 +238,10 @@ Json parse_line(std::string_view line) {
   };
   // The callback doubles the time, and most lines are too flat to need it.
   const bool flat = line.find_first_of("[{", 1) == std::string_view::npos;
-  return flat ? Json::parse(line, nullptr, false) : Json::parse(line, limit, false);
+  if (flat) return Json::parse(line, nullptr, false);
+  Json record = Json::parse(line, limit, false);
+  if (!restore_bytes(record)) throw Damage{"its \"bytes\" fit none of its strings"};
+  return record;
 }
 
 void check_version(const Json& header, const std::string& file) {

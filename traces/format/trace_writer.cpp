@@ -4,6 +4,7 @@
 #include <boost/crc.hpp>
 #include <nlohmann/json.hpp>
 
+#include "format/json_bytes.hpp"
 #include "format/json_dump.hpp"
 #include "format/json_text.hpp"
 #include "format/trace.hpp"
@@ -80,8 +81,17 @@ OrderedJson header_of(const Trace& trace) {
   } else {
     header["program"] = {
         {"path", origin.program}, {"build_id", origin.build_id}, {"arguments", origin.arguments}};
+    if (!origin.called_as.empty()) header["program"]["called_as"] = origin.called_as;
+    if (!origin.folder.empty()) header["program"]["folder"] = origin.folder;
   }
   return header;
+}
+
+OrderedJson failure_of(const Trace& trace) {
+  OrderedJson failure{{"failure", trace.property}, {"message", trace.message}};
+  if (!trace.failed_at.code.empty()) failure["code"] = trace.failed_at.code;
+  if (!trace.failed_at.line.empty()) failure["line"] = trace.failed_at.line;
+  return failure;
 }
 
 std::string location_fields(const SourceLocation& at) {
@@ -128,6 +138,13 @@ std::string json_string(std::string_view text) {
 
 std::string valid_utf8(std::string_view text) { return OrderedJson::parse(json_string(text)); }
 
+std::string portable_header(Trace trace) {
+  Origin& origin = trace.origin;
+  origin.file = origin.program = origin.called_as = origin.folder = "";
+  origin.arguments.clear();
+  return dump_json(header_of(trace));
+}
+
 std::string serialize(const Trace& trace) {
   std::string content;
   boost::crc_32_type checksum;
@@ -135,12 +152,11 @@ std::string serialize(const Trace& trace) {
     checksum.process_bytes(line.data(), line.size());
     (content += line) += '\n';
   };
-  add(dump_json(header_of(trace)));
+  add(dump_with_bytes(header_of(trace)));
   for (const TaskLabel& task : trace.tasks) {
     add(fmt::format(R"({{"spawned":{},"key":"{}"}})", json_string(task.name), task.key));
   }
-  add(fmt::format(R"({{"failure":{},"message":{}{}}})", json_string(trace.property),
-                  json_string(trace.message), location_fields(trace.failed_at)));
+  add(dump_with_bytes(failure_of(trace)));
   for (const Culprit& culprit : trace.culprits) {
     add(fmt::format(R"({{"culprit":{},"task":{}{}{}}})", json_string(culprit.doing), culprit.task,
                     location_fields(culprit.at),

@@ -1,6 +1,11 @@
 #include "record/record.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
 #include <fstream>
 #include <map>
 
@@ -65,6 +70,14 @@ std::string library_bug(Symbolizer& symbolizer, const TaskActivity& task,
     }
   }
   return "";
+}
+
+constinit std::array<char, PATH_MAX> first_folder{};
+
+// Before the program's own initialisers, since a test may move to another folder.
+[[gnu::constructor(101)]] void remember_first_folder() {
+  if (first_folder[0] == '\0' && getcwd(first_folder.data(), first_folder.size()) == nullptr)
+    first_folder[0] = '\0';
 }
 
 }  // namespace
@@ -133,11 +146,19 @@ std::vector<std::string> own_arguments() {
   return arguments;
 }
 
+std::string starting_folder() {
+  // Under `exec`, initialisers are part of each run, and the search itself has had none.
+  remember_first_folder();
+  return first_folder.data();
+}
+
 void identify_program(Origin& origin) {
   std::error_code ignored;
   origin.program = std::filesystem::read_symlink("/proc/self/exe", ignored);
   origin.build_id = Symbolizer().build_id();
   origin.arguments = own_arguments();
+  origin.called_as = program_invocation_name;
+  origin.folder = starting_folder();
 }
 
 }  // namespace heddle::detail

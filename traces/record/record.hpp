@@ -27,7 +27,10 @@ Recording record(Runner& runner, std::span<const Choice> choices, std::span<cons
 /// Those of this process, without the program's name.
 std::vector<std::string> own_arguments();
 
-/// Fills in which program is running, and with which arguments.
+/// The working folder that this process was started in; "" if it is not known.
+std::string starting_folder();
+
+/// Fills in which program is running, and how it was started.
 void identify_program(Origin& origin);
 
 }  // namespace heddle::detail

@@ -3,12 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 
 namespace heddle::detail {
 namespace {
 
-bool is_control(char letter) {
-  return static_cast<unsigned char>(letter) < ' ' || letter == '\x7f';
+/// The length of the character that `text` starts with. 0 for a control character, or a byte that
+/// is not UTF-8.
+std::size_t printable_length(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  auto rest = text.begin();
+  const utf::code_point letter = utf::utf_traits<char>::decode(rest, text.end());
+  if (letter == utf::illegal || letter == utf::incomplete || letter < ' ' || letter == '\x7f')
+    return 0;
+  return static_cast<std::size_t>(rest - text.begin());
 }
 
 }  // namespace
@@ -19,14 +27,16 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 
 std::string printable(std::string_view text) {
   std::string shown;
-  for (const char letter : text) {
-    if (letter == '\n') {
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    if (length != 0) {
+      shown += text.substr(0, length);
+    } else if (text.front() == '\n') {
       shown += "\\n";
-    } else if (is_control(letter)) {
-      shown += fmt::format("\\x{:02x}", static_cast<int>(letter));
     } else {
-      shown += letter;
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
     }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return shown;
 }
@@ -46,7 +56,7 @@ std::string shell_word(std::string_view text) {
   if (!text.empty() && text.find_first_not_of(harmless) == std::string_view::npos) {
     return std::string(text);
   }
-  const bool escapes = std::ranges::any_of(text, is_control);
+  const bool escapes = printable(text) != text;
   std::string word = escapes ? "$'" : "'";
   for (const char letter : text) {
     if (letter == '\'') {
@@ -54,10 +64,10 @@ std::string shell_word(std::string_view text) {
     } else if (escapes && letter == '\\') {
       word += "\\\\";
     } else {
-      word += printable({&letter, 1});
+      word += letter;
     }
   }
-  return word + '\'';
+  return printable(word + '\'');
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -12,7 +12,8 @@ namespace heddle::detail {
 /// A count with its noun: "1 step", "2 steps".
 std::string counted(std::uint64_t count, std::string_view noun);
 
-/// For a terminal: control characters, line breaks among them, are written as escapes.
+/// For a terminal: control characters, line breaks among them, and bytes that are not UTF-8 are
+/// written as escapes.
 std::string printable(std::string_view text);
 
 /// Escapes control characters, but keeps line breaks and indents each line after the first.
