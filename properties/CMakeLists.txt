@@ -1,6 +1,7 @@
 heddle_layer(properties ABOVE traces SOURCES
   check/check.cpp check/draw.cpp check/investigate.cpp check/real_threads.cpp check/report_json.cpp
-  check/report_text.cpp check/saved_traces.cpp check/settings.cpp check/suppressions.cpp
+  check/report_text.cpp check/roll_call.cpp check/saved_traces.cpp check/settings.cpp
+  check/suppressions.cpp check/warnings.cpp
   frameworks/assertions.cpp
   supervision/debugger.cpp supervision/reports.cpp supervision/supervised_process.cpp
   supervision/supervised_runner.cpp supervision/supervisor_link.cpp
@@ -18,7 +19,7 @@ set_source_files_properties(check/check.cpp check/draw.cpp frameworks/assertions
 set_source_files_properties(check/real_threads.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TARGET heddle_plain)
-  add_library(heddle_instrumented STATIC check/simulated_threads.cpp)
+  add_library(heddle_instrumented STATIC check/simulated_threads.cpp check/uninstrumented_parts.cpp)
   target_link_libraries(heddle_instrumented PRIVATE heddle_properties_internals)
 endif()
 

@@ -9,11 +9,15 @@
 #include "base/real_lock.hpp"
 #include "check/investigate.hpp"
 #include "check/report_text.hpp"
+#include "check/roll_call.hpp"
+#include "check/saved_traces.hpp"
 #include "check/settings.hpp"
 #include "check/thread_mode.hpp"
+#include "check/warnings.hpp"
 #include "format/input_error.hpp"
 #include "frameworks/assertions.hpp"
 #include "kernel/failure.hpp"
+#include "record/record.hpp"
 #include "render/words.hpp"
 #include "supervision/debugger.hpp"
 #include "supervision/reports.hpp"
@@ -36,7 +40,7 @@ class ReplayRequest {
 
   bool is_for(const std::string& path, const std::string& name) {
     const Origin origin = load_origin(path);
-    const bool fits = origin.kind == "check" && origin.name == name;
+    const bool fits = is_trace_of(origin, {.kind = "check", .name = name});
     const std::lock_guard lock(lock_);
     claimed_ |= fits;
     unclaimed_ = claimed_ ? "" : origin.name;
@@ -58,6 +62,27 @@ std::string numbered(const std::string& test, bool in_sweep = false) {
   return ordinal == 1 ? test : fmt::format("{} #{}", test, ordinal);
 }
 
+/// The words that start this program as it was started, from any folder, but without arguments.
+std::string restart_words() {
+  const std::string folder = starting_folder();
+  const std::string program = shell_word(program_invocation_name);
+  if (folder.empty()) return ' ' + program;
+  // `env` would take such a path for a variable.
+  const char* starter = program.find('=') != std::string::npos ? R"(sh -c 'exec "$0" "$@"' )" : "";
+  return fmt::format(" env -C {} {}{}", shell_word(folder), starter, program);
+}
+
+/// The command prints the warnings of all its results together, but a check prints its own.
+Report with_warnings_in_text(Report report, bool strict) {
+  if (report.warnings.empty()) return report;
+  if (strict && report.passed())
+    report_no_verdict(report, printable(report.name), strict_reason(report.warnings));
+  const std::string details = report.details;
+  set_summary(report, report.summary + warning_lines(report.warnings, "  "));
+  if (!details.empty()) add_details(report, details);
+  return report;
+}
+
 Report check_with(const Body& body, const Options& options) {
   static ReplayRequest request;
   const std::string path = environment("HEDDLE_REPLAY");
@@ -68,14 +93,14 @@ Report check_with(const Body& body, const Options& options) {
   const RunMode mode{SupervisorLink::find(), trace ? break_step_for_replay(trace->steps()) : 0};
   SupervisedRunner runner(body, trace ? trace->rules : rules_of(options),
                           {make_thread_runtime(mode), translate_framework_exception}, mode);
-  const Subject subject{runner,
-                        {.kind = "check", .name = options.name},
-                        "HEDDLE_REPLAY=",
-                        ' ' + shell_word(program_invocation_name)};
+  const Subject subject{
+      runner, {.kind = "check", .name = options.name}, "HEDDLE_REPLAY=", restart_words()};
   if (SweepWorker::is_wanted(mode.supervisor)) {
     // The sweep has the results. A test runner has only to go on to the next check.
     static RealLock one_at_a_time;
     const std::lock_guard lock(one_at_a_time);
+    static bool has_answered = false;
+    if (!std::exchange(has_answered, true)) answer_roll_call(program_invocation_short_name);
     static SweepWorker worker(*mode.supervisor);
     worker.work_on(numbered(options.name, true), subject, options);
     Report skipped;
@@ -85,12 +110,12 @@ Report check_with(const Body& body, const Options& options) {
   if (trace) {
     Report report = replay(subject, *trace, path, !environment("HEDDLE_NEAR").empty());
     if (mode.supervisor != nullptr) send_report(mode.supervisor, {report, {}});
-    return report;
+    return with_warnings_in_text(std::move(report), options.strict);
   }
   auto [report, errors] = investigate(subject, options);
   for (const std::string& error : errors) add_details(report, "  " + printable(error) + '\n');
   if (report.passed() && !errors.empty()) throw InputError(errors.front());
-  return std::move(report);
+  return with_warnings_in_text(std::move(report), options.strict);
 }
 
 }  // namespace
@@ -102,6 +127,7 @@ Report check_in(const std::string& test, std::optional<std::uint64_t> flag_seed,
          "heddle::check was called inside another check; checks cannot be nested");
   Options settings = options;
   apply_environment(settings);
+  settings.strict |= environment_is_strict();
   validate(settings);
   if (flag_seed) settings.seed = flag_seed;
   if (settings.name.empty()) settings.name = numbered(test);

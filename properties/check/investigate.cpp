@@ -5,6 +5,7 @@
 #include "check/report_text.hpp"
 #include "check/saved_traces.hpp"
 #include "check/settings.hpp"
+#include "check/warnings.hpp"
 #include "format/files.hpp"
 #include "format/input_error.hpp"
 #include "record/contrast.hpp"
@@ -24,6 +25,36 @@ std::string describe(const Divergence& divergence) {
                      divergence.recorded, divergence.found);
 }
 
+/// The path from here to a folder that the user has named.
+std::string as_the_user_means(const Subject& subject, const std::string& folder) {
+  const std::filesystem::path base = environment(command_folder_variable);
+  std::error_code error;
+  if (subject.origin.kind != "exec" || folder.empty() || base.empty() ||
+      std::filesystem::equivalent(base, ".", error) || error)
+    return folder;
+  return base / folder;
+}
+
+/// Passes runs on, and remembers if one was out of control.
+class ControlWatcher final : public Runner {
+ public:
+  explicit ControlWatcher(Runner& inner) : inner_(inner) {}
+
+  RunResult& run(const Request& request) override {
+    RunResult& result = inner_.run(request);
+    if (result.outcome.ending == Ending::uncontrolled) reason_ = result.outcome.message;
+    return result;
+  }
+  Rules& rules() override { return inner_.rules(); }
+
+  /// "" if every run was under control.
+  [[nodiscard]] const std::string& reason() const { return reason_; }
+
+ private:
+  Runner& inner_;
+  std::string reason_;
+};
+
 void report_failure(Report& report, const Subject& subject, const Trace& trace,
                     const std::string& path) {
   report.verdict = Verdict::failed;
@@ -36,17 +67,22 @@ void report_failure(Report& report, const Subject& subject, const Trace& trace,
   set_summary(report, failure_heading(title_of(subject.origin)) + render_summary(trace));
   add_details(report, render_steps(trace, false));
   if (path.empty()) return;
-  report.replay_command = replay_command(subject.replay_prefix, path, subject.replay_suffix);
+  report.replay_command = replay_words(
+      subject.replay_prefix, subject.origin.kind == "scenario" ? path : from_anywhere(path),
+      subject.replay_suffix);
   add_details(report, '\n' + replay_line(report.replay_command));
 }
 
 void replay_near(const Subject& subject, const Trace& trace, const std::string& path,
                  Report& report) {
   constexpr std::uint64_t most_runs = 2000;
+  ControlWatcher watcher(subject.runner);
   const NearResult near =
-      search_near(subject.runner, Plan(trace.choices, trace.tasks), trace.property, most_runs);
+      search_near(watcher, Plan(trace.choices, trace.tasks), trace.property, most_runs);
   report.runs = near.runs;
   report.steps = near.steps;
+  if (!near.failure && !watcher.reason().empty())
+    return report_no_verdict(report, title_of(subject.origin), watcher.reason());
   if (!near.failure) {
     set_summary(
         report,
@@ -95,7 +131,7 @@ std::vector<Outcome> retry_saved_failures(const Subject& subject, const Options&
   std::vector<Outcome> failures;
   Rules rules = subject.runner.rules();
   for (const bool kept : {true, false}) {
-    const std::string& folder = kept ? options.regressions : options.out;
+    const std::string folder = as_the_user_means(subject, kept ? options.regressions : options.out);
     if (folder.empty()) continue;
     for (const Trace& trace : traces_of(subject.origin, folder, kept ? errors : lost_hints)) {
       NearResult near = search_near(subject.runner, Plan(trace.choices, trace.tasks),
@@ -127,6 +163,8 @@ Investigation investigate(const Subject& subject, const Options& options) {
                    {options.strategy, report.seed, options.runs, options.preemption_bound, true});
   }
   copy_counts(report, found, found.distinct_runs);
+  report.warnings = instrumentation_warnings(subject.origin);
+  if (report.exhausted) report.assumes = exhaustive_assumptions();
 
   std::optional<Trace> trace =
       found.failure ? explain(subject, *found.failure, options.shrink_runs) : std::nullopt;
@@ -145,7 +183,7 @@ Investigation investigate(const Subject& subject, const Options& options) {
   std::string path;
   try {
     if (!options.out.empty()) {
-      path = options.out / trace_file_name(*trace);
+      path = as_the_user_means(subject, options.out) / trace_file_name(*trace);
       write_file(path, serialize(*trace));
     }
   } catch (const InputError& error) {
@@ -163,10 +201,12 @@ Report replay(const Subject& subject, const Trace& trace, const std::string& pat
   report.digest = digest_text(0);
   if (near) {
     replay_near(subject, trace, path, report);
+    report.warnings = instrumentation_warnings(subject.origin);
     return report;
   }
   Symbolizer symbolizer;
   Recording recording = record(subject.runner, trace.choices, trace.tasks, symbolizer);
+  report.warnings = instrumentation_warnings(subject.origin);
   report.runs = report.distinct_runs = 1;
   report.steps = recording.steps;
   report.digest = digest_text(recording.digest);

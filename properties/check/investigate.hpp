@@ -15,6 +15,9 @@ namespace heddle::detail {
 inline constexpr const char* unrepeatable =
     "not deterministic: a failure did not happen again with the same choices";
 
+/// The working folder of the command that started a plain program. A script may have left it.
+inline constexpr const char* command_folder_variable = "HEDDLE_COMMAND_FOLDER";
+
 struct Subject {
   Runner& runner;
   Origin origin;

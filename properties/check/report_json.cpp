@@ -2,7 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "check/warning_json.hpp"
 #include "format/input_error.hpp"
+#include "format/json_bytes.hpp"
 #include "format/json_dump.hpp"
 
 namespace heddle {
@@ -37,6 +39,7 @@ Json json_of(const Result& whole) {
                                   {"trace", failure.trace.empty() ? Json() : Json(failure.trace)}});
   }
   if (!report.reason.empty()) result["reason"] = report.reason;
+  if (!report.assumes.empty()) result["assumes"] = report.assumes;
   return result;
 }
 
@@ -58,6 +61,8 @@ Report report_of(const Json& result) {
         failure.at("preemptions"), failure.at("trace").is_null() ? "" : failure.value("trace", "")};
   }
   report.reason = result.value("reason", "");
+  report.assumes = result.value("assumes", "");
+  if (result.contains("warnings")) result.at("warnings").get_to(report.warnings);
   result.at("text").get_to(report.text);
   return report;
 }
@@ -70,17 +75,18 @@ Result result_of(Report report) {
   return result;
 }
 
-std::string results_json(std::span<const Result> results) {
+std::string results_json(std::span<const Result> results, const std::vector<Warning>& warnings) {
   Json list = Json::array();
   for (const Result& result : results) list.push_back(json_of(result));
-  return dump_json(Json{{"results", list}}, 2) + '\n';
+  return dump_json(Json{{"results", list}, {"warnings", warnings}}, 2) + '\n';
 }
 
 std::string encode_report(const Investigation& investigation) {
   Json answer = json_of(result_of(investigation.report));
   answer["text"] = investigation.report.text;
   answer["errors"] = investigation.errors;
-  return dump_json(answer);
+  answer["warnings"] = investigation.report.warnings;
+  return dump_with_bytes(std::move(answer));
 }
 
 std::string encode_error(const std::string& message) { return dump_json(Json{{"error", message}}); }
@@ -90,13 +96,15 @@ void throw_if_error(const std::string& line) {
 }
 
 Investigation decode_report(const std::string& line) {
+  constexpr const char* unreadable =
+      "the program's answer cannot be read; was it built with another release of heddle?";
   try {
     throw_if_error(line);
-    const Json json = Json::parse(line);
+    Json json = Json::parse(line);
+    if (!restore_bytes(json)) throw InputError(unreadable);
     return {report_of(json), json.at("errors")};
   } catch (const Json::exception&) {
-    throw InputError(
-        "the program's answer cannot be read; was it built with another release of heddle?");
+    throw InputError(unreadable);
   }
 }
 

@@ -20,7 +20,7 @@ struct Result {
 Result result_of(Report report);
 
 /// What `--format json` prints.
-std::string results_json(std::span<const Result> results);
+std::string results_json(std::span<const Result> results, const std::vector<Warning>& warnings);
 
 /// One line for the command that supervises this process.
 std::string encode_report(const Investigation& investigation);

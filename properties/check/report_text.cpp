@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "render/words.hpp"
 
 namespace heddle::detail {
@@ -29,8 +31,15 @@ void add_details(Report& report, const std::string& lines) {
 
 std::string failure_heading(const std::string& title) { return "FAILED  " + title + '\n'; }
 
-std::string replay_command(const std::string& before, const std::string& path,
-                           const std::string& after) {
+std::string from_anywhere(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path whole = std::filesystem::absolute(
+      path.starts_with("./") && !path.starts_with(".//") ? path.substr(2) : path, error);
+  return error ? path : whole.string();
+}
+
+std::string replay_words(const std::string& before, const std::string& path,
+                         const std::string& after) {
   return before + shell_word(path.starts_with('-') ? "./" + path : path) + after;
 }
 
@@ -42,6 +51,7 @@ void report_pass(Report& report, const std::string& title, std::uint64_t discard
                   counted(report.runs, "run"), report.distinct_runs, counted(report.steps, "step"));
   if (discarded != 0) text += fmt::format("; {} more were discarded", discarded);
   if (report.exhausted) text += "; every schedule was covered";
+  if (!report.assumes.empty()) text += "\n  That assumes that " + printable(report.assumes) + '.';
   if (!report.reason.empty()) text += "; not exhausted: " + report.reason;
   for (const auto& [situation, runs] : report.sometimes) {
     text += runs == 0
@@ -72,5 +82,6 @@ void report_missing_failure(Report& report, const std::string& title, const std:
 
 bool heddle::Report::has_gaps() const {
   const auto never_reached = [](const auto& situation) { return situation.second == 0; };
-  return passed() && (!reason.empty() || std::ranges::any_of(sometimes, never_reached));
+  return passed() &&
+         (!reason.empty() || !warnings.empty() || std::ranges::any_of(sometimes, never_reached));
 }

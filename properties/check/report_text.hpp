@@ -17,9 +17,11 @@ void set_summary(Report& report, std::string summary);
 void add_details(Report& report, const std::string& lines);
 
 std::string failure_heading(const std::string& title);
+/// `path` in a form that does not depend on the working folder.
+std::string from_anywhere(const std::string& path);
 /// The command that replays the trace at `path`, between the words that come before and after.
-std::string replay_command(const std::string& before, const std::string& path,
-                           const std::string& after);
+std::string replay_words(const std::string& before, const std::string& path,
+                         const std::string& after);
 std::string replay_line(const std::string& command);
 
 void report_pass(Report& report, const std::string& title, std::uint64_t discarded);

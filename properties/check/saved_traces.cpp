@@ -7,6 +7,7 @@
 
 #include "format/files.hpp"
 #include "format/input_error.hpp"
+#include "format/json_text.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -42,13 +43,18 @@ std::filesystem::path trace_file_name(const Trace& trace, const std::string& cau
                      checksum_of(identity));
 }
 
+bool is_trace_of(const Origin& saved, const Origin& origin) {
+  // Release 0.1.0 did not keep the bytes of a name that is not UTF-8.
+  return saved.kind == origin.kind &&
+         (saved.name == origin.name || saved.name == valid_utf8(origin.name));
+}
+
 std::vector<Trace> traces_of(const Origin& origin, const std::filesystem::path& folder,
                              std::vector<std::string>& problems) {
   std::vector<Trace> traces;
   for (const std::filesystem::path& file : files_with_extension(folder, ".trace")) {
     try {
-      const Origin saved = load_origin(file);
-      if (saved.kind == origin.kind && saved.name == origin.name)
+      if (is_trace_of(load_origin(file), origin))
         traces.push_back(load_trace(file, Reading::without_events));
     } catch (const InputError& problem) {
       problems.emplace_back(problem.what());

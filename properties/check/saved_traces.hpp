@@ -13,6 +13,9 @@ std::string checksum_of(std::string_view text);
 /// same thing fails the same way again.
 std::filesystem::path trace_file_name(const Trace& trace, const std::string& cause = "");
 
+/// Whether a trace whose origin is `saved` is one of `origin`.
+bool is_trace_of(const Origin& saved, const Origin& origin);
+
 /// The traces in `folder`, or below it, that have the kind and name of `origin`, without their
 /// events. For each file that cannot be read, the reason is added to `problems`.
 std::vector<Trace> traces_of(const Origin& origin, const std::filesystem::path& folder,

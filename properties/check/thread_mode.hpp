@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <set>
+#include <string>
 
 #include "kernel/thread_runtime.hpp"
 #include "supervision/supervised_runner.hpp"
@@ -12,5 +14,8 @@ namespace heddle::detail {
 std::unique_ptr<ThreadRuntime> make_thread_runtime(const RunMode& mode);
 /// Whether the program is instrumented.
 bool simulates_threads();
+/// The names of the parts of an instrumented program that were built without instrumentation, as
+/// far as its runs have shown. For such a program, uninstrumented_parts.cpp has the definition.
+std::set<std::string> uninstrumented_parts(bool whole_program);
 
 }  // namespace heddle::detail

@@ -1,5 +1,6 @@
+#include "check/warning_json.hpp"
 #include "format/input_error.hpp"
-#include "format/json_dump.hpp"
+#include "format/json_bytes.hpp"
 #include "sweep/messages_json.hpp"
 
 namespace heddle::detail {
@@ -23,34 +24,41 @@ HEDDLE_JSON_FIELDS(CaseInfo, name, title, fingerprint, strategy, runs, expect_fa
   runs, discarded, steps, digest, expected_failures, sketch, situations, findings, exhausted, \
       omission
 
-// Format 1 stores `inconclusive` under the key "doubt".
+// Format 1 stores `inconclusive` under the key "doubt". The keys after that one are optional.
 void to_json(nlohmann::json& nlohmann_json_j, const Tally& nlohmann_json_t) {
   NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, HEDDLE_TALLY_FIELDS))
   nlohmann_json_j["doubt"] = nlohmann_json_t.inconclusive;
+  if (!nlohmann_json_t.warnings.empty()) nlohmann_json_j["warnings"] = nlohmann_json_t.warnings;
+  if (!nlohmann_json_t.assumes.empty()) nlohmann_json_j["assumes"] = nlohmann_json_t.assumes;
 }
 
 void from_json(const nlohmann::json& nlohmann_json_j, Tally& nlohmann_json_t) {
   NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, HEDDLE_TALLY_FIELDS))
   nlohmann_json_j.at("doubt").get_to(nlohmann_json_t.inconclusive);
+  nlohmann_json_t.warnings = nlohmann_json_j.value("warnings", std::vector<Warning>());
+  nlohmann_json_t.assumes = nlohmann_json_j.value("assumes", "");
 }
 
 namespace {
 
 template <class Message>
 Message decode(const std::string& line) {
+  constexpr const char* unreadable =
+      "a sweep and its worker do not understand each other; was the program built with another "
+      "release of heddle?";
   try {
-    return nlohmann::json::parse(line).get<Message>();
+    nlohmann::json json = nlohmann::json::parse(line);
+    if (!restore_bytes(json)) throw InputError(unreadable);
+    return json.get<Message>();
   } catch (const nlohmann::json::exception&) {
-    throw InputError(
-        "a sweep and its worker do not understand each other; was the program built "
-        "with another release of heddle?");
+    throw InputError(unreadable);
   }
 }
 
 }  // namespace
 
-std::string encode(const Job& job) { return dump_json(nlohmann::json(job)); }
-std::string encode(const Answer& answer) { return dump_json(nlohmann::json(answer)); }
+std::string encode(const Job& job) { return dump_with_bytes(nlohmann::json(job)); }
+std::string encode(const Answer& answer) { return dump_with_bytes(nlohmann::json(answer)); }
 Job decode_job(const std::string& line) { return decode<Job>(line); }
 Answer decode_answer(const std::string& line) { return decode<Answer>(line); }
 

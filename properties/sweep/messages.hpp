@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/check.hpp>
 #include <map>
 #include <set>
 #include <string>
@@ -51,6 +52,8 @@ struct Tally : RunCounts {
   std::uint64_t expected_failures = 0;
   std::set<std::uint64_t> sketch;  ///< The lowest digests of runs, cut to 53 bits for JSON's sake.
   std::map<std::string, Finding> findings;  ///< By cause.
+  std::vector<Warning> warnings;
+  std::string assumes;  ///< What `exhausted` takes for granted.
 };
 
 struct Job {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "check/warnings.hpp"
 #include "sweep/messages.hpp"
 
 namespace heddle::detail {
@@ -30,7 +31,9 @@ void Tally::add(Tally other) {
     if (!finding.property.empty() && (kept.property.empty() || finding.rank < kept.rank))
       kept = std::move(finding);
   }
+  add_warnings(warnings, other.warnings);
   exhausted |= other.exhausted;
+  if (assumes.empty()) assumes = std::move(other.assumes);
   if (omission.empty()) omission = std::move(other.omission);
   if (inconclusive.empty()) inconclusive = std::move(other.inconclusive);
 }

@@ -32,6 +32,7 @@ struct Options {
   bool races = true;           ///< Whether instrumented code reports data races.
   std::string suppressions{};  ///< A file that names races to leave unreported.
   std::uint32_t cpus = 4;      ///< How many processors instrumented code is told of.
+  bool strict = false;         ///< Whether a warning leaves a passing search without a verdict.
 };
 
 enum class Verdict {
@@ -49,10 +50,17 @@ struct Failure {
   std::string trace{};  ///< The path of the saved trace.
 };
 
+/// Something that a search could not see or did not do, so that a pass says less than it seems to.
+struct Warning {
+  std::string kind;     ///< Such as "uninstrumented".
+  std::string name;     ///< Of what it is about, such as a library.
+  std::string message;  ///< For people. It makes sense without the other two.
+};
+
 struct Report {
   [[nodiscard]] bool passed() const { return verdict == Verdict::passed; }
   /// Whether a pass leaves something out that the test asked for: a situation that no run reached,
-  /// or part of an exhaustive search.
+  /// part of an exhaustive search, or what a warning names.
   [[nodiscard]] bool has_gaps() const;
 
   std::string name;
@@ -72,6 +80,8 @@ struct Report {
   /// For a failure, the table of its steps and how to replay it. Its lines must not be folded.
   std::string details;
   std::string replay_command;  ///< For a shell. Empty unless a trace was saved.
+  std::vector<Warning> warnings;
+  std::string assumes;  ///< What `exhausted` takes for granted. Empty unless that is true.
 };
 
 /// Runs `body` again and again, each time under another schedule, until a run fails. The body
