@@ -5,7 +5,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
+#include <set>
 
+#include "check/warnings.hpp"
 #include "format/json_text.hpp"
 #include "render/words.hpp"
 
@@ -53,18 +56,44 @@ std::string properties_of(const Result& result) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
+/// Gives test cases names that differ, since CI systems keep only one case of each name.
+class CaseNames {
+ public:
+  explicit CaseNames(std::span<const Result> results) {
+    for (const Result& result : results) wanted_.insert(attribute(result.report.name));
+  }
+
+  /// As XML. A repeated name is numbered, with a number that gives no other case's own name.
+  std::string take(const std::string& wanted) {
+    std::string name = attribute(wanted);
+    std::uint64_t& uses = uses_[name];
+    if (++uses == 1) return name;
+    while (!wanted_.insert(fmt::format("{} ({})", name, uses)).second) ++uses;
+    return fmt::format("{} ({})", name, uses);
+  }
+
+ private:
+  static std::string attribute(const std::string& name) { return xml_text(printable(name)); }
+
+  std::set<std::string> wanted_;
+  std::map<std::string, std::uint64_t> uses_;
+};
+
 }  // namespace
 
-std::string junit_xml(std::span<const Result> results, std::span<const std::string> errors) {
+std::string junit_xml(const Conclusions& conclusions) {
+  const auto& [results, errors, warnings, fails_strictness] = conclusions;
+  CaseNames names(results);
   std::string cases;
   std::size_t failed = 0;
-  std::size_t open = errors.size();
+  const std::size_t extra_cases = errors.size() + (fails_strictness ? 1 : 0);
+  std::size_t open = extra_cases;
   double seconds = 0;
   for (const Result& result : results) {
     const Report& report = result.report;
     seconds += result.seconds;
     cases += fmt::format("    <testcase classname=\"heddle\" name=\"{}\" time=\"{:.3f}\">\n",
-                         xml_text(printable(report.name)), result.seconds);
+                         names.take(report.name), result.seconds);
     const std::string text = xml_text(report.text);
     if (report.verdict == Verdict::failed) {
       ++failed;
@@ -80,20 +109,26 @@ std::string junit_xml(std::span<const Result> results, std::span<const std::stri
     }
     cases += "    </testcase>\n";
   }
-  for (const std::string& error : errors) {
+  const auto add_error = [&](const std::string& name, const char* type, const std::string& text) {
     cases += fmt::format(
-        "    <testcase classname=\"heddle\" name=\"input\">\n"
-        "      <error type=\"bad input\">{}</error>\n    </testcase>\n",
-        xml_text(error));
-  }
+        "    <testcase classname=\"heddle\" name=\"{}\">\n"
+        "      <error type=\"{}\">{}</error>\n    </testcase>\n",
+        names.take(name), type, xml_text(text));
+  };
+  for (const std::string& error : errors) add_error("input", "bad input", error);
+  const std::string remarks = warning_lines(warnings, "");
+  if (fails_strictness) add_error("warnings", "no verdict", remarks + strict_reason(warnings));
+  if (!remarks.empty())
+    cases += fmt::format("    <system-err>{}</system-err>\n", xml_text(remarks));
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"heddle\" "
       "tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n{}  "
       "</testsuite>\n</testsuites>\n",
-      results.size() + errors.size(), failed, open, seconds, cases);
+      results.size() + extra_cases, failed, open, seconds, cases);
 }
 
-std::string markdown_summary(std::span<const Result> results, std::span<const std::string> errors) {
+std::string markdown_summary(const Conclusions& conclusions) {
+  const auto& [results, errors, warnings, fails_strictness] = conclusions;
   std::string table = "| Case | Verdict | Runs | Seed |\n|---|---|---:|---:|\n";
   std::string details;
   // Indented, a block of code cannot be ended by anything inside it.
@@ -111,6 +146,11 @@ std::string markdown_summary(std::span<const Result> results, std::span<const st
     if (!report.passed()) detail(report.name, report.text);
   }
   for (const std::string& error : errors) detail("Error", error);
+  if (!warnings.empty()) details += "\n### Warnings\n\n";
+  for (const Warning& warning : warnings)
+    details +=
+        fmt::format("- **{}**: {}\n", markdown_text(warning.kind), markdown_text(warning.message));
+  if (fails_strictness) details += "\n**No verdict**: " + strict_reason(warnings) + '\n';
   const auto passed =
       std::ranges::count_if(results, [](const Result& it) { return it.report.passed(); });
   return fmt::format("## heddle: {} of {} passed\n\n{}{}", passed, results.size(), table, details);

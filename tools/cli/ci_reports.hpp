@@ -8,7 +8,15 @@
 
 namespace heddle::detail {
 
-std::string junit_xml(std::span<const Result> results, std::span<const std::string> errors);
-std::string markdown_summary(std::span<const Result> results, std::span<const std::string> errors);
+/// All that a command has to report.
+struct Conclusions {
+  std::span<const Result> results;
+  std::span<const std::string> errors;
+  std::span<const Warning> warnings;
+  bool fails_strictness = false;  ///< The warnings alone leave it without a verdict.
+};
+
+std::string junit_xml(const Conclusions& conclusions);
+std::string markdown_summary(const Conclusions& conclusions);
 
 }  // namespace heddle::detail

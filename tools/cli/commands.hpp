@@ -48,6 +48,7 @@ struct Arguments {
   std::string junit;
   std::string summary;
   bool near = false;
+  bool strict = false;
   std::optional<std::string> break_at;
   std::optional<std::string> hang_after;
   std::optional<std::string> max_memory;

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <filesystem>
 
+#include "check/report_text.hpp"
 #include "check/settings.hpp"
 #include "cli/program.hpp"
 #include "cli/selection.hpp"
@@ -13,21 +15,52 @@
 namespace heddle::detail {
 namespace {
 
+/// The folder to go to for a replay; "" to stay. Arguments that are given now mean this folder.
+std::string folder_for_replay(const Origin& origin, const Arguments& arguments) {
+  std::error_code error;
+  if (arguments.program.size() > 1 || !std::filesystem::is_directory(origin.folder, error) ||
+      access(origin.folder.c_str(), X_OK) != 0 ||
+      std::filesystem::equivalent(origin.folder, ".", error))
+    return "";
+  return origin.folder;
+}
+
+/// The name by which the recorded program was started, if that still leads to it from `folder`. A
+/// program may look at its name, or for files beside it.
+std::string name_for_replay(const Origin& origin, const std::filesystem::path& folder) {
+  std::error_code error;
+  const bool leads_there =
+      origin.called_as.find('/') != std::string::npos &&
+      std::filesystem::equivalent(folder / origin.called_as, origin.program, error);
+  return leads_there ? origin.called_as : origin.program;
+}
+
 Investigation replay_in_program(const Trace& trace, const std::string& path,
                                 const Arguments& arguments) {
   if (!arguments.with.empty()) throw InputError(path + ": --with is for a scenario's trace");
+  const Origin& origin = trace.origin;
+  const std::string folder = folder_for_replay(origin, arguments);
   std::vector<std::string> command = arguments.program;
-  if (command.empty()) command = {trace.origin.program};
-  if (command.size() == 1) std::ranges::copy(trace.origin.arguments, std::back_inserter(command));
-  Variables variables{{"HEDDLE_REPLAY", path}, {"HEDDLE_NEAR", arguments.near ? "1" : ""}};
-  if (trace.origin.kind == "exec") {
-    require_plain(command[0]);
-    variables[exec_variable] = arguments.command;
+  if (origin.kind == "exec") require_plain(command.empty() ? origin.program : command[0]);
+  if (command.empty()) {
+    command = {name_for_replay(origin, folder)};
+  } else if (!folder.empty() && command[0].find('/') != std::string::npos) {
+    command[0] = from_anywhere(command[0]);
   }
+  if (command.size() == 1) std::ranges::copy(origin.arguments, std::back_inserter(command));
+
+  Variables variables{{"HEDDLE_REPLAY", folder.empty() ? path : from_anywhere(path)},
+                      {"HEDDLE_NEAR", arguments.near ? "1" : ""}};
+  if (origin.kind == "exec") variables[exec_variable] = command_from_anywhere();
+  if (!folder.empty()) variables["PWD"] = folder;
+  const auto start = [&] {
+    if (!folder.empty()) std::filesystem::current_path(folder);
+    exec_program(command, variables);
+  };
   // A debugger follows this process, and not its children.
-  if (!environment("HEDDLE_BREAK_AT").empty()) exec_program(command, variables);
-  return supervise([&] { exec_program(command, variables); }, limits_of(arguments),
-                   fmt::format("{} ran no check called \"{}\"", command[0], trace.origin.name));
+  if (!environment("HEDDLE_BREAK_AT").empty()) start();
+  return supervise(start, limits_of(arguments),
+                   fmt::format("{} ran no check called \"{}\"", command[0], origin.name));
 }
 
 /// Returns only under a debugger.

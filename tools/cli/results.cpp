@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <system_error>
 
+#include "check/report_text.hpp"
+#include "check/warnings.hpp"
 #include "cli/ci_reports.hpp"
 #include "format/files.hpp"
 #include "render/words.hpp"
@@ -27,6 +29,11 @@ void print_error(std::string_view message) {
   std::fputs(("heddle: " + indented(message, 2) + '\n').c_str(), stderr);
 }
 
+std::string command_from_anywhere() {
+  const std::string name = program_invocation_name;
+  return shell_word(name.find('/') == std::string::npos ? name : from_anywhere(name));
+}
+
 void Results::add(Result result) {
   const Report& report = result.report;
   if (arguments_.format != "json") {
@@ -34,8 +41,11 @@ void Results::add(Result result) {
   } else if (report.verdict == Verdict::inconclusive) {
     std::fputs(report.text.c_str(), stderr);
   }
+  add_warnings(warnings_, report.warnings);
   results_.push_back(std::move(result));
 }
+
+void Results::add_warning(const Warning& warning) { add_warnings(warnings_, {&warning, 1}); }
 
 void Results::investigate(const std::function<Investigation()>& work) {
   attempt(*this, [&] {
@@ -59,32 +69,49 @@ void Results::diagnose(const std::string& text, bool failed) {
   if (failed) errors_.push_back(text);
 }
 
-int Results::finish() {
+std::ptrdiff_t Results::count(Verdict verdict) const {
+  return std::ranges::count_if(results_,
+                               [&](const Result& it) { return it.report.verdict == verdict; });
+}
+
+bool Results::fails_strictness() const {
+  return (arguments_.strict || environment_is_strict()) && !warnings_.empty() && !has_errors() &&
+         count(Verdict::passed) == std::ssize(results_);
+}
+
+void Results::write_files() {
   for (const auto& [file, write] :
        {std::pair{arguments_.junit, &junit_xml}, {arguments_.summary, &markdown_summary}}) {
     try {
-      if (!file.empty()) write_file(file, write(results_, errors_));
+      if (!file.empty())
+        write_file(file, write({results_, errors_, warnings_, fails_strictness()}));
     } catch (const InputError& error) {
       add_error(error.what());
     }
   }
-  const auto count = [&](Verdict verdict) {
-    return std::ranges::count_if(results_,
-                                 [&](const Result& it) { return it.report.verdict == verdict; });
-  };
+}
+
+int Results::finish() {
+  write_files();
+  std::string remarks = warning_lines(warnings_, "");
+  if (fails_strictness()) remarks += "NO VERDICT  " + strict_reason(warnings_) + '\n';
   if (arguments_.format == "json") {
-    print(results_json(results_));
+    std::fputs(remarks.c_str(), stderr);
+    print(results_json(results_, warnings_));
   } else if (!results_.empty() && results_.size() + errors_.size() > 1) {
     std::string summary =
         fmt::format("{} passed, {} failed", count(Verdict::passed), count(Verdict::failed));
     if (const auto open = count(Verdict::inconclusive))
       summary += fmt::format(", {} without a verdict", open);
     if (has_errors()) summary += ", " + counted(errors_.size(), "error");
-    print((results_.back().report.passed() ? "\n" : "") + summary + '\n');
+    if (!warnings_.empty()) summary += ", " + counted(warnings_.size(), "warning");
+    print((results_.back().report.passed() ? "\n" : "") + remarks + summary + '\n');
+  } else {
+    print(remarks);
   }
   if (has_errors()) return bad_input;
   if (count(Verdict::failed) != 0) return failure_found;
-  return count(Verdict::inconclusive) != 0 ? no_verdict : all_held;
+  return count(Verdict::inconclusive) != 0 || fails_strictness() ? no_verdict : all_held;
 }
 
 }  // namespace heddle::detail

@@ -20,12 +20,18 @@ void deliver(std::string_view text, const std::string& file);
 /// "heddle: MESSAGE" on standard error.
 void print_error(std::string_view message);
 
+/// How to call this program from any folder, as a word for a shell.
+std::string command_from_anywhere();
+
 /// Prints results as they come, or at the end as JSON, and works out the exit code.
 class Results {
  public:
   explicit Results(const Arguments& arguments) : arguments_(arguments) {}
 
+  /// Takes the result's warnings too.
   void add(Result result);
+  /// For one that belongs to no result. All are printed at the end, each once.
+  void add_warning(const Warning& warning);
   /// Adds what `work` finds, or the error that it throws.
   void investigate(const std::function<Investigation()>& work);
   /// Tells the user that something could not be read or written.
@@ -37,9 +43,15 @@ class Results {
   [[nodiscard]] int finish();
 
  private:
+  [[nodiscard]] std::ptrdiff_t count(Verdict verdict) const;
+  /// Whether only `--strict` keeps the command from passing.
+  [[nodiscard]] bool fails_strictness() const;
+  void write_files();
+
   const Arguments& arguments_;
   std::vector<Result> results_;
   std::vector<std::string> errors_;
+  std::vector<Warning> warnings_;
 };
 
 /// Does the work for one input, so that a bad one does not stop the others.

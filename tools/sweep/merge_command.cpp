@@ -111,7 +111,7 @@ int merge_command(const Arguments& arguments) {
     }
     if (sum.tally.inconclusive.empty()) sum.tally.inconclusive = gap;
     gather_traces(sum.tally, out, results);
-    results.add(result_of(sum, {first.seed, true, true}, out, arguments.command));
+    results.add(result_of(sum, {first.seed, true, true, first.of_program}, out, arguments.command));
   }
   return results.finish();
 }

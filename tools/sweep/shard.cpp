@@ -31,19 +31,62 @@ std::optional<std::uint64_t> number_in(const char* variable, std::uint64_t least
   return text.empty() ? std::nullopt : std::optional(parse_count(text, variable, least));
 }
 
-Shard ask_batch_system(std::optional<std::uint64_t> count) {
+/// Gives `task` the first shard from `first` to `last` that no other task of the job has taken. A
+/// task that is run again gets the same one.
+std::uint64_t claim_shard(std::uint64_t task, std::uint64_t first, std::uint64_t last,
+                          const std::filesystem::path& out) {
+  constexpr const char* problem =
+      "--shard auto: the tasks of this Slurm array are unevenly numbered, so they must share out "
+      "their shards in a common --out folder";
+  if (out.empty()) throw InputError(problem);
+  const std::filesystem::path claims =
+      out / fmt::format(".heddle-slurm-{}", number_in("SLURM_ARRAY_JOB_ID").value_or(0));
+  std::error_code error;
+  std::filesystem::create_directories(claims, error);
+  const std::filesystem::path owner = std::to_string(task);
+  for (std::uint64_t shard = first; shard <= last; ++shard) {
+    // A link is made whole or not at all, even over NFS.
+    const std::filesystem::path claim = claims / std::to_string(shard);
+    std::filesystem::create_symlink(owner, claim, error);
+    if (error && error != std::errc::file_exists)
+      throw InputError(fmt::format("{}; {}: {}", problem, claim.string(), error.message()));
+    if (std::filesystem::read_symlink(claim, error) == owner) return shard;
+  }
+  throw InputError(fmt::format("{}; but in {}, none is left", problem, claims.string()));
+}
+
+/// Counts from 0. Slurm tells a task the array's ends, its size and its step, but not its members.
+std::uint64_t place_in_slurm_array(std::uint64_t task, std::uint64_t shards,
+                                   const std::filesystem::path& out) {
+  const std::uint64_t lowest = std::min(task, number_in("SLURM_ARRAY_TASK_MIN").value_or(0));
+  const std::optional<std::uint64_t> highest = number_in("SLURM_ARRAY_TASK_MAX");
+  const std::uint64_t step = number_in("SLURM_ARRAY_TASK_STEP", 1).value_or(1);
+  // With `auto/N`, the array may be only some of the shards.
+  if (!highest || number_in("SLURM_ARRAY_TASK_COUNT") != shards) return (task - lowest) / step;
+  if (task == lowest) return 0;
+  if (task == *highest) return shards - 1;
+  if (shards == 3) return 1;
+  if (*highest - lowest == shards - 1) return task - lowest;
+  if (*highest - lowest != (shards - 1) * step) return claim_shard(task, 2, shards - 1, out) - 1;
+  if ((task - lowest) % step != 0) {
+    throw InputError(fmt::format(
+        "--shard auto: Slurm says that the array goes from {} to {} in steps of {}, but this is "
+        "task {}; write --array as one range, or as a list without steps",
+        lowest, *highest, step, task));
+  }
+  return (task - lowest) / step;
+}
+
+Shard ask_batch_system(std::optional<std::uint64_t> count, const std::filesystem::path& out) {
   for (const BatchSystem& system : batch_systems) {
     std::optional<std::uint64_t> index = number_in(system.index, system.first);
     if (!index) continue;
-    if (&system == batch_systems.data()) {
-      *index -= std::min(*index, number_in("SLURM_ARRAY_TASK_MIN").value_or(0));
-      *index /= number_in("SLURM_ARRAY_TASK_STEP", 1).value_or(1);
-    }
     if (!count) count = number_in(system.count, 1);
     if (!count) {
       throw InputError(fmt::format("--shard auto: {} is set, but not {}; write --shard auto/N",
                                    system.index, system.count));
     }
+    if (&system == batch_systems.data()) index = place_in_slurm_array(*index, *count, out);
     return {*index - system.first + 1, *count, number_in(system.job)};
   }
   throw InputError(
@@ -53,7 +96,7 @@ Shard ask_batch_system(std::optional<std::uint64_t> count) {
 
 }  // namespace
 
-Shard read_shard(const std::string& text) {
+Shard read_shard(const std::string& text, const std::filesystem::path& out) {
   constexpr std::uint64_t most_shards = 1'000'000;
   const std::size_t slash = text.find('/');
   const std::string first = text.substr(0, slash);
@@ -62,7 +105,7 @@ Shard read_shard(const std::string& text) {
     count = parse_count(text.substr(slash + 1), "N in --shard I/N", 1);
   if (first != "auto" && !count)
     throw InputError(fmt::format("--shard needs I/N, such as 1/4, or auto, not \"{}\"", text));
-  const Shard shard = first == "auto" ? ask_batch_system(count)
+  const Shard shard = first == "auto" ? ask_batch_system(count, out)
                                       : Shard{parse_count(first, "I in --shard I/N", 1), *count};
   if (shard.number > shard.count)
     throw InputError(fmt::format("--shard: there is no shard {} of {}", shard.number, shard.count));

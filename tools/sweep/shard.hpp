@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -13,7 +14,8 @@ struct Shard {
   std::optional<std::uint64_t> seed{};
 };
 
-/// Reads `I/N`, `auto` or `auto/N`. Throws `InputError`.
-Shard read_shard(const std::string& text);
+/// Reads `I/N`, `auto` or `auto/N`. The tasks of an uneven Slurm array agree on their shards in the
+/// folder `out`. Throws `InputError`.
+Shard read_shard(const std::string& text, const std::filesystem::path& out);
 
 }  // namespace heddle::detail

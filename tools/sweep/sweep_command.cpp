@@ -3,13 +3,17 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "check/report_text.hpp"
+#include "check/roll_call.hpp"
 #include "check/settings.hpp"
 #include "cli/program.hpp"
 #include "cli/selection.hpp"
 #include "format/files.hpp"
 #include "interpreter/run_scenario.hpp"
+#include "record/record.hpp"
 #include "render/words.hpp"
 #include "sweep/coordinator.hpp"
+#include "sweep/folder_lock.hpp"
 #include "sweep/shard.hpp"
 #include "sweep/sweep_results.hpp"
 #include "sweep/worker.hpp"
@@ -51,29 +55,51 @@ std::vector<CaseInfo> cases_of(const std::vector<Selected>& selected, const Sear
   return cases;
 }
 
-std::vector<CaseInfo> use_program_as_worker(const Arguments& arguments, WorkerOptions& workers) {
-  const std::string& program = arguments.program[0];
-  if (!could_hold(program, worker_variable)) {
-    throw InputError(program +
-                     " was neither built with heddle-cc or heddle-c++ nor has a check, so "
-                     "heddle cannot control it");
-  }
-  workers.work = [&arguments, variables = variables_for_program(arguments)] {
+std::function<void()> work_in_program(const Arguments& arguments, const std::string& roll) {
+  Variables variables = variables_for_program(arguments);
+  variables[command_folder_variable] = starting_folder();
+  variables[roll_call_variable] = roll;
+  return [&arguments, variables] {
     // A test runner's own report means nothing here, and a trace keeps a plain program's output.
     const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
     exec_program(arguments.program, variables);
   };
+}
+
+/// Gives the program's cases. If they cannot be searched, they go to `results` instead.
+std::vector<CaseInfo> use_program_as_worker(const Arguments& arguments, WorkerOptions& workers,
+                                            Results& results) {
+  const std::string& program = arguments.program[0];
+  if (!could_hold(program, worker_variable)) {
+    throw InputError(program +
+                     " was neither built with heddle-cc or heddle-c++ nor has a check, so "
+                     "heddle cannot control it");
+  }
+  // Only while its cases are listed does a script run to its end.
+  const RollCall roll;
+  workers.work = work_in_program(arguments, roll.path());
   std::vector<CaseInfo> cases = list_cases(workers);
+  workers.work = work_in_program(arguments, "");
   if (cases.empty()) throw InputError("nothing to run: " + program + " ran no check");
-  return cases;
+  const std::string second = roll.second_program();
+  if (second.empty()) return cases;
+  for (const CaseInfo& info : cases) {
+    Result result;
+    result.report.name = info.name;
+    result.report.digest = digest_text(0);
+    report_no_verdict(result.report, info.title, second_program_reason(second));
+    results.add(std::move(result));
+  }
+  return {};
 }
 
 SweepState plan(const Arguments& arguments, const Options& options, const Shard& shard,
                 std::vector<CaseInfo> cases) {
   SweepState state;
   state.release = release;
+  state.of_program = !arguments.program.empty();
   state.shard = shard.number;
   state.shards = shard.count;
   if (arguments.search.runs || !environment("HEDDLE_RUNS").empty()) state.runs = options.runs;
@@ -96,6 +122,10 @@ SweepState plan(const Arguments& arguments, const Options& options, const Shard&
       throw InputError(
           fmt::format("{}: cannot resume, since this is another sweep: {}", path.string(), why));
     saved.duration = state.duration;
+    saved.of_program = state.of_program;
+    // A worker knows a case by the very bytes of its name.
+    for (std::size_t index = 0; index < saved.cases.size(); ++index)
+      saved.cases[index].info.name = state.cases[index].info.name;
     return saved;
   }
   if (arguments.sweep.resume) print_error("there is nothing to resume, so the sweep starts afresh");
@@ -111,7 +141,7 @@ int sweep_command(const Arguments& arguments) {
   if (arguments.paths.empty() == arguments.program.empty())
     throw InputError("name either scenario files, or a program after two dashes");
   const Options options = resolve_options({}, arguments.search);
-  const Shard shard = read_shard(arguments.sweep.shard);
+  const Shard shard = read_shard(arguments.sweep.shard, options.out);
   if (shard.count > 1 && options.strategy == "exhaustive")
     throw InputError("the exhaustive strategy cannot be sharded");
   Results results(arguments);
@@ -123,10 +153,12 @@ int sweep_command(const Arguments& arguments) {
   workers.work = [&] { work_on_scenarios(selected, arguments.search); };
   std::vector<CaseInfo> cases = arguments.program.empty()
                                     ? cases_of(selected, arguments.search)
-                                    : use_program_as_worker(arguments, workers);
+                                    : use_program_as_worker(arguments, workers, results);
   if (cases.empty()) return results.finish();
 
+  FolderLock lock(options.out);
   SweepState state = plan(arguments, options, shard, std::move(cases));
+  lock.claim(state);
   std::fputs(fmt::format(
                  "sweeping {} on {}{}, seed {}\n", counted(state.cases.size(), "case"),
                  counted(workers.size, "worker"),
@@ -143,9 +175,10 @@ int sweep_command(const Arguments& arguments) {
       ++elsewhere;
       continue;
     }
-    results.add(result_of(state.cases[index],
-                          {state.seed, state.is_finished(index), shard.count == 1}, options.out,
-                          arguments.command));
+    results.add(
+        result_of(state.cases[index],
+                  {state.seed, state.is_finished(index), shard.count == 1, state.of_program},
+                  options.out, arguments.command));
   }
   if (elsewhere != 0)
     print_error(fmt::format("this shard left {} to the others, with too few runs to share",

@@ -28,6 +28,8 @@ Result result_of(const CaseState& case_state, const SweepStatus& status,
   report.name = info.name;
   report.seed = status.seed;
   copy_counts(report, tally, tally.distinct_runs());
+  report.warnings = tally.warnings;
+  report.assumes = tally.assumes;
   for (const auto& [cause, finding] : tally.findings) {
     const std::string path = finding.file.empty() ? "" : out / finding.file;
     result.failures.push_back({finding.property, finding.message, std::get<2>(finding.rank),
@@ -35,7 +37,11 @@ Result result_of(const CaseState& case_state, const SweepStatus& status,
     report.text += fmt::format(
         "{}{}\n  {} of {} failed this way\n", report.text.empty() ? "" : "\n",
         failure_heading(info.title) + finding.story, finding.count, counted(tally.runs, "run"));
-    if (!path.empty()) report.text += replay_line(replay_command(command + " replay ", path, ""));
+    if (path.empty()) continue;
+    report.text +=
+        replay_line(status.of_program ? replay_words(command_from_anywhere() + " replay ",
+                                                     from_anywhere(path), "")
+                                      : replay_words(command + " replay ", path, ""));
   }
   if (!result.failures.empty()) {
     report.verdict = Verdict::failed;

@@ -12,6 +12,7 @@ struct SweepStatus {
   std::uint64_t seed;
   bool finished;
   bool whole;  ///< It is not just one shard's.
+  bool of_program;
 };
 
 /// The result of a case whose traces are in `out`. `command` is how the user calls this program.

@@ -4,7 +4,7 @@
 
 #include "format/files.hpp"
 #include "format/input_error.hpp"
-#include "format/json_dump.hpp"
+#include "format/json_bytes.hpp"
 #include "search/portfolio.hpp"
 #include "sweep/messages_json.hpp"
 
@@ -54,18 +54,32 @@ std::string mismatch(const SweepState& one, const SweepState& other) {
   for (std::size_t index = 0; index < one.cases.size(); ++index) {
     const CaseInfo& left = one.cases[index].info;
     const CaseInfo& right = other.cases[index].info;
-    if (left.name != right.name) return differ("a case", left.name, right.name);
+    // Release 0.1.0 did not keep the bytes of a name that is not UTF-8.
+    if (valid_utf8(left.name) != valid_utf8(right.name))
+      return differ("a case", left.name, right.name);
     if (left.fingerprint != right.fingerprint || one.run_limit(index) != other.run_limit(index))
       return fmt::format("\"{}\" has another text, build, setting or flag in each", left.name);
   }
   return "";
 }
 
+std::string identity_of(const SweepState& state) {
+  std::string identity = fmt::format("{} {} {} {} {}", state.release, state.seed, state.shards,
+                                     state.runs, state.duration != 0);
+  for (std::size_t index = 0; index < state.cases.size(); ++index) {
+    const CaseInfo& info = state.cases[index].info;
+    identity +=
+        fmt::format("\n{} {} {}", valid_utf8(info.name), info.fingerprint, state.run_limit(index));
+  }
+  return identity;
+}
+
 void save_sweep(const SweepState& state, const std::filesystem::path& path) {
   nlohmann::json json = state;
   json["accounts"] = state.cases;
   json["heddle_sweep"] = 1;
-  write_file(path, dump_json(json) + '\n');
+  if (state.of_program) json["of_program"] = true;
+  write_file(path, dump_with_bytes(std::move(json)) + '\n');
 }
 
 SweepState load_sweep(const std::filesystem::path& path) {
@@ -76,12 +90,14 @@ SweepState load_sweep(const std::filesystem::path& path) {
     const auto limit = [&](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
       return depth < 16 ? true : throw damaged("they are nested too deeply");
     };
-    const auto json = nlohmann::json::parse(read_text_file(path, std::uint64_t{1} << 30), limit);
+    auto json = nlohmann::json::parse(read_text_file(path, std::uint64_t{1} << 30), limit);
     if (const int version = json.at("heddle_sweep"); version != 1) {
       throw InputError(fmt::format("{}: these results have format version {}, and heddle reads 1",
                                    path.string(), version));
     }
+    if (!restore_bytes(json)) throw damaged("their \"bytes\" fit none of their strings");
     auto state = json.get<SweepState>();
+    state.of_program = json.value("of_program", false);
     json.at("accounts").get_to(state.cases);
     if (state.shard == 0 || state.shard > state.shards || state.shards > UINT32_MAX)
       throw damaged("there is no such shard");

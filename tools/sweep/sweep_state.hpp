@@ -29,6 +29,7 @@ struct SweepState {
   std::uint64_t runs = 0;  ///< 0 if not given.
   double duration = 0;     ///< In seconds; 0 if not given.
   double elapsed = 0;
+  bool of_program = false;  ///< As opposed to scenarios.
   std::vector<CaseState> cases;
 
   /// The number, among all the case's batches, of this shard's first. They take turns, starting
@@ -46,6 +47,9 @@ struct SweepState {
 
 /// What keeps two states from being parts of one sweep; "" if nothing.
 std::string mismatch(const SweepState& one, const SweepState& other);
+
+/// Equal for two states just if they have no mismatch.
+std::string identity_of(const SweepState& state);
 
 /// Throws `InputError`.
 void save_sweep(const SweepState& state, const std::filesystem::path& path);
