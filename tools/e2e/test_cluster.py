@@ -74,7 +74,7 @@ class Cluster(SweepCase):
             return subprocess.run(words, env=CLEAN | env, capture_output=True, text=True, check=False).stdout
         self.wait_for(lambda: "idle" in ask("sinfo", "--noheader"))
         words = [*BUGGY[:-2], "--runs", 600]
-        job = self.call("sbatch", "--parsable", "--array=1-4", ROOT / "tools/sweep/heddle-sweep.sbatch", *words,
+        job = self.call("sbatch", "--parsable", "--array=1,3,7,8%2", ROOT / "tools/sweep/heddle-sweep.sbatch", *words,
                         env=env).stdout.strip()
         self.wait_for(lambda: len(list(home.glob("sweep-*/*.sweep"))) == 4 and not ask("squeue", "--noheader"))
         self.assertEqual(self.inline_traces(self.results("merge", f"sweep-{job}", exits=1)),

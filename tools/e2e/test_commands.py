@@ -1,5 +1,7 @@
 import shutil
 import unittest
+from xml.etree import ElementTree
+
 from support import ROOT, SCENARIOS, Case
 
 ORDER = SCENARIOS / "queue" / "order.yaml"
@@ -25,6 +27,13 @@ class Commands(Case):
         self.assertRegex(output, r"0s +producer +put job-2 .*order.yaml:6")
         command = output.split("replay:")[1].splitlines()[0]
         self.assertIn("fifo: job-1", self.call("bash", "-c", command, exits=1).stdout)
+
+    def test_junit_names_are_unique(self):
+        for file, name in [("a", "same"), ("b", "same"), ("c", "same (2)"), ("d", "input")]:
+            self.write(f"in/{file}.yaml", f"name: {name}\nsystem: queue\nactors: {{a: [join]}}")
+        self.heddle("run", "in", "absent.yaml", "missing.yaml", "--runs", 1, "--junit", "j.xml", exits=2)
+        self.assertEqual([case.get("name") for case in ElementTree.parse(self.folder / "j.xml").iter("testcase")],
+                         ["same", "same (3)", "same (2)", "input", "input (2)", "input (3)"])
 
     def test_show_prints_every_step(self):
         self.assertRegex(self.heddle("show", self.failing_trace()).stdout, r"unlock .*bounded_queue.cpp:\d+")

@@ -73,6 +73,18 @@ class Splits(SweepCase):
                              (["1/2", "--strategy", "exhaustive"], "cannot be sharded")]:
             self.assertIn(cause, self.heddle("sweep", ORDER, "--shard", *words, exits=2).stderr)
 
+    def test_each_task_of_a_slurm_array_gets_a_shard_of_its_own(self):
+        def shard_of(task, tasks, step):
+            env = {f"SLURM_ARRAY_{name}": str(value) for name, value in [
+                ("JOB_ID", len(tasks)), ("TASK_ID", task), ("TASK_MIN", min(tasks)), ("TASK_MAX", max(tasks)),
+                ("TASK_COUNT", len(tasks)), ("TASK_STEP", step)]}
+            shown = self.heddle("sweep", ORDER, "--runs", 64 * len(tasks), "--shard", "auto", env=env).stderr
+            return int(re.search(rf"shard (\d+) of {len(tasks)}", shown)[1])
+        for tasks, step in [([7, 3, 1], 1), ([0, 2, 4, 6], 2), ([20, 3, 9, 1, 4], 1)]:
+            shards = [shard_of(task, tasks, step) for task in tasks]
+            self.assertEqual(sorted(shards), list(range(1, len(tasks) + 1)))
+            self.assertEqual(shard_of(tasks[2], tasks, step), shards[2])
+
     def test_time_goes_to_the_scenario_that_still_shows_something_new(self):
         self.write("in/dull.yaml", "system: queue\nactors: {a: [join]}")
         shutil.copy(SCENARIOS / "queue" / "many.yaml", self.folder / "in")
@@ -192,6 +204,22 @@ class Interruptions(SweepCase):
         resumed = json.loads(self.heddle("sweep", *self.WORDS, "--resume", exits=1).stdout)["results"]
         self.assertEqual(self.inline_traces(resumed), whole)
         self.assertIn("another sweep", self.heddle("sweep", *self.WORDS, "--resume", "--seed", 8, exits=2).stderr)
+
+    def test_a_folder_is_for_one_sweep_at_a_time(self):
+        words = [ORDER, "--seed", 1, "--jobs", 1, "--shard"]
+        first = self.start(*words, "1/2", "--for", "1h")
+        self.wait_for((self.folder / "heddle-out/shard-1-of-2.sweep").exists)
+        self.wait_for(lambda: self.workers(first))
+        first.send_signal(signal.SIGSTOP)
+        words = ["sweep", "--for", "0.2s", *words]
+        self.heddle(*words, "2/2")
+        self.assertIn("in use by shard 1 of this same sweep", self.heddle(*words, "1/2", exits=2).stderr)
+        for other in (["1/1"], ["2/3"], ["2/2", "--seed", 2], ["2/2", "--with", "capacity=9"]):
+            self.assertIn("in use by another sweep", self.heddle(*words, *other, exits=2).stderr)
+        first.kill()
+        first.wait()
+        self.heddle(*words, "1/1")
+        self.assertFalse(list(self.folder.glob("heddle-out/*.lock")))
 
     def test_a_sweep_that_dies_in_the_middle_of_a_write_keeps_what_it_had(self):
         words = [*BUGGY, "--runs", 200]

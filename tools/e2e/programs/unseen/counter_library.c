@@ -1,0 +1,4 @@
+// A library, for building with and without instrumentation.
+static int total;
+
+int count_one(void) { return ++total; }
