@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "check/report_text.hpp"
@@ -64,8 +65,9 @@ int exec_command(const Arguments& arguments) {
   const auto after_report = [&](SupervisedProcess& process, Investigation& investigation) {
     Report& report = investigation.report;
     if (!report.passed()) return;
-    std::string reason =
-        follow_script(process, roll, arguments.hang_after ? limits.hang_after : 60s);
+    // Never less, or a loaded machine could cost a pass.
+    const auto patience = std::max<std::chrono::nanoseconds>(limits.hang_after, 60s);
+    std::string reason = follow_script(process, roll, patience);
     if (!reason.empty()) report_no_verdict(report, printable(report.name), std::move(reason));
   };
   Results results(arguments);

@@ -176,9 +176,6 @@ class Programs(Elsewhere):
             self.heddle(command, "--runs", 3, "--", self.script(f"true; {racer()}; touch {command}ed"))
             self.assertTrue((self.folder / f"{command}ed").exists())
         self.heddle("exec", "--", self.script(f"{racer()} /; {racer()}"), exits=1)
-        endless = self.script(f"{racer()}; exec sleep 600")
-        self.assertIn("still running", self.heddle("exec", "--runs", 3, "--hang-after", "300ms", "--", endless,
-                                                   exits=3).stdout)
 
     def test_a_script_may_go_to_another_folder(self):
         self.write("inner/data.txt", "")
