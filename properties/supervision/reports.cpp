@@ -32,14 +32,18 @@ void send_error(const SupervisorLink* supervisor, const std::string& message) {
 }
 
 Investigation supervise(const std::function<void()>& work, const ProcessLimits& limits,
-                        const std::string& no_report) {
+                        const std::string& no_report, const AfterReport& after_report) {
   SupervisedProcess process(limits);
   while (true) {
     process.start(work);
     do {
       pollfd news{process.descriptor(), POLLIN, 0};
       poll(&news, 1, ProcessMonitor::interval.count());
-      if (const std::optional<std::string> line = process.receive()) return decode_report(*line);
+      if (const std::optional<std::string> line = process.receive()) {
+        Investigation investigation = decode_report(*line);
+        if (after_report) after_report(process, investigation);
+        return investigation;
+      }
     } while (!process.is_over());
     const SupervisedProcess::Next next = process.reap();
     if (next == SupervisedProcess::Next::retry) continue;

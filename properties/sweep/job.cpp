@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "check/saved_traces.hpp"
+#include "check/warnings.hpp"
 #include "record/record.hpp"
 #include "render/text.hpp"
 #include "search/portfolio.hpp"
@@ -47,6 +48,8 @@ class JobRunner {
     find_causes();
     for (auto& [cause, candidate] : by_cause_) conclude(cause, candidate);
     runner_.rules() = original_rules_;
+    tally_.warnings = instrumentation_warnings(subject_.origin);
+    if (tally_.exhausted) tally_.assumes = exhaustive_assumptions();
     return std::move(answer_);
   }
 

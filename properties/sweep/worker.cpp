@@ -17,15 +17,11 @@ bool SweepWorker::is_wanted(const SupervisorLink* supervisor) {
 CaseInfo describe_case(Origin origin, const Rules& rules, const Options& options) {
   CaseInfo info{origin.name, title_of(origin), "", options.strategy, options.runs};
   if (origin.kind != "scenario") identify_program(origin);
-  // Shards may have their files in different places.
   Trace all;
   all.origin = std::move(origin);
-  all.origin.file = all.origin.program = "";
-  all.origin.arguments.clear();
   all.rules = rules;
   all.strategy = options.strategy;
-  const std::string text = serialize(all);
-  info.fingerprint = checksum_of(std::string_view(text).substr(0, text.find('\n')));
+  info.fingerprint = checksum_of(portable_header(std::move(all)));
   return info;
 }
 

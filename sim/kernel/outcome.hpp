@@ -79,6 +79,8 @@ struct Outcome {
   /// Return addresses that this run had to look up in the debug information, which is slow.
   std::vector<std::pair<std::uintptr_t, FrameKind>> new_frame_kinds;
   std::string output;  ///< What a whole program printed.
+  /// The parts of a whole program that only this run could show to be without instrumentation.
+  std::vector<std::string> uninstrumented;
 };
 
 }  // namespace heddle::detail

@@ -5,6 +5,7 @@
 
 #include "kernel/failure.hpp"
 #include "memory/modules.hpp"
+#include "plain/instrumentation.hpp"
 #include "plain/thread_locals.hpp"
 
 namespace heddle::detail::plain {
@@ -51,6 +52,7 @@ void Runtime::after_fork() {
 void Runtime::learn_from(const Rules& rules, const Outcome& outcome) {
   for (const auto& [address, kind] : outcome.new_frame_kinds)
     options_.classifier->remember(address, rules.suppressions, kind);
+  learn_instrumentation_from(outcome);
 }
 
 void Runtime::begin_run(Execution& run) {
@@ -63,6 +65,7 @@ void Runtime::begin_run(Execution& run) {
 void Runtime::end_run() {
   region_.arena.end_run();
   if (state_->memory.run.outcome.cut_short && !runs_whole_program()) forget_library_waiters();
+  if (runs_whole_program()) add_instrumentation_to(state_->memory.run.outcome);
 }
 
 TlsBlock& Runtime::take_block() {

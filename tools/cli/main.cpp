@@ -193,6 +193,8 @@ class CommandLine {
     add_format(command, {"text", "json"});
     add_value(command, "--junit", "FILE", arguments_.junit, "Also write JUnit XML");
     add_value(command, "--summary", "FILE", arguments_.summary, "Also write a summary in Markdown");
+    command.add_flag("--strict", arguments_.strict,
+                     "Exit with 3 if all passed, but with a warning");
   }
 
   void add_search_flags(CLI::App& command) {

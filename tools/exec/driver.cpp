@@ -10,6 +10,7 @@
 #include <cstdlib>
 
 #include "check/investigate.hpp"
+#include "check/roll_call.hpp"
 #include "check/settings.hpp"
 #include "check/thread_mode.hpp"
 #include "exec/protocol.hpp"
@@ -83,6 +84,7 @@ Investigation explore(int count, char** words, SupervisorLink* supervisor) {
 
   Origin origin{.kind = "exec", .name = std::filesystem::path(words[0]).filename()};
   for (int index = 1; index < count; ++index) (origin.name += ' ') += words[index];
+  answer_roll_call(origin.name);
   SupervisedRunner runner([=]() noexcept { run_program(count, words); },
                           trace ? trace->rules : rules_of(options), {make_thread_runtime(mode)},
                           mode);

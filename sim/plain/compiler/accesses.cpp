@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "memory/modules.hpp"
+#include "plain/instrumentation.hpp"
 #include "plain/real.hpp"
 #include "plain/thread.hpp"
 
@@ -44,7 +45,10 @@ void on_copy(void* to, const void* from, std::size_t size, std::uintptr_t pc) {
 extern "C" {
 
 // The constructor of each instrumented file calls this.
-void __tsan_init() { register_instrumented(HEDDLE_CALLER); }
+void __tsan_init() {
+  register_instrumented(HEDDLE_CALLER);
+  note_instrumented_file(HEDDLE_CALLER);
+}
 
 HEDDLE_ACCESSES(1)
 HEDDLE_ACCESSES(2)

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <heddle/atomic.hpp>
 #include <heddle/system.hpp>
+#include <thread>
 
 namespace {
 
@@ -17,6 +18,7 @@ struct Fragile {
     if (way == "segfault") std::raise(SIGSEGV);
     if (way == "abort") std::abort();
     if (way == "exit") _exit(7);
+    if (way == "thread") std::thread([] {}).join();
     if (way == "kill") std::raise(SIGKILL);
     if (way == "throw") throw std::runtime_error("</script> \"<&\x1b\xff\xef\xbf\xbf");
     for (constexpr std::size_t size = 1 << 20; way == "allocate";)
