@@ -9,6 +9,7 @@
 
 #include "kernel/failure.hpp"
 #include "memory/modules.hpp"
+#include "plain/instrumentation.hpp"
 #include "plain/thread_locals.hpp"
 #include "plain/time_stamp_counter.hpp"
 #include "plain/waits.hpp"
@@ -60,6 +61,7 @@ void Runtime::after_fork() {
 void Runtime::learn_from(const Rules& rules, const Outcome& outcome) {
   for (const auto& [address, kind] : outcome.new_frame_kinds)
     options_.classifier->remember(address, rules.suppressions, kind);
+  learn_instrumentation_from(outcome);
 }
 
 void Runtime::begin_run(Execution& run) {
@@ -76,6 +78,7 @@ void Runtime::end_run() {
   state_->signal_masks.restore();
   region_.arena.end_run();
   if (state_->memory.run.outcome.cut_short && !runs_whole_program()) forget_library_waiters();
+  if (runs_whole_program()) add_instrumentation_to(state_->memory.run.outcome);
 }
 
 TlsBlock& Runtime::take_block() {
