@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "plain/loaded_module.hpp"
+
 extern "C" {
 void* __libc_malloc(std::size_t);
 void* __libc_calloc(std::size_t, std::size_t);
@@ -21,8 +23,8 @@ namespace heddle::detail::plain {
 inline void* find_real(std::atomic<void*>& known, const char* name) {
   void* function = known.load(std::memory_order_relaxed);
   if (function != nullptr) return function;
-  // Without a version, older glibc gives the condition variables of 2002.
-  function = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+  // A library of the program's may come before glibc, and mean something else by the name.
+  function = find_in_c_library(name);
   if (function == nullptr) function = dlsym(RTLD_NEXT, name);
   known.store(function, std::memory_order_relaxed);
   return function;

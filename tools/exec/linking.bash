@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# What goes at the end of a link of instrumented code. Call read_arguments first.
+# Each function takes a folder of tools/cmake/names.cmake and the compiler, and appends to `tail`.
+# shellcheck disable=SC2154  # read_arguments sets those variables.
+
+uses_gnu_ld() {
+  [[ $(LC_ALL=C "$@" "${linker_choice[@]}" -Wl,--version 2>/dev/null) == "GNU ld "* ]]
+}
+
+# A shared library gets its hooks from the executable, even if it is to have nothing undefined.
+allow_undefined_hooks() {
+  local names=$1 word
+  shift
+  for word in "${linker_words[@]}"; do
+    case $word in
+      --no-undefined | -no-undefined | defs | -zdefs | *-no-allow-shlib-undefined | *-unresolved-symbols*)
+        if uses_gnu_ld "$@"; then
+          tail+=("@$names/hooks")
+        else
+          # The others cannot make an exception for some names.
+          tail+=('-Wl,--unresolved-symbols=ignore-all,--allow-shlib-undefined')
+        fi
+        return
+        ;;
+    esac
+  done
+}
+
+# Gives the hooks of an executable the names that the program has left free.
+name_hooks() {
+  local names=$1 word
+  shift
+  tail+=(-Xlinker "--dynamic-list=$names/exports" "$names/last.o")
+  for word in "${linker_words[@]}"; do
+    case $word in
+      # The C library would come before the archive, or the archive's names would not be exported.
+      -lc | --library=c | -l:libc.so* | libc.so* | */libc.so* | *-exclude-libs*)
+        tail+=("$names/names.o")
+        return
+        ;;
+    esac
+  done
+  if uses_gnu_ld "$@"; then
+    # GNU ld would not match an object's reference with a thread-local variable of the program's.
+    tail+=("$names/wanted.ld" "$names/names.a")
+  else
+    tail+=("$names/wanted.o" "$names/names.a")
+  fi
+}
+
+# Appends libraries that heddle calls. It finds their functions itself, so the linker sees no use of them.
+keep_libraries() {
+  tail+=('-Wl,--push-state,--no-as-needed' "$@" '-Wl,--pop-state')
+}
