@@ -1,20 +1,35 @@
-# What heddle's libraries link. The installed package includes this file too.
-find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(Iconv REQUIRED)
-if(NOT TARGET rapidcheck)
-  find_package(rapidcheck REQUIRED)
+# What heddle's libraries link. The installed package includes this file too, and sets
+# heddle_find_mode to QUIET or to nothing. What is not found is then listed in heddle_missing.
+if(NOT DEFINED heddle_find_mode)
+  set(heddle_find_mode REQUIRED)
 endif()
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
+set(heddle_missing "")
+
+foreach(heddle_package IN ITEMS Threads fmt Iconv rapidcheck "Boost;1.74;CONFIG;COMPONENTS;context")
+  list(POP_FRONT heddle_package heddle_name)
+  if(NOT heddle_name STREQUAL "rapidcheck" OR NOT TARGET rapidcheck)
+    find_package(${heddle_name} ${heddle_package} ${heddle_find_mode})
+    if(NOT ${heddle_name}_FOUND)
+      list(APPEND heddle_missing ${heddle_name})
+    endif()
+  endif()
+endforeach()
 
 foreach(heddle_library IN ITEMS "dw;elfutils/libdwfl.h" "yaml;yaml.h")
   list(POP_FRONT heddle_library heddle_name)
   if(NOT TARGET heddle_${heddle_name})
-    find_library(HEDDLE_${heddle_name}_LIBRARY ${heddle_name} REQUIRED)
-    find_path(HEDDLE_${heddle_name}_INCLUDE_DIR ${heddle_library} REQUIRED)
-    add_library(heddle_${heddle_name} UNKNOWN IMPORTED)
-    set_target_properties(heddle_${heddle_name} PROPERTIES
-      IMPORTED_LOCATION ${HEDDLE_${heddle_name}_LIBRARY}
-      INTERFACE_INCLUDE_DIRECTORIES ${HEDDLE_${heddle_name}_INCLUDE_DIR})
+    find_library(HEDDLE_${heddle_name}_LIBRARY ${heddle_name})
+    find_path(HEDDLE_${heddle_name}_INCLUDE_DIR ${heddle_library})
+    if(HEDDLE_${heddle_name}_LIBRARY AND HEDDLE_${heddle_name}_INCLUDE_DIR)
+      add_library(heddle_${heddle_name} UNKNOWN IMPORTED)
+      set_target_properties(heddle_${heddle_name} PROPERTIES
+        IMPORTED_LOCATION ${HEDDLE_${heddle_name}_LIBRARY}
+        INTERFACE_INCLUDE_DIRECTORIES ${HEDDLE_${heddle_name}_INCLUDE_DIR})
+    elseif(heddle_find_mode STREQUAL "REQUIRED")
+      message(FATAL_ERROR "heddle needs lib${heddle_name} and its header ${heddle_library}")
+    else()
+      list(APPEND heddle_missing lib${heddle_name})
+    endif()
   endif()
 endforeach()
+unset(heddle_find_mode)
