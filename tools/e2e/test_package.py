@@ -107,6 +107,52 @@ class Installed(Case):
         self.call(self.deb / "bin/heddle-c++", "-std=c++20", ROOT / "tools/e2e/programs/faulty.cpp", "-o", "faulty")
         self.call(self.deb / "bin/heddle", "exec", "--", "./faulty", "relaxed_flag", exits=1)
 
+    def test_a_quiet_search_says_nothing(self):
+        self.write("CMakeLists.txt", """cmake_minimum_required(VERSION 3.22)
+project(quiet CXX)
+message(STATUS "before")
+find_package(heddle ${MODE})
+message(STATUS "after: ${heddle_FOUND}")
+""")
+
+        def configure(*words, exits=0):
+            done = self.call("cmake", "-B", "built", f"-DCMAKE_PREFIX_PATH={self.tar}", *words, exits=exits)
+            return done.stdout, done.stderr
+
+        for words, found in (([], 1), (["-DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON"], 0)):
+            output, errors = configure("-DMODE=QUIET", *words)
+            self.assertIn(f"-- before\n-- after: {found}\n", output)
+            self.assertEqual(errors, "")
+        self.assertRegex(configure("-DMODE=REQUIRED", exits=1)[1], r"not found:\s+fmt")
+
+    def test_instrumented_targets_may_precompile_headers_and_take_names(self):
+        shutil.copytree(ROOT / "tools/e2e/programs/wrappers", self.folder, dirs_exist_ok=True)
+        self.write("names.c", "int send = 1, time = 2;\n")
+        self.write("close.c", "int close(int key) { return key == 4711 ? 4 : *(volatile int*)0; }\n")
+        self.write("CMakeLists.txt", """cmake_minimum_required(VERSION 3.22)
+project(copiers C CXX)
+find_package(heddle REQUIRED)
+add_library(copy SHARED copy.c names.c)
+target_precompile_headers(copy PRIVATE <stddef.h>)
+target_compile_options(copy PRIVATE -O2 -Werror -Wp,-D_FORTIFY_SOURCE=2)
+target_link_options(copy PRIVATE LINKER:--no-undefined)
+heddle_instrument(copy)
+add_library(close STATIC close.c)
+add_executable(checked checked_copiers.cpp use.c)
+heddle_instrument(checked)
+target_link_libraries(checked PRIVATE copy close)
+""")
+        self.write("use.c", "extern int send, time;\nint close(int);\n"
+                            "int sum(void) { return send + time + close(4711); }\n")
+        clang = shutil.which("clang-16")
+        for compiler in filter(None, ("gcc", clang)):
+            with self.subTest(compiler):
+                built = Path(compiler).name
+                self.call("cmake", "-B", built, f"-DCMAKE_PREFIX_PATH={self.tar}", f"-DCMAKE_C_COMPILER={compiler}")
+                self.call("cmake", "--build", built, "--target", "copy" if compiler == clang else "all")
+                self.assertIn("__tsan_memcpy", self.call("nm", "-Du", f"{built}/libcopy.so").stdout)
+        self.assertRegex(self.call("gcc/checked", exits=1).stdout, r"data_race(.|\n)*copy.c:7")
+
 
 class Fetched(Case):
     @unittest.skipUnless((ROOT / ".git").exists() and shutil.which("git"), "needs git, and a checkout")
