@@ -67,6 +67,42 @@ bool compare_exchange(volatile T* address, T* expected, T desired, int order, in
   return seen == wanted;
 }
 
+bool weak_exchange_fails(const volatile void* address, const volatile void* expected,
+                         std::size_t size) {
+  const Call call;
+  return call &&
+         std::memcmp(const_cast<const void*>(address), const_cast<const void*>(expected), size) ==
+             0 &&
+         compare_exchange_fails_spuriously(call->memory, address);
+}
+
+bool exchange_bytes_if_equal(std::size_t size, void* address, void* expected, const void* desired,
+                             int order, int failure, std::uintptr_t pc) {
+  bool equal = false;
+  on_bytes(address, size, Op::update, order, failure, pc, [&] {
+    equal = std::memcmp(address, expected, size) == 0;
+    std::memcpy(equal ? address : expected, equal ? desired : address, size);
+    return equal;
+  });
+  return equal;
+}
+
+/// A weak compare-exchange of a size that the compiler has not chosen a hook for.
+bool weak_exchange_of_any_size(std::size_t size, void* address, void* expected, const void* desired,
+                               int order, int failure, std::uintptr_t pc) {
+  if (weak_exchange_fails(address, expected, size)) return false;
+  const auto exchange_as = [&]<class T>(T value) {
+    std::memcpy(&value, desired, sizeof value);
+    return compare_exchange(static_cast<T*>(address), static_cast<T*>(expected), value, order,
+                            failure, pc);
+  };
+  if (size == 1) return exchange_as(std::uint8_t{});
+  if (size == 2) return exchange_as(std::uint16_t{});
+  if (size == 4) return exchange_as(std::uint32_t{});
+  if (size == 8) return exchange_as(std::uint64_t{});
+  return exchange_bytes_if_equal(size, address, expected, desired, order, failure, pc);
+}
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -99,7 +135,8 @@ bool compare_exchange(volatile T* address, T* expected, T desired, int order, in
   }                                                                                               \
   bool __tsan_atomic##bits##_compare_exchange_weak(volatile T* address, T* expected, T desired,   \
                                                    int order, int failure) {                      \
-    return compare_exchange(address, expected, desired, order, failure, HEDDLE_CALLER);           \
+    return !weak_exchange_fails(address, expected, sizeof(T)) &&                                  \
+           compare_exchange(address, expected, desired, order, failure, HEDDLE_CALLER);           \
   }                                                                                               \
   T __tsan_atomic##bits##_compare_exchange_val(volatile T* address, T expected, T desired,        \
                                                int order, int failure) {                          \
@@ -115,14 +152,21 @@ HEDDLE_ATOMICS(32, std::uint32_t)
 HEDDLE_ATOMICS(64, std::uint64_t)
 HEDDLE_ATOMICS(128, Wide)
 
-/// Called by prelude.h before a weak compare-exchange, because Clang has one hook for both kinds.
+// prelude.h calls these three, because Clang has one hook for weak and strong compare-exchanges.
 int __heddle_fails_spuriously(const volatile void* address, const volatile void* expected,
                               std::size_t size) {
-  const Call call;
-  return call &&
-         std::memcmp(const_cast<const void*>(address), const_cast<const void*>(expected), size) ==
-             0 &&
-         compare_exchange_fails_spuriously(call->memory, address);
+  return weak_exchange_fails(address, expected, size);
+}
+
+bool __heddle_exchange_weakly(std::size_t size, void* address, void* expected, const void* desired,
+                              int order, int failure) {
+  return weak_exchange_of_any_size(size, address, expected, desired, order, failure, HEDDLE_CALLER);
+}
+
+bool __heddle_exchange_value_weakly(Wide desired, std::size_t size, void* address, void* expected,
+                                    int order, int failure) {
+  return weak_exchange_of_any_size(size, address, expected, &desired, order, failure,
+                                   HEDDLE_CALLER);
 }
 
 void __tsan_atomic_thread_fence(int order) {
@@ -163,13 +207,10 @@ void exchange_bytes(std::size_t size, void* address, void* desired, void* result
 
 bool compare_exchange_bytes(std::size_t size, void* address, void* expected, void* desired,
                             int order, int failure) {
-  bool equal = false;
-  on_bytes(address, size, Op::update, order, failure, HEDDLE_CALLER, [&] {
-    equal = std::memcmp(address, expected, size) == 0;
-    std::memcpy(equal ? address : expected, equal ? desired : address, size);
-    return equal;
-  });
-  return equal;
+  // libatomic has no parameter for it, so prelude.h marks a weak one with this bit.
+  constexpr int weak = 0x8000;
+  if ((order & weak) != 0 && weak_exchange_fails(address, expected, size)) return false;
+  return exchange_bytes_if_equal(size, address, expected, desired, order, failure, HEDDLE_CALLER);
 }
 
 }  // extern "C"
