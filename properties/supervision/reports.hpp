@@ -14,6 +14,9 @@ namespace heddle::detail {
 /// Hands an error to the supervisor, or without one to the user, and ends the process.
 [[noreturn]] void send_error(const SupervisorLink* supervisor, const std::string& message);
 
+/// For a search that heddle lacked the means to make.
+Investigation investigation_given_up(const std::string& name, const std::string& reason);
+
 /// Does `work`, which ends with `send_report`, in a new process, and again if a run kills that.
 /// Throws `InputError` if the process sends an error, or ends with no report. `no_report` is the
 /// message for that.

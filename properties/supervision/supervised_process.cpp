@@ -22,7 +22,9 @@ namespace heddle::detail {
 namespace {
 
 [[noreturn]] void throw_start_error() {
-  throw InputError(fmt::format("cannot start a process: {}", std::strerror(errno)));
+  throw NoProcess(
+      fmt::format("cannot start a process ({}); raise the limits of ulimit, or lower --jobs",
+                  std::strerror(errno)));
 }
 
 }  // namespace
@@ -36,7 +38,7 @@ SupervisedProcess::SupervisedProcess(const ProcessLimits& limits)
   // The process maps it for itself, and must not inherit those of other workers.
   madvise(shared, sizeof(Heartbeat), MADV_DONTFORK);
   heartbeat_ = new (shared) Heartbeat;
-  heartbeat_->limits = limits;
+  heartbeat_->set_limits(limits);
 }
 
 SupervisedProcess::~SupervisedProcess() {
@@ -48,7 +50,7 @@ SupervisedProcess::~SupervisedProcess() {
 void SupervisedProcess::begin_new_work() {
   heartbeat_->forks = heartbeat_->expects_hang = false;
   heartbeat_->runs_begun = 0;
-  deaths_ = 0;
+  deaths_ = kills_ = 0;
 }
 
 void SupervisedProcess::start(const std::function<void()>& work) {
@@ -81,8 +83,7 @@ void SupervisedProcess::start(const std::function<void()>& work) {
     throw_start_error();
   }
   // Checkpoints are far apart, so silence only raises a suspicion, which a forked run then tests.
-  monitor_.emplace(
-      ProcessLimits{heartbeat_->limits.hang_after / 3, heartbeat_->limits.most_mebibytes});
+  monitor_.emplace(ProcessLimits{heartbeat_->hang_after / 3, heartbeat_->most_mebibytes});
   death_.reset();
 }
 
@@ -139,19 +140,21 @@ SupervisedProcess::Next SupervisedProcess::reap() {
 
 SupervisedProcess::Next SupervisedProcess::plan_retry() {
   constexpr int most_deaths = 8;
+  constexpr int kills_forgiven = 8;
   const std::uint64_t runs_begun = heartbeat_->runs_begun;
   const bool in_run = heartbeat_->in_run || death_->over_limit;
+  // Forking is slow, so a signal that may have come from outside gets the benefit of the doubt,
+  // unless it has come in the same run before.
+  if (death_->may_be_from_outside() && kills_ < kills_forgiven) {
+    const bool is_same_run = std::exchange(last_killed_in_, runs_begun) == runs_begun;
+    if (kills_++ == 0 || !is_same_run || !in_run) return Next::retry;
+  }
   if (runs_begun == 0 || (!in_run && death_->exit_status)) return Next::nothing;
   if (++deaths_ == most_deaths) return Next::give_up;
-  // Forking is slow, so a signal that may have come from outside gets the benefit of the doubt.
-  const int signal = death_->signal;
-  if (deaths_ == 1 &&
-      (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP))
-    return Next::retry;
   // If the last run cannot be blamed, an earlier one has corrupted the process.
   heartbeat_->forks_from = in_run && !heartbeat_->forks ? runs_begun - 1 : 0;
   heartbeat_->forks = true;
-  heartbeat_->expects_hang = death_->over_limit;
+  heartbeat_->expects_hang = death_->silent;
   return Next::retry;
 }
 

@@ -8,9 +8,15 @@
 #include <string>
 #include <vector>
 
+#include "format/input_error.hpp"
 #include "supervision/heartbeat.hpp"
 
 namespace heddle::detail {
+
+/// The system will not start another process.
+struct NoProcess : InputError {
+  using InputError::InputError;
+};
 
 /// The supervisor's side of a process that runs the code under test. The process is killed if a run
 /// hangs or eats memory. When a run takes it down, the heartbeat is set so that the same work, done
@@ -61,7 +67,10 @@ class SupervisedProcess {
   std::optional<ProcessMonitor> monitor_;
   std::uint64_t progress_ = 0;  ///< The sum of the heartbeat's counters when it was last read.
   std::optional<Death> death_;
-  int deaths_ = 0;  ///< During the current piece of work.
+  // During the current piece of work.
+  int deaths_ = 0;
+  int kills_ = 0;                     ///< Deaths that may have come from outside.
+  std::uint64_t last_killed_in_ = 0;  ///< The number of the run.
 };
 
 using Variables = std::map<std::string, std::string>;

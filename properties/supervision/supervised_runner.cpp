@@ -57,12 +57,12 @@ bool SupervisedRunner::needs_fork() const {
 
 ForkRunner& SupervisedRunner::forking() {
   if (forking_) return *forking_;
-  ForkOptions options{.whole_program = mode_.whole_program};
-  if (heartbeat_ != nullptr) {
-    options.limits = heartbeat_->limits;
-    options.expects_hang = heartbeat_->expects_hang;
-  }
-  return forking_.emplace(in_process_, options);
+  const ProcessLimits limits = mode_.limits();
+  return forking_.emplace(
+      in_process_,
+      ForkOptions{.limits = in_process_.threads() != nullptr ? limits.for_plain_threads() : limits,
+                  .whole_program = mode_.whole_program,
+                  .expects_hang = heartbeat_ != nullptr && heartbeat_->expects_hang});
 }
 
 void SupervisedRunner::on_checkpoint() {

@@ -10,6 +10,10 @@ namespace heddle::detail {
 
 /// The circumstances in which a process makes its runs. Each front door finds them out once.
 struct RunMode {
+  [[nodiscard]] ProcessLimits limits() const {
+    return supervisor != nullptr ? supervisor->heartbeat().limits() : ProcessLimits{};
+  }
+
   SupervisorLink* supervisor = nullptr;
   /// The step at which a run that is for a report stops in the debugger; 0 for none.
   std::uint64_t break_at = 0;

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "check/saved_traces.hpp"
+#include "kernel/no_verdict.hpp"
 #include "record/record.hpp"
 #include "render/text.hpp"
 #include "search/portfolio.hpp"
@@ -124,6 +125,7 @@ class JobRunner {
   std::string cause_behind(const Outcome& failure) {
     // These two take long to replay, and where they are stopped says little.
     if (failure.property == "step_limit" || failure.property == "hang") return failure.property;
+    if (is_too_long_to_trace(failure)) return failure.property;
     const Recording again = record(runner_, failure.choices, failure.tasks, symbolizer_);
     return again.divergence || again.trace.property != failure.property ? ""
                                                                         : cause_of(again.trace);
@@ -167,6 +169,7 @@ class JobRunner {
                  count_preemptions(trace->choices),
                  trace_file_name(*trace, cause),
                  serialize(*trace)};
+      if (is_too_long_to_trace(candidate.outcome)) finding.file = finding.content = "";
     }
     tally_.findings[cause] = std::move(finding);
   }
@@ -190,7 +193,14 @@ class JobRunner {
 
 Answer do_job(const Job& job, const Subject& subject, const Options& options,
               Symbolizer& symbolizer) {
-  return JobRunner(job, subject, options, symbolizer).run();
+  try {
+    return JobRunner(job, subject, options, symbolizer).run();
+  } catch (const std::bad_alloc&) {
+    Answer answer;
+    answer.tally.inconclusive = lack_of_memory;
+    answer.retires = true;
+    return answer;
+  }
 }
 
 }  // namespace heddle::detail

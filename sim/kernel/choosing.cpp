@@ -1,6 +1,7 @@
 #include "kernel/choosing.hpp"
 
 #include "kernel/failure.hpp"
+#include "kernel/no_verdict.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -27,9 +28,13 @@ std::uint64_t ask_strategy(Execution& run, ChoiceKind kind, std::uint64_t bound)
 // Choices take no steps, so a loop of nothing else needs a limit of its own.
 void limit_choices(Execution& run) {
   constexpr std::uint64_t choices_per_step = 16;
-  if (run.choices.kept().size() / choices_per_step >
-      std::max(run.rules.max_steps, Rules{}.max_steps))
-    fail(run, "step_limit", run.task().name + " makes choices without end");
+  const Rules& rules = run.rules;
+  const std::uint64_t steps = rules.step_limit_fails ? rules.max_steps : run.steps();
+  if (run.choices.kept().size() / choices_per_step <= std::max(steps, Rules{}.max_steps)) return;
+  const std::string message = run.task().name + " makes choices without end";
+  if (!rules.step_limit_fails)
+    stop_without_verdict(run, message + "; if that is meant, raise --max-steps");
+  fail(run, "step_limit", message);
 }
 
 }  // namespace

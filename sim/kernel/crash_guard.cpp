@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
@@ -32,6 +34,18 @@ std::atomic<std::terminate_handler> earlier_terminate_handler{nullptr};
 
 bool dies_if_heap_is_damaged = false;
 
+void die_by(int signal) {
+  std::signal(signal, SIG_DFL);
+  raise(signal);
+}
+
+/// A timer interrupts an allocation that is merely held up once, and one that is stuck every time.
+void on_allocation_interrupted(int signal) {
+  constexpr int most_interruptions = 5;
+  static constinit std::atomic<int> interruptions{0};
+  if (++interruptions == most_interruptions) die_by(signal);
+}
+
 /// Kills the process by `signal` if the allocator crashes, or has been left locked by the crash
 /// that is being handled. From now on, so does any further crash.
 void require_working_heap(int signal) {
@@ -42,15 +56,20 @@ void require_working_heap(int signal) {
   event.sigev_signo = signal;
   timer_t timer{};
   if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) return;
-  const itimerspec soon{{}, {0, 20'000'000}};
-  timer_settime(timer, 0, &soon, nullptr);
+  std::signal(signal, on_allocation_interrupted);
+  const itimerspec often{{0, 4'000'000}, {0, 4'000'000}};
+  timer_settime(timer, 0, &often, nullptr);
   // Too large for the caches that the allocator uses without its lock.
   void* volatile block = ::operator new(4096);
   ::operator delete(block);
   timer_delete(timer);
+  std::signal(signal, SIG_DFL);
 }
 
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
+  // The parent makes the run again, and so finds out that the program was not to blame.
+  if (dies_if_heap_is_damaged && info->si_code == SI_USER && info->si_pid != syscall(SYS_getpid))
+    return die_by(signal);
   if (Execution* run = current_run; run != nullptr && run->in_task()) {
     if (dies_if_heap_is_damaged) require_working_heap(signal);
     const Stack stack = run->task().fiber.stack;

@@ -132,14 +132,42 @@ bool is_in_lock_cycle(const TaskState& waiter) {
   return blame(run, "deadlock", "no task can go on", run.tasks.unfinished());
 }
 
-Diagnosis diagnose_step_limit(const Execution& run) {
-  std::vector<TaskState*> tasks = run.tasks.unfinished();
-  // Follow the joins to the task that the body is waiting for in the end.
+const TaskState& awaited_task(const Execution& run) {
   const TaskState* awaited = &run.tasks[0];
   for (TaskId hops = 0; hops < run.tasks.size() && blocked_without_deadline(awaited) &&
                         awaited->pending.op == Op::join;
        ++hops)
     awaited = awaited->pending.gate->holder;
+  return *awaited;
+}
+
+Diagnosis diagnose_stuck(const Execution& run, bool behind_timers) {
+  std::vector<TaskState*> tasks = run.tasks.unfinished();
+  if (behind_timers) {
+    const TaskState* awaited = &awaited_task(run);
+    std::ranges::stable_partition(tasks, [&](const TaskState* task) { return task == awaited; });
+    return blame(run, "deadlock",
+                 awaited->name + " waits for ever, while timers keep other tasks going", tasks);
+  }
+  std::ranges::stable_partition(tasks, std::not_fn(blocked_without_deadline));
+  return blame(run, "step_limit", "the run cannot end: tasks spin while nothing changes", tasks);
+}
+
+std::string describe_long_run(const Execution& run) {
+  constexpr std::size_t most_named = 5;
+  std::string text = fmt::format(
+      "a run did not end within {} steps, and heddle cannot tell whether it would; if it is meant "
+      "to be this long, raise --max-steps. A limit given with that flag fails the run.",
+      run.rules.max_steps);
+  const std::vector<TaskState*> tasks = run.tasks.unfinished();
+  for (const TaskState* task : std::span(tasks).first(std::min(tasks.size(), most_named)))
+    text += fmt::format("\n{} {}", task->name, describe_activity(*task, run.tasks));
+  return text;
+}
+
+Diagnosis diagnose_step_limit(const Execution& run) {
+  std::vector<TaskState*> tasks = run.tasks.unfinished();
+  const TaskState* awaited = &awaited_task(run);
   const std::uint64_t waited = steps_since_last_choice(run, *awaited);
 
   // Under a small limit, a long wait is too easily mistaken for an endless one.

@@ -28,6 +28,13 @@ bool is_in_lock_cycle(const TaskState& waiter);
 Diagnosis diagnose_lock_cycle(const Execution& run, const TaskState& waiter);
 Diagnosis diagnose_deadlock(const Execution& run);
 Diagnosis diagnose_step_limit(const Execution& run);
+/// The task that the body is waiting for in the end, through joins.
+const TaskState& awaited_task(const Execution& run);
+/// For a run that is known to go round in circles. With `behind_timers`, the awaited task never
+/// runs again, and only timers keep the others going.
+Diagnosis diagnose_stuck(const Execution& run, bool behind_timers);
+/// For a run that has reached a step limit which is no failure.
+std::string describe_long_run(const Execution& run);
 Diagnosis diagnose_endless_events(const Execution& run);
 Diagnosis diagnose_destroyed_in_use(const Execution& run, const Object& object);
 /// For a body that has returned. Nothing if every unfinished task is detached.

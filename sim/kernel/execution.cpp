@@ -9,6 +9,7 @@
 #include "kernel/cancellation.hpp"
 #include "kernel/diagnosis.hpp"
 #include "kernel/failure.hpp"
+#include "kernel/no_verdict.hpp"
 #include "kernel/spawning.hpp"
 #include "kernel/teardown.hpp"
 
@@ -62,6 +63,8 @@ void Execution::throw_outside_run(const char* user) {
   }
   current_run = nullptr;
   outcome.steps = steps();
+  // The last choices alone are of no use, and a fork would have to send them.
+  if (choices.forgotten().count != 0) choices.forget();
   outcome.forgotten = choices.forgotten();
   if (engine.threads) engine.threads->end_run();
 }
@@ -230,10 +233,16 @@ Wake Execution::begin_step(TaskState& task) {
 [[gnu::noinline]] bool Execution::pass_checkpoint() {
   constexpr std::uint64_t steps_remembered = 2'000'000;
   if (steps() == rules.max_steps) {
-    record_failure(*this, diagnose_step_limit(*this));
+    rules.step_limit_fails ? record_failure(*this, diagnose_step_limit(*this))
+                           : record_no_verdict(*this, describe_long_run(*this));
     return false;
   }
-  if (steps() == steering_.fallback_after) scheduler.replace_strategy(*steering_.fallback);
+  if (!rules.step_limit_fails && engine.threads) {
+    engine.threads->fail_if_stuck();
+    if (ended()) return false;
+  }
+  if (steps() == steering_.fallback_after && &scheduler.strategy() == &steering_.strategy)
+    scheduler.replace_strategy(*steering_.fallback);
   if (steering_.may_forget_choices && steps() % steps_remembered == 0) choices.forget();
   observers.checkpoint();
   set_next_checkpoint();

@@ -1,21 +1,22 @@
 #include "plain/watchdog.hpp"
 
 #include <fmt/format.h>
-#include <sys/syscall.h>
-#include <ucontext.h>
-#include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 
-#include "kernel/failure.hpp"
-#include "plain/real.hpp"
+#include "base/duration_text.hpp"
+#include "kernel/no_verdict.hpp"
+#include "plain/endless_loop.hpp"
+#include "plain/raw_system_call.hpp"
 #include "plain/thread.hpp"
 
 namespace heddle::detail::plain {
 namespace {
 
 constexpr long tick = 100'000'000;
-constexpr Nanos longest_stretch = 2'000'000'000;
+/// For when there is something to do that needs a tick to land in the program's own code.
+constexpr long quick_tick = 1'000'000;
 constexpr int longest_block = 5;
 
 int tick_signal() { return SIGRTMAX - 3; }
@@ -42,9 +43,22 @@ std::string system_call_name(long long number) {
   return fmt::format("system call {}", number);
 }
 
+Nanos processor_time_of_thread() {
+  timespec used{};
+  raw_system_call(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
+  return used.tv_sec * 1'000'000'000 + used.tv_nsec;
+}
+
+/// An interrupted system call is about to be made again, with its number back in place.
+bool has_interrupted_a_call(const ucontext_t& context) {
+  const greg_t* registers = context.uc_mcontext.gregs;
+  return registers[REG_RCX] == registers[REG_RIP] + 2 &&
+         std::memcmp(reinterpret_cast<const void*>(registers[REG_RIP]), "\x0f\x05", 2) == 0;
+}
+
 }  // namespace
 
-Watchdog::Watchdog() : read_clock_(HEDDLE_REAL(clock_gettime)) {
+Watchdog::Watchdog(HangLimit limit) : limit_(limit) {
   struct sigaction action {};
   action.sa_sigaction = on_tick;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
@@ -56,46 +70,75 @@ void Watchdog::start() {
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = tick_signal();
   event.sigev_value.sival_ptr = this;
-  event._sigev_un._tid = HEDDLE_REAL(gettid)();
-  running_ = timer_create(CLOCK_MONOTONIC, &event, &timer_) == 0;
-  const itimerspec every{{0, tick}, {0, tick}};
-  if (running_) timer_settime(timer_, 0, &every, nullptr);
+  event._sigev_un._tid = static_cast<pid_t>(raw_system_call(SYS_gettid));
+  timer_ = -1;
+  if (raw_system_call(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer_) != 0) return;
+  latest_timer_ = timer_;
+  tick_next_after(tick);
 }
 
 Watchdog::~Watchdog() {
-  if (running_) timer_delete(timer_);
+  if (timer_ >= 0) raw_system_call(SYS_timer_delete, timer_);
+}
+
+void Watchdog::tick_next_after(long nanoseconds) const {
+  const itimerspec every{{0, tick}, {0, nanoseconds}};
+  raw_system_call(SYS_timer_settime, timer_, 0, &every);
 }
 
 void Watchdog::on_tick(int /*signal*/, siginfo_t* info, void* context) {
   if (this_thread == nullptr || info->si_code != SI_TIMER) return;
-  static_cast<Watchdog*>(info->si_value.sival_ptr)
-      ->inspect(*static_cast<const ucontext_t*>(context));
-}
-
-void Watchdog::inspect(const ucontext_t& context) {
+  auto& watchdog = *static_cast<Watchdog*>(info->si_value.sival_ptr);
+  if (watchdog.inspecting_.exchange(true)) return;
   Thread& self = *this_thread;
   const bool was_in_runtime = std::exchange(self.in_runtime, true);
-  timespec used{};
-  read_clock_(CLOCK_THREAD_CPUTIME_ID, &used);
-  const Nanos now = used.tv_sec * 1'000'000'000 + used.tv_nsec;
-  if (std::exchange(run_, self.run.id()) != self.run.id() || step_ != self.run.steps()) {
-    step_ = self.run.steps();
-    since_ = now;
-    ticks_blocked_ = 0;
-  }
-  // An interrupted system call is about to be made again, with its number back in place.
-  const greg_t* registers = context.uc_mcontext.gregs;
-  const bool blocked =
-      std::memcmp(reinterpret_cast<const void*>(registers[REG_RIP]), "\x0f\x05", 2) == 0;
-  ticks_blocked_ = blocked && !was_in_runtime ? ticks_blocked_ + 1 : 0;
-  if (ticks_blocked_ == longest_block)
-    give_up(self, system_call_name(registers[REG_RAX]) + " and blocked there");
-  if (now - since_ > longest_stretch && !was_in_runtime) {
-    crash(self.run, "hang",
-          fmt::format("{} ran for {} s without reaching a scheduling point", self.task.name,
-                      longest_stretch / 1'000'000'000));
-  }
+  watchdog.inspect(self, *static_cast<ucontext_t*>(context), !was_in_runtime && !writing_to_parent);
   self.in_runtime = was_in_runtime;
+  watchdog.inspecting_ = false;
+}
+
+void Watchdog::inspect(Thread& self, ucontext_t& context, bool in_program) {
+  const Nanos now = processor_time_of_thread();
+  if (stretch_.run != self.run.id() || stretch_.step != self.run.steps())
+    stretch_ = {self.run.id(), self.run.steps(), now, now, tick / 2};
+
+  // A tick can find any call in progress, but only a blocked one leaves the processor idle.
+  constexpr Nanos cost_of_a_tick = 2'000'000;
+  const bool was_idle = now - std::exchange(stretch_.last_tick, now) < cost_of_a_tick;
+  const bool in_call = has_interrupted_a_call(context);
+  stretch_.ticks_blocked = in_program && in_call && was_idle ? stretch_.ticks_blocked + 1 : 0;
+  if (stretch_.ticks_blocked == longest_block) {
+    inspecting_ = false;
+    give_up(self, system_call_name(context.uc_mcontext.gregs[REG_RAX]) + " and blocked there");
+  }
+
+  const Nanos length = now - stretch_.began;
+  if (length < std::min(stretch_.next_probe, limit_.after)) return;
+  if (!in_program) {
+    if (!in_call) tick_next_after(quick_tick);
+    return;
+  }
+  // An instruction takes some microseconds to follow, so this costs a few percent.
+  constexpr Nanos time_for_an_instruction = 200'000;
+  const auto instructions =
+      static_cast<std::size_t>(std::clamp<Nanos>(length / time_for_an_instruction, 512, 65'536));
+  const std::optional<bool> is_endless = is_in_endless_loop(self, context, instructions);
+  if (!is_endless) return;
+  stretch_.next_probe = length + length / 2;
+  if (*is_endless || length >= limit_.after) end_stretch(self, *is_endless);
+}
+
+void Watchdog::end_stretch(Thread& self, bool is_endless) {
+  inspecting_ = false;
+  if (is_endless) {
+    crash(self.run, "hang",
+          self.task.name + " is in an endless loop, and never reaches a scheduling point");
+  }
+  std::string message = fmt::format(
+      "{} ran for {} without reaching a scheduling point; if that is meant, raise --hang-after",
+      self.task.name, duration_text(limit_.after));
+  if (limit_.fails) crash(self.run, "hang", std::move(message));
+  stop_without_verdict(self.run, std::move(message));
 }
 
 }  // namespace heddle::detail::plain

@@ -12,12 +12,22 @@
 #include <system_error>
 #include <utility>
 
+#include "kernel/no_verdict.hpp"
+
 namespace heddle::detail {
 namespace {
 
 ino_t inode_of(int descriptor) {
   struct stat status {};
   return fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode) ? status.st_ino : 0;
+}
+
+void write_whole(int descriptor, std::string_view rest) {
+  while (!rest.empty()) {
+    const ssize_t written = write(descriptor, rest.data(), rest.size());
+    if (written < 0 && errno != EINTR) return;
+    rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  }
 }
 
 }  // namespace
@@ -42,17 +52,21 @@ void Channel::send(Kind kind, std::string_view bytes) {
   const int programs_error = errno;
   // Either end of a pipe can be opened anew through the other.
   const bool reopens = inode_of(sending_end_) != inode_;
-  const int descriptor =
-      reopens ? open(fmt::format("/proc/{}/fd/{}", getppid(), receiving_end_).c_str(), O_WRONLY)
-              : sending_end_;
-  const Header header{kind, bytes.size()};
-  std::string message(reinterpret_cast<const char*>(&header), sizeof header);
-  message += bytes;
-  for (std::string_view rest = message; !rest.empty();) {
-    const ssize_t written = write(descriptor, rest.data(), rest.size());
-    if (written < 0 && errno != EINTR) break;
-    rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  int descriptor = sending_end_;
+  if (reopens) {
+    std::array<char, 64> path{};
+    fmt::format_to_n(path.data(), path.size() - 1, "/proc/{}/fd/{}", getppid(), receiving_end_);
+    descriptor = open(path.data(), O_WRONLY);
   }
+  // A short message goes in one write, and a long one without being copied.
+  const Header header{kind, bytes.size()};
+  std::array<char, 256> start;
+  std::memcpy(start.data(), &header, sizeof header);
+  const std::size_t copied = bytes.copy(start.data() + sizeof header, start.size() - sizeof header);
+  writing_to_parent = true;
+  write_whole(descriptor, {start.data(), sizeof header + copied});
+  write_whole(descriptor, bytes.substr(copied));
+  writing_to_parent = false;
   // The program must get the same numbers for its descriptors whether or not anything was sent.
   if (reopens) close(descriptor);
   errno = programs_error;

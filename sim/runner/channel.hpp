@@ -14,7 +14,14 @@ namespace heddle::detail {
 /// so no stray write of the run can change what has been sent.
 class Channel {
  public:
-  enum class Kind : std::uint64_t { heartbeat, task, choice, result };
+  enum class Kind : std::uint64_t {
+    heartbeat,  ///< With the count of steps.
+    task,
+    choice,
+    peak_memory,  ///< In MiB. Sent before the result, and only if it is above the limit.
+    no_memory,    ///< An allocation of heddle's own has failed.
+    result,
+  };
   struct Message {
     Kind kind;
     std::string_view bytes;  ///< Valid until the next call of `wait`.
@@ -26,7 +33,8 @@ class Channel {
   Channel& operator=(const Channel&) = delete;
   ~Channel();
 
-  /// For the child. It works even if the program has closed every descriptor.
+  /// For the child. It works even if the program has closed every descriptor, or no memory is
+  /// left.
   void send(Kind kind, std::string_view bytes = {});
 
   /// For the parent, once it has forked.

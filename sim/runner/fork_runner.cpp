@@ -1,6 +1,8 @@
 #include "runner/fork_runner.hpp"
 
+#include <fmt/format.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,10 +10,12 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <cstring>
+#include <heddle/on_exit.hpp>
 #include <system_error>
 
 #include "kernel/failure.hpp"
-#include "runner/channel.hpp"
+#include "kernel/no_verdict.hpp"
 #include "runner/encoding.hpp"
 
 namespace heddle::detail {
@@ -23,6 +27,51 @@ pid_t fork_process([[maybe_unused]] bool whole_program) {
   if (whole_program) return _Fork();
 #endif
   return fork();
+}
+
+/// An upper bound of the memory in which heddle keeps and sends the record of a run.
+std::uint64_t bytes_of_record(std::uint64_t steps, Detail detail) {
+  return std::min(steps, longest_recorded_run) * (detail == Detail::choices ? 128 : 1024);
+}
+
+void send_number(Channel& channel, Channel::Kind kind, std::uint64_t number) {
+  channel.send(kind, {reinterpret_cast<const char*>(&number), sizeof number});
+}
+
+std::uint64_t number_in(std::string_view bytes) {
+  std::uint64_t number = 0;
+  bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
+  return number;
+}
+
+/// The status as `waitpid` would give it. The child is not reaped, so its id stays its own.
+std::optional<int> status_if_ended(pid_t child) {
+  siginfo_t ending{};
+  // It fails if the process has asked for its children to be reaped as they end.
+  if (waitid(P_PID, static_cast<id_t>(child), &ending, WEXITED | WNOHANG | WNOWAIT) != 0) return 0;
+  if (ending.si_pid == 0) return std::nullopt;
+  return ending.si_code == CLD_EXITED ? W_EXITCODE(ending.si_status, 0) : ending.si_status;
+}
+
+Channel* channel_to_parent = nullptr;
+
+[[noreturn]] void exit_child() {
+  syscall(SYS_exit_group, 0);
+  std::abort();
+}
+
+[[noreturn]] void exit_child_without_memory() {
+  channel_to_parent->send(Channel::Kind::no_memory);
+  exit_child();
+}
+
+/// The parent looks only now and then, and must not depend on when.
+void send_peak_memory(Channel& channel, const ProcessLimits& limits) {
+  rusage usage{};
+  syscall(SYS_getrusage, RUSAGE_SELF, &usage);
+  const std::uint64_t mebibytes = static_cast<std::uint64_t>(usage.ru_maxrss) >> 10;
+  if (mebibytes > limits.most_mebibytes)
+    send_number(channel, Channel::Kind::peak_memory, mebibytes);
 }
 
 }  // namespace
@@ -38,7 +87,9 @@ class ForkRunner::Reporter final : public StepObserver {
   }
 
  private:
-  void on_checkpoint() override { channel_.send(Channel::Kind::heartbeat); }
+  void on_checkpoint() override {
+    send_number(channel_, Channel::Kind::heartbeat, current_run->steps());
+  }
   void on_spawn(const TaskState& task) override {
     channel_.send(Channel::Kind::task, encode_task({task.name, task.key}));
   }
@@ -55,6 +106,7 @@ class ForkRunner::Reporter final : public StepObserver {
 ForkRunner::ForkRunner(InProcessRunner& inner, const ForkOptions& options)
     : inner_(inner),
       options_(options),
+      always_sends_choices_(options.expects_hang),
       output_(options.whole_program ? std::make_unique<OutputCapture>() : nullptr) {
   inner_.warm_up();
 }
@@ -71,33 +123,73 @@ RunResult& ForkRunner::run(const Request& request) {
 
 RunResult ForkRunner::make_run(const Request& request) {
   RunResult result;
-  const auto* replayed = std::get_if<ReplayedRun>(&request.choices);
-  if (over_limit_ && replayed != nullptr &&
-      std::ranges::equal(replayed->choices, over_limit_->choices)) {
-    result.outcome = *over_limit_;
+  if (const Outcome* known = recall_slow_failure(request)) {
+    result.outcome = *known;
   } else {
-    // The second attempt also shows that the first was not killed from outside.
-    Attempt last = attempt(request, {.sends_choices = options_.expects_hang});
-    if (!last.result && !(options_.expects_hang && last.death.over_limit)) {
-      // Until it sends its choices, a slow run cannot be told from one that hangs.
-      options_.expects_hang |= last.death.over_limit;
-      last = attempt(request, {.sends_choices = true});
-    }
+    Attempt last = attempt_until_sure(request);
     if (last.result) return std::move(*last.result);
     result.outcome = outcome_of_death(std::move(last));
     if (output_ && request.detail == Detail::report) result.outcome.output = output_->text();
-    if (result.outcome.over_limit) over_limit_ = result.outcome;
+    if (result.outcome.over_limit && result.outcome.failed())
+      last_slow_failure_ = {result.outcome, rules().extra_steps};
   }
   if (request.detail != Detail::choices) add_story(request, result);
   return result;
 }
 
+const Outcome* ForkRunner::recall_slow_failure(const Request& request) {
+  const auto* replayed = std::get_if<ReplayedRun>(&request.choices);
+  const bool is_same = replayed != nullptr && last_slow_failure_ &&
+                       last_slow_failure_->extra_steps == rules().extra_steps &&
+                       std::ranges::equal(replayed->choices, last_slow_failure_->outcome.choices);
+  return is_same ? &last_slow_failure_->outcome : nullptr;
+}
+
+/// Forks until there is a result, or a death whose cause is known.
+ForkRunner::Attempt ForkRunner::attempt_until_sure(const Request& request) {
+  // Sending choices is slow, so the first few kills are simply taken to have come from outside.
+  constexpr int kills_forgiven = 3;
+  constexpr int most_kills = 10;
+  bool sends_choices = always_sends_choices_;
+  std::vector<Choice> before_last_kill;
+  std::uint64_t oom_kills = 0;
+  for (int kills = 0;;) {
+    Attempt last = attempt(request, {.sends_choices = sends_choices});
+    if (last.result) return last;
+    Death& death = *last.death;
+    if (!death.may_be_from_outside()) {
+      if (sends_choices || (death.property == nullptr && !death.silent)) return last;
+      always_sends_choices_ |= death.silent;
+      sends_choices = true;
+      continue;
+    }
+    ++kills;
+    const std::uint64_t earlier_oom_kills = std::exchange(oom_kills, count_oom_kills());
+    if (kills >= kills_forgiven && death.signal == SIGKILL && oom_kills != earlier_oom_kills) {
+      death = {.cause =
+                   "was killed by Linux for lack of memory; give the machine more, or lower "
+                   "--jobs",
+               .over_limit = true};
+      return last;
+    }
+    if (kills > kills_forgiven + 1 && last.choices == before_last_kill) return last;
+    if (kills == most_kills) {
+      death = {.cause = death.cause + " from outside, again and again"};
+      return last;
+    }
+    before_last_kill = std::move(last.choices);
+    sends_choices |= kills >= kills_forgiven;
+  }
+}
+
 Outcome ForkRunner::outcome_of_death(Attempt attempt) const {
-  const Death& death = attempt.death;
+  const Death& death = *attempt.death;
   Outcome outcome;
   outcome.cut_short = true;
+  outcome.over_limit = death.over_limit;
   outcome.ending = Ending::uncontrolled;
   outcome.message = "the process " + death.cause;
+  if (death.property == nullptr) return outcome;
   if (attempt.choices.empty() || !fits_tasks(attempt.choices, attempt.tasks.size())) {
     outcome.message += ", and no run could be blamed";
     return outcome;
@@ -108,7 +200,6 @@ Outcome ForkRunner::outcome_of_death(Attempt attempt) const {
     outcome.ending = Ending::failed;
     outcome.property = death.property;
   }
-  outcome.over_limit = death.over_limit;
   outcome.steps = count_steps(attempt.choices);
   outcome.choices = std::move(attempt.choices);
   outcome.tasks = std::move(attempt.tasks);
@@ -144,66 +235,102 @@ ForkRunner::Attempt ForkRunner::attempt(const Request& request, Duties duties) {
   // Or the child would print what is buffered once more.
   std::fflush(nullptr);
   Channel channel;
+  const pid_t parent = getpid();
   const pid_t child = fork_process(options_.whole_program);
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot fork a run");
-  if (child == 0) run_in_child(request, duties, channel);
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) exit_child();
+    run_in_child(request, duties, channel);
+  }
+  if (child < 0) {
+    Attempt refused;
+    refused.death = {
+        .cause = fmt::format("cannot fork a run ({}); raise ulimit -u, or lower --jobs",
+                             std::strerror(errno)),
+        .over_limit = true};
+    return refused;
+  }
   channel.close_sending_end();
   // Taking a process apart is slow, so that goes on while the next one runs.
   if (const pid_t earlier = std::exchange(exiting_child_, 0)) reap(earlier);
 
-  Attempt attempt;
-  for (ProcessMonitor monitor(options_.limits); !attempt.result;) {
-    if (channel.wait(ProcessMonitor::interval)) {
-      if (take_messages(channel, attempt)) monitor.note_progress();
-      if (attempt.result) break;
-    } else if (int status = 0; waitpid(child, &status, WNOHANG) != 0) {
-      while (channel.wait({})) take_messages(channel, attempt);
-      attempt.death = attempt.result_is_damaged ? Death{"crash", "corrupted its own memory"}
-                                                : Death::from_status(status);
-      if (!attempt.result) return attempt;
-      continue;
-    }
-    if (std::optional<Death> death = monitor.check(child)) {
-      kill(child, SIGKILL);
-      reap(child);
-      attempt.death = std::move(*death);
-      return attempt;
-    }
-  }
-  if (attempt.death.cause.empty()) exiting_child_ = child;
-  if (keeps_output) attempt.result->outcome.output = output_->text();
+  const OnExit end_child([&] {
+    if (exiting_child_ == child) return;
+    kill(child, SIGKILL);
+    reap(child);
+  });
+  Attempt attempt = follow(child, channel, request.detail);
+  if (attempt.result) exiting_child_ = child;
+  if (attempt.result && keeps_output) attempt.result->outcome.output = output_->text();
   return attempt;
 }
 
-/// False if no message was whole yet.
-bool ForkRunner::take_messages(Channel& channel, Attempt& attempt) {
-  bool any = false;
-  while (const std::optional<Channel::Message> message = channel.receive()) {
-    any = true;
-    if (message->kind == Channel::Kind::result) {
-      attempt.result = decode_result(message->bytes, sites_);
-      attempt.result_is_damaged = !attempt.result;
-    } else if (message->kind == Channel::Kind::choice) {
-      if (const auto choice = decode_choice(message->bytes)) attempt.choices.push_back(*choice);
-    } else if (message->kind == Channel::Kind::task) {
-      if (auto task = decode_task(message->bytes)) attempt.tasks.push_back(std::move(*task));
+/// Waits for a result or a death. The child is left to be reaped.
+ForkRunner::Attempt ForkRunner::follow(pid_t child, Channel& channel, Detail detail) {
+  Attempt attempt;
+  ProcessMonitor monitor(options_.limits);
+  monitor.excuse_inherited_memory();
+  while (!attempt.result && !attempt.death) {
+    const bool has_news = channel.wait(ProcessMonitor::interval);
+    const std::optional<int> status = has_news ? std::nullopt : status_if_ended(child);
+    // It may have sent more just before it ended.
+    while (status && channel.wait({})) {
     }
+    while (const std::optional<Channel::Message> message = channel.receive()) {
+      if (attempt.death) break;
+      take_message(*message, monitor, attempt);
+      monitor.excuse_memory(bytes_of_record(attempt.steps, detail));
+      monitor.note_progress();
+    }
+    if (!attempt.result && !attempt.death)
+      attempt.death = status ? Death::from_status(*status) : monitor.check(child);
   }
-  return any;
+  return attempt;
+}
+
+void ForkRunner::take_message(const Channel::Message& message, const ProcessMonitor& monitor,
+                              Attempt& attempt) {
+  switch (message.kind) {
+    case Channel::Kind::heartbeat:
+      attempt.steps = number_in(message.bytes);
+      break;
+    case Channel::Kind::task:
+      if (auto task = decode_task(message.bytes)) attempt.tasks.push_back(std::move(*task));
+      break;
+    case Channel::Kind::choice:
+      if (const auto choice = decode_choice(message.bytes)) attempt.choices.push_back(*choice);
+      break;
+    case Channel::Kind::peak_memory:
+      attempt.death = monitor.check_memory(number_in(message.bytes));
+      break;
+    case Channel::Kind::no_memory:
+      attempt.death = {.cause = fmt::format("could not go on: {}", lack_of_memory),
+                       .over_limit = true};
+      break;
+    case Channel::Kind::result:
+      attempt.result = decode_result(message.bytes, sites_);
+      if (!attempt.result) attempt.death = {"crash", "corrupted its own memory"};
+      break;
+  }
 }
 
 void ForkRunner::run_in_child(const Request& request, Duties duties, Channel& channel) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  channel_to_parent = &channel;
+  exit_for_lack_of_memory = exit_child_without_memory;
   CrashGuard::die_if_heap_is_damaged();
   if (output_) output_->redirect(request.detail == Detail::report);
   if (ThreadRuntime* threads = inner_.threads()) threads->after_fork();
   Reporter reporter(channel, duties);
-  const RunResult& result = inner_.run(request, [&](Execution& run) { reporter.observe(run); });
-  // The program's thread may have died holding the stream's lock.
-  fflush_unlocked(stdout);
-  channel.send(Channel::Kind::result, encode_result(result));
-  syscall(SYS_exit_group, 0);
-  std::abort();
+  try {
+    const RunResult& result = inner_.run(request, [&](Execution& run) { reporter.observe(run); });
+    // The program's thread may have died holding the stream's lock.
+    fflush_unlocked(stdout);
+    if (duties.stops_after == 0) send_peak_memory(channel, options_.limits);
+    channel.send(Channel::Kind::result, encode_result(result));
+  } catch (const std::bad_alloc&) {
+    exit_child_without_memory();
+  }
+  exit_child();
 }
 
 }  // namespace heddle::detail

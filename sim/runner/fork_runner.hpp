@@ -6,13 +6,12 @@
 #include <optional>
 #include <set>
 
+#include "runner/channel.hpp"
 #include "runner/in_process_runner.hpp"
 #include "runner/output_capture.hpp"
 #include "runner/process_monitor.hpp"
 
 namespace heddle::detail {
-
-class Channel;
 
 struct ForkOptions {
   ProcessLimits limits{};
@@ -28,6 +27,7 @@ struct ForkOptions {
 ///
 /// A run that ends without a result is made again, now sending each choice as it is made. If it
 /// dies again, those choices are its outcome, so it shrinks and replays like any other failure.
+/// A kill that may have come from outside must happen twice at the same choice to count.
 class ForkRunner final : public Runner {
  public:
   /// `inner` makes the run in the forked process.
@@ -36,7 +36,6 @@ class ForkRunner final : public Runner {
   ForkRunner& operator=(const ForkRunner&) = delete;
   ~ForkRunner() override;
 
-  /// Throws `std::system_error` if no process can be started.
   RunResult& run(const Request& request) override;
   Rules& rules() override { return inner_.rules(); }
 
@@ -50,28 +49,39 @@ class ForkRunner final : public Runner {
   /// What came of one fork: a result, or else a death and the choices that were sent before it.
   struct Attempt {
     std::optional<RunResult> result;
-    bool result_is_damaged = false;
-    Death death;
+    std::optional<Death> death;
     std::vector<Choice> choices;
     std::vector<TaskLabel> tasks;
+    std::uint64_t steps = 0;  ///< As of the last heartbeat.
+  };
+  /// A run that broke a limit. To replay it, there is no need to wait for that again.
+  struct SlowFailure {
+    Outcome outcome;
+    ExtraSteps extra_steps;  ///< The part of the rules that a search changes.
   };
   class Reporter;
 
-  Attempt attempt(const Request& request, Duties duties);
-  [[noreturn]] void run_in_child(const Request& request, Duties duties, Channel& channel);
-  bool take_messages(Channel& channel, Attempt& attempt);
   RunResult make_run(const Request& request);
+  [[nodiscard]] const Outcome* recall_slow_failure(const Request& request);
+  Attempt attempt_until_sure(const Request& request);
+  Attempt attempt(const Request& request, Duties duties);
+  Attempt follow(pid_t child, Channel& channel, Detail detail);
+  void take_message(const Channel::Message& message, const ProcessMonitor& monitor,
+                    Attempt& attempt);
+  [[noreturn]] void run_in_child(const Request& request, Duties duties, Channel& channel);
   [[nodiscard]] Outcome outcome_of_death(Attempt attempt) const;
   void add_story(const Request& request, RunResult& result);
 
   InProcessRunner& inner_;
-  ForkOptions options_;
+  const ForkOptions options_;
+  /// Until it sends its choices, a slow run cannot be told from one that hangs. So once one run has
+  /// been silent for too long, all send them.
+  bool always_sends_choices_;
   std::unique_ptr<OutputCapture> output_;
   RunResult result_;
   std::set<Site> sites_;  ///< What `result_` and copies of earlier failures point to.
   pid_t exiting_child_ = 0;
-  /// The last run that broke a limit. To replay it, there is no need to wait for that again.
-  std::optional<Outcome> over_limit_;
+  std::optional<SlowFailure> last_slow_failure_;
 };
 
 }  // namespace heddle::detail

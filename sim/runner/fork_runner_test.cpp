@@ -83,6 +83,31 @@ TEST_CASE("a run that ends its process costs no other run") {
   CHECK(count_failures(dies_on_lost_update([] { syscall(SYS_exit_group, 3); }), true) == expected);
 }
 
+TEST_CASE("a limit that is only a default gives no verdict, and names its flag") {
+  const auto reason = [](const detail::Body& body, const detail::Rules& rules,
+                         const detail::ProcessLimits& limits) {
+    detail::InProcessRunner inner(body, rules);
+    detail::ForkRunner runner(inner, {limits});
+    const detail::SearchResult result = detail::search(runner, {"auto", 1, 10});
+    CHECK(!result.failure);
+    return result.inconclusive;
+  };
+  const auto count = [] {
+    for (Atomic<int> total{0};;) ++total;
+  };
+  CHECK_THAT(reason(count, {.max_steps = 5000, .step_limit_fails = false}, {}),
+             says("raise --max-steps"));
+  const auto eat = [] {
+    for (std::vector<std::string> kept;;) kept.emplace_back(1 << 20, 'x');
+  };
+  CHECK_THAT(reason(eat, {}, {.most_mebibytes = 64}), says("raise --max-memory"));
+  const auto compute = [] {
+    for (volatile unsigned total = 0;;) total = total + 1;
+  };
+  CHECK_THAT(reason(compute, {}, {.hang_after = 1ms, .plain_threads = true}),
+             says("raise --hang-after"));
+}
+
 TEST_CASE("a damaged result is refused") {
   detail::InProcessRunner runner(
       [] {

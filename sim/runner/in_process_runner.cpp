@@ -1,6 +1,7 @@
 #include "runner/in_process_runner.hpp"
 
 #include "faults/injector.hpp"
+#include "kernel/no_verdict.hpp"
 #include "strategies/guided.hpp"
 
 namespace heddle::detail {
@@ -86,6 +87,9 @@ void InProcessRunner::execute(const Steering& steering, const Options& options) 
   }
   if (options.setup) options.setup(run);
   run.run(body_);
+  Outcome& outcome = result_->outcome;
+  if (outcome.ending == Ending::uncontrolled && outcome.message.empty()) [[unlikely]]
+    outcome.message = lack_of_memory;
 }
 
 }  // namespace heddle::detail

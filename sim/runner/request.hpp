@@ -15,6 +15,10 @@
 
 namespace heddle::detail {
 
+/// The choices and the journal of a longer run would take gigabytes. If it fails, it is reported
+/// without a trace.
+inline constexpr std::uint64_t longest_recorded_run = 4'000'000;
+
 enum class SamplerKind : std::uint8_t { random, pilot, pct, pos, surw, hold_back };
 
 /// A run whose choices all follow from a seed.

@@ -25,6 +25,7 @@ std::string repeat(Runner& runner, const Outcome& first, std::vector<JournalEntr
     // Notes are the user's, and may well hold an address.
     std::erase_if(*steps, [](const JournalEntry& entry) { return !entry.is_step; });
   }
+  if (again.ending == Ending::uncontrolled && again.over_limit) return again.message;
   if (divergence) {
     return not_deterministic(
         divergence->step,
@@ -50,6 +51,8 @@ std::string not_deterministic(std::uint64_t step, const std::string& difference)
 }
 
 std::string find_nondeterminism(Runner& runner, const Outcome& first) {
+  // It cannot be replayed, so the portfolio has made it twice.
+  if (first.forgotten.count != 0) return "";
   if (first.steps > longest_journal) return repeat(runner, first, nullptr);
   // Choices say nothing of the values that steps read and write, or of how long they sleep.
   std::vector<JournalEntry> one;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "search/determinism.hpp"
+
 namespace heddle::detail {
 namespace {
 
@@ -15,6 +17,24 @@ std::span<const SamplerKind> rotation_for(std::string_view strategy) {
                            : strategy == "surw" ? surw
                                                 : random;
   return {std::ranges::find(all, only), 1};
+}
+
+/// Makes a failed run that forgot its choices again: to get them, or if they are too many, to see
+/// that it goes the same way.
+RunResult& repeat_long_failure(Runner& runner, Request request, const Outcome& first) {
+  const std::uint64_t steps = first.steps;
+  const std::uint64_t digest = first.digest();
+  const std::string property = first.property;
+  std::get<SampledRun>(request.choices).may_forget_choices = steps > longest_recorded_run;
+  RunResult& result = runner.run(request);
+  Outcome& again = result.outcome;
+  if (again.ending != Ending::uncontrolled &&
+      (again.digest() != digest || again.property != property)) {
+    again.ending = Ending::uncontrolled;
+    again.message = not_deterministic(std::min(steps, again.steps),
+                                      "one run failed " + property + ", but the next did not");
+  }
+  return result;
 }
 
 }  // namespace
@@ -47,10 +67,8 @@ const Outcome& Portfolio::run(Runner& runner, std::uint64_t index, const Plan* p
   SampledRun& sampled = std::get<SampledRun>(request.choices);
   describe_run(index, pinned, sampled);
   RunResult* result = &runner.run(request);
-  if (result->outcome.failed() && result->outcome.forgotten.count != 0) {
-    sampled.may_forget_choices = false;
-    result = &runner.run(request);
-  }
+  if (result->outcome.failed() && result->outcome.forgotten.count != 0)
+    result = &repeat_long_failure(runner, request, result->outcome);
   if (sampled.sampler == SamplerKind::pilot) profile_ = std::move(result->profile);
   last_steps_ = result->outcome.steps;
   return result->outcome;

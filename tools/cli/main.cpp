@@ -184,9 +184,10 @@ class CommandLine {
 
   void add_patience(CLI::App& command) {
     add_value(command, "--hang-after", "DURATION", arguments_.hang_after,
-              "Real time without a step after which a run has hung (default: 5s)");
+              "Time without a step after which a run has hung (default: 5s; plain threads get 1m, "
+              "and then no verdict)");
     add_value(command, "--max-memory", "MIB", arguments_.max_memory,
-              "Memory at which a run is stopped (default: 2048)");
+              "Memory at which a run fails (default: no verdict at 2048)");
   }
 
   void add_reports(CLI::App& command) {
@@ -203,7 +204,9 @@ class CommandLine {
     flag("--runs", "N", flags.runs, "Runs to try (default: 1000)");
     flag("--strategy", "NAME", flags.strategy,
          "auto (the default), random, pct, pos, surw or exhaustive");
-    flag("--max-steps", "N", flags.max_steps, "Steps allowed in one run (default: 1000000)");
+    flag("--max-steps", "N", flags.max_steps,
+         "Steps allowed in one run (default: 1000000; a plain program gets 100000000, and then no "
+         "verdict)");
     flag("--max-stall", "DURATION", flags.max_stall,
          "How long a task may be held up (default: 100ms for a plain program, else 0)");
     flag("--cpus", "N", flags.cpus, "Processors that a plain program is told of (default: 4)");

@@ -34,7 +34,27 @@ ProcessLimits limits_of(const Arguments& arguments) {
     throw InputError("--hang-after must be 200ms or more");
   if (arguments.max_memory)
     limits.most_mebibytes = parse_count(*arguments.max_memory, "--max-memory, in MiB,", 64);
+  limits.time_is_default = !arguments.hang_after;
+  limits.memory_is_default = !arguments.max_memory;
   return limits;
+}
+
+ProcessLimits limits_of(Arguments arguments, const Trace& trace) {
+  // The message is the one place where a trace, of any release, has the limit that it broke.
+  const auto limit_between = [&](std::string_view before, std::string_view after) {
+    std::optional<std::string> limit;
+    const std::size_t end = trace.message.rfind(after);
+    const std::size_t begin = trace.message.rfind(before, end);
+    if (end == std::string::npos || begin == std::string::npos) return limit;
+    limit = trace.message.substr(begin + before.size(), end - begin - before.size());
+    std::erase(*limit, ' ');
+    return limit;
+  };
+  if (!arguments.hang_after && trace.property == "hang")
+    arguments.hang_after = limit_between(" for ", " without reaching a scheduling point");
+  if (!arguments.max_memory && trace.property == "crash")
+    arguments.max_memory = limit_between("ran out of memory, at ", " MiB; if it needs more");
+  return limits_of(arguments);
 }
 
 bool could_hold(const std::string& program, const char* mark) {

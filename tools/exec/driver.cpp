@@ -8,12 +8,14 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <system_error>
 
 #include "check/investigate.hpp"
 #include "check/settings.hpp"
 #include "check/thread_mode.hpp"
 #include "exec/protocol.hpp"
 #include "kernel/failure.hpp"
+#include "kernel/no_verdict.hpp"
 #include "plain/real.hpp"
 #include "plain/thread_locals.hpp"
 #include "supervision/debugger.hpp"
@@ -71,21 +73,34 @@ void prepare_standard_streams() {
   std::setvbuf(stdout, buffer.data(), _IOLBF, buffer.size());
 }
 
+std::string name_of_command(int count, char** words) {
+  std::string name = std::filesystem::path(words[0]).filename();
+  for (int index = 1; index < count; ++index) (name += ' ') += words[index];
+  return name;
+}
+
+/// Only a limit that the user has given is a failure to reach.
+Rules rules_of_program(const Options& options) {
+  Rules rules = rules_of(options);
+  rules.step_limit_fails = !environment("HEDDLE_MAX_STEPS").empty();
+  return rules;
+}
+
 Investigation explore(int count, char** words, SupervisorLink* supervisor) {
   Options options{.stack_size = std::uint64_t{8} << 20, .max_stall = usual_stall};
   // A forked run costs as much as a hundred in process.
   options.shrink_runs = 2000;
+  options.max_steps = 100'000'000;
   apply_environment(options);
   const std::string path = environment("HEDDLE_REPLAY");
   const std::optional<Trace> trace =
       path.empty() ? std::nullopt : std::optional(load_trace(path, Reading::without_events));
   const RunMode mode{supervisor, trace ? break_step_for_replay(trace->steps()) : 0, true};
 
-  Origin origin{.kind = "exec", .name = std::filesystem::path(words[0]).filename()};
-  for (int index = 1; index < count; ++index) (origin.name += ' ') += words[index];
+  const Origin origin{.kind = "exec", .name = name_of_command(count, words)};
   SupervisedRunner runner([=]() noexcept { run_program(count, words); },
-                          trace ? trace->rules : rules_of(options), {make_thread_runtime(mode)},
-                          mode);
+                          trace ? trace->rules : rules_of_program(options),
+                          {make_thread_runtime(mode)}, mode);
   for (const int signal :
        {SIGHUP, SIGINT, SIGQUIT, SIGTRAP, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGSYS})
     CrashGuard::catch_also(signal);
@@ -99,13 +114,26 @@ Investigation explore(int count, char** words, SupervisorLink* supervisor) {
   end_process();
 }
 
+/// "" unless `error` says that the system had too little to give.
+std::string describe_shortage(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return lack_of_memory;
+  const auto* refusal = dynamic_cast<const std::system_error*>(&error);
+  if (refusal == nullptr || (refusal->code() != std::errc::not_enough_memory &&
+                             refusal->code() != std::errc::resource_unavailable_try_again))
+    return "";
+  return fmt::format("{}; raise the limits of the machine or of ulimit", error.what());
+}
+
 void take_over(int count, char** words, char** /*variables*/) {
   if (std::getenv(exec_variable) == nullptr) return;
   SupervisorLink* supervisor = SupervisorLink::find();
   try {
     send_report(supervisor, explore(count, words, supervisor));
   } catch (const std::exception& error) {
-    send_error(supervisor, error.what());
+    const std::string shortage = describe_shortage(error);
+    if (shortage.empty() || SweepWorker::is_wanted(supervisor))
+      send_error(supervisor, shortage.empty() ? error.what() : shortage);
+    send_report(supervisor, investigation_given_up(name_of_command(count, words), shortage));
   }
 }
 

@@ -39,6 +39,20 @@ Answer read_answer(const std::string& line) {
   return decode_answer(line);
 }
 
+/// Starts the process, and returns when it is over.
+std::vector<CaseInfo> ask_for_cases(SupervisedProcess& process, const WorkerOptions& workers) {
+  start_worker(process, workers);
+  process.send(encode(Job()));
+  std::vector<CaseInfo> cases;
+  do {
+    pollfd news{process.descriptor(), POLLIN, 0};
+    poll(&news, 1, ProcessMonitor::interval.count());
+    while (const std::optional<std::string> line = process.receive())
+      std::ranges::move(read_answer(*line).cases, std::back_inserter(cases));
+  } while (!process.is_over());
+  return cases;
+}
+
 class Coordinator {
  public:
   Coordinator(SweepState& state, const WorkerOptions& workers, std::filesystem::path out)
@@ -197,16 +211,10 @@ class Coordinator {
 
 std::vector<CaseInfo> list_cases(const WorkerOptions& workers) {
   SupervisedProcess process(workers.limits);
-  start_worker(process, workers);
-  process.send(encode(Job()));
   std::vector<CaseInfo> cases;
   do {
-    pollfd news{process.descriptor(), POLLIN, 0};
-    poll(&news, 1, ProcessMonitor::interval.count());
-    while (const std::optional<std::string> line = process.receive())
-      std::ranges::move(read_answer(*line).cases, std::back_inserter(cases));
-  } while (!process.is_over());
-  process.reap();
+    cases = ask_for_cases(process, workers);
+  } while (process.reap() == SupervisedProcess::Next::retry);
   if (process.death().signal != 0)
     throw InputError("the program " + process.death().cause + " outside any check");
   // A test runner may shuffle them.
