@@ -169,7 +169,10 @@ class JobRunner {
                  count_preemptions(trace->choices),
                  trace_file_name(*trace, cause),
                  serialize(*trace)};
-      if (is_too_long_to_trace(candidate.outcome)) finding.file = finding.content = "";
+      if (is_too_long_to_trace(candidate.outcome)) {
+        finding.steps = candidate.outcome.steps;
+        finding.file = finding.content = "";
+      }
     }
     tally_.findings[cause] = std::move(finding);
   }

@@ -158,7 +158,7 @@ class CycleFinder final : private Strategy, private StepObserver {
     if (run_.steps() % steps_between_jumps == 0) pass_all_deadlines();
   }
 
-  /// For a step that has changed something. What heddle keeps of it is not in the snapshot.
+  /// For a step that has changed something, perhaps in what heddle keeps for the program.
   void account_for(const PendingStep& step) {
     switch (step.op) {
       case Op::release:
@@ -168,18 +168,14 @@ class CycleFinder final : private Strategy, private StepObserver {
       case Op::try_acquire:
         permits_ -= scramble(step.object_id);
         break;
-      case Op::sleep:
-      case Op::stall:
-      case Op::store:
-      case Op::update:
-      case Op::write:
-      case Op::wait:
-      case Op::wake:
-      case Op::notify:
-      case Op::changed:
-        break;
-      default:
+      // These leave a mark that the snapshot does not have.
+      case Op::join:
+      case Op::cancel:
+      case Op::put:
+      case Op::get:
         give_in();
+      default:
+        break;
     }
   }
 

@@ -238,6 +238,18 @@ Cases cases() {
          std::unique_lock lock(guard);
          changed.wait(lock, [] { return ready; });
        }},
+      {"spinning_on_notifications",
+       [] {
+         static std::condition_variable changed;
+         std::thread([] {
+           for (;; std::this_thread::sleep_for(1s)) {
+             const std::lock_guard lock(guard);
+             changed.notify_all();
+           }
+         }).detach();
+         std::unique_lock lock(guard);
+         changed.wait(lock, [] { return ready; });
+       }},
       {"looping_on_nothing",
        [] {
          for (;;) asm volatile("");
