@@ -118,13 +118,13 @@ void Watchdog::inspect(Thread& self, ucontext_t& context, bool in_program) {
     if (!in_call) tick_next_after(quick_tick);
     return;
   }
-  // An instruction takes some microseconds to follow, so this costs a few percent.
-  constexpr Nanos time_for_an_instruction = 200'000;
+  // An instruction takes up to 50 microseconds to follow, so this costs a few percent.
+  constexpr Nanos time_for_an_instruction = 2'000'000;
   const auto instructions =
       static_cast<std::size_t>(std::clamp<Nanos>(length / time_for_an_instruction, 512, 65'536));
   const std::optional<bool> is_endless = is_in_endless_loop(self, context, instructions);
   if (!is_endless) return;
-  stretch_.next_probe = length + length / 2;
+  stretch_.next_probe = 2 * length;
   if (*is_endless || length >= limit_.after) end_stretch(self, *is_endless);
 }
 
