@@ -7,6 +7,7 @@
 #include "check/settings.hpp"
 #include "format/files.hpp"
 #include "format/input_error.hpp"
+#include "kernel/no_verdict.hpp"
 #include "record/contrast.hpp"
 #include "record/record.hpp"
 #include "render/text.hpp"
@@ -30,7 +31,7 @@ void report_failure(Report& report, const Subject& subject, const Trace& trace,
   report.failure = {trace.property,
                     full_message(trace),
                     trace.run,
-                    trace.steps(),
+                    trace.choices.empty() ? trace.found_steps : trace.steps(),
                     count_preemptions(trace.choices),
                     path};
   set_summary(report, failure_heading(title_of(subject.origin)) + render_summary(trace));
@@ -65,11 +66,30 @@ void replay_near(const Subject& subject, const Trace& trace, const std::string& 
   report.failure->trace = path;
 }
 
+Trace summarize(const Subject& subject, const Outcome& found) {
+  Trace trace;
+  trace.origin = subject.origin;
+  trace.found_steps = found.steps;
+  trace.property = found.property;
+  trace.message = found.message;
+  trace.tasks = found.tasks;
+  for (const TaskActivity& task : found.culprits)
+    trace.culprits.push_back({task.task, task.doing, {}, task.waits_for});
+  return trace;
+}
+
 }  // namespace
 
 std::optional<Trace> explain(const Subject& subject, const Outcome& found,
                              std::uint64_t shrink_runs, const SameBug& is_same_bug) {
+  if (is_too_long_to_trace(found)) return summarize(subject, found);
   const bool explorable = !is_slow_to_repeat(found);
+  // To show that a run is stuck costs several times as much as its steps. Nor does any small change
+  // near its end, where a passing run is looked for, set it free.
+  const bool is_stuck = !subject.runner.rules().step_limit_fails &&
+                        found.steps >= first_look_for_stuck_threads &&
+                        (found.property == "step_limit" || found.property == "deadlock");
+  if (is_stuck) shrink_runs /= 5;
   Symbolizer symbolizer;
   for (const Outcome& outcome :
        {shrink(subject.runner, found, explorable ? shrink_runs : 0, is_same_bug), found}) {
@@ -79,8 +99,9 @@ std::optional<Trace> explain(const Subject& subject, const Outcome& found,
     trace.origin = subject.origin;
     trace.found_steps = found.steps;
     if (trace.origin.kind != "scenario") identify_program(trace.origin);
-    if (const auto passing =
-            explorable && shrink_runs != 0 ? nearest_pass(subject.runner, outcome) : std::nullopt)
+    if (const auto passing = explorable && !is_stuck && shrink_runs != 0
+                                 ? nearest_pass(subject.runner, outcome)
+                                 : std::nullopt)
       trace.passing = contrast(trace, record(subject.runner, *passing, {}, symbolizer).trace);
     return std::move(trace);
   }
@@ -144,7 +165,7 @@ Investigation investigate(const Subject& subject, const Options& options) {
 
   std::string path;
   try {
-    if (!options.out.empty()) {
+    if (!options.out.empty() && !is_too_long_to_trace(*found.failure)) {
       path = options.out / trace_file_name(*trace);
       write_file(path, serialize(*trace));
     }

@@ -34,6 +34,9 @@ inline bool is_slow_to_repeat(const Outcome& failure) {
   return failure.property == "hang" || failure.over_limit;
 }
 
+/// Such a run has kept no choices. Its trace says only what failed, and is not saved.
+inline bool is_too_long_to_trace(const Outcome& failure) { return failure.forgotten.count != 0; }
+
 /// The trace of the simplest run that fails like `found`; nothing if that cannot be repeated.
 std::optional<Trace> explain(const Subject& subject, const Outcome& found,
                              std::uint64_t shrink_runs, const SameBug& is_same_bug = {});

@@ -52,8 +52,12 @@ class DebugInfoClassifier final : public FrameClassifier {
 }  // namespace
 
 std::unique_ptr<ThreadRuntime> make_thread_runtime(const RunMode& mode) {
-  return std::make_unique<plain::Runtime>(plain::RuntimeOptions{
-      std::make_unique<DebugInfoClassifier>(), mode.whole_program, mode.break_at == 0});
+  const ProcessLimits limits = mode.limits().for_plain_threads();
+  return std::make_unique<plain::Runtime>(
+      plain::RuntimeOptions{std::make_unique<DebugInfoClassifier>(),
+                            mode.whole_program,
+                            mode.break_at == 0,
+                            {limits.hang_after.count(), limits.hang_fails()}});
 }
 
 bool simulates_threads() { return true; }

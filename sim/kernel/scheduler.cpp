@@ -56,6 +56,10 @@ TaskState* Scheduler::pick() {
 void Scheduler::replace_strategy(Strategy& next) {
   for (std::uint32_t moved = 0; moved < ready_; ++moved)
     next.on_ready(*strategy_->pick_task(all_runnable_));
+  set_strategy(next);
+}
+
+void Scheduler::set_strategy(Strategy& next) {
   strategy_ = &next;
   sampling_rng_ = next.sampling_rng();
   follows_lone_steps_ = next.follows_lone_steps();

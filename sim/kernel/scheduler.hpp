@@ -38,6 +38,8 @@ class Scheduler {
   [[nodiscard]] bool follows_lone_steps() const { return follows_lone_steps_; }
   /// Moves the ready set to another strategy, which makes all further choices.
   void replace_strategy(Strategy& next);
+  /// The same for a strategy that finds the ready tasks by itself.
+  void set_strategy(Strategy& next);
 
   // Gates.
 
@@ -95,6 +97,7 @@ class Scheduler {
 
   /// Says what the current step has done, where that differs from what its `Op` usually does.
   void set_effect(Effect effect) { effect_ = effect; }
+  [[nodiscard]] Effect effect() const { return effect_; }
   /// Accounts for the step that `task` has just finished. True if it is spinning.
   bool finish_step(TaskState& task);
   /// Keeps a spinning task out of the ready set until `release_spinners`.

@@ -1,9 +1,11 @@
 #include "kernel/spawning.hpp"
 
 #include <stdexcept>
+#include <system_error>
 
 #include "kernel/diagnosis.hpp"
 #include "kernel/failure.hpp"
+#include "kernel/no_verdict.hpp"
 #include "kernel/teardown.hpp"
 
 namespace heddle::detail {
@@ -75,6 +77,17 @@ TaskState* pick_successor(Execution& run, TaskState& self) {
   finish_task(run, self);
 }
 
+Stack take_stack(Execution& run) {
+  std::string reason;
+  try {
+    return run.engine.stacks.take();
+  } catch (const std::system_error& error) {
+    if (!run.in_task()) throw;
+    reason = error.what();
+  }
+  stop_without_verdict(run, std::move(reason));
+}
+
 }  // namespace
 
 [[gnu::flatten, gnu::noinline]] TaskState& spawn_task(Execution& run, std::string_view name,
@@ -87,7 +100,7 @@ TaskState* pick_successor(Execution& run, TaskState& self) {
     throw std::length_error("heddle::spawn: the captures would fill the task's stack");
 
   // Moving the closure may take steps, so it comes before the task exists.
-  const Stack stack = run.engine.stacks.take();
+  const Stack stack = take_stack(run);
   void* stored = stack.data() + stack.size() - reserved;
   try {
     closure.move_to(stored, closure.source);

@@ -26,6 +26,9 @@ class ThreadRuntime {
   virtual void on_watch(bool begins) = 0;
   /// The current task has entered or left a generator.
   virtual void on_generator() = 0;
+  /// Called at each checkpoint of a run whose step limit is no failure. It records a failure if
+  /// the run can be shown to go round in circles.
+  virtual void fail_if_stuck() = 0;
   /// More words for what a blocked task waits for; "" if there are none.
   [[nodiscard]] virtual std::string describe_wait(const TaskState& task) const = 0;
 

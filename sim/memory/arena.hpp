@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace heddle::detail {
 
@@ -47,6 +48,8 @@ class Arena {
     if (start >= base_) --live_;
   }
 
+  /// All that may hold a block. It can be read.
+  [[nodiscard]] std::span<const std::byte> used() const { return {memory_, top_}; }
   [[nodiscard]] bool holds(const void* address) const { return offset_of(address) < capacity; }
   [[nodiscard]] std::size_t size_of(const void* block) const {
     return lines_[offset_of(block) / line_size].size;

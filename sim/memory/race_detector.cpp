@@ -21,6 +21,8 @@ bool is_write(Mode mode) { return mode == Mode::write || mode == Mode::atomic_wr
 
 void RaceDetector::access(TaskMemory& self, const volatile void* address, std::size_t size,
                           Mode mode, std::uintptr_t pc) {
+  if (self.divert_access != nullptr) [[unlikely]]
+    return self.divert_access(address, size, is_write(mode));
   if (run_.watches.active()) return;
   auto begin = reinterpret_cast<std::uintptr_t>(address);
   check_not_freed(self, const_cast<const void*>(address), is_write(mode), pc);

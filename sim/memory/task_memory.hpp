@@ -45,6 +45,8 @@ struct TaskMemory {
   /// Lets the compiler's hooks record most accesses by themselves. Null while each must go through
   /// the race detector.
   const Shadow* fast_shadow = nullptr;
+  /// If set, it gets each access in place of the race detector.
+  void (*divert_access)(const volatile void* address, std::size_t size, bool writes) = nullptr;
 
   VectorClock clock;
   VectorClock seen_relaxed;      ///< What relaxed loads have seen, for an acquire fence to take.

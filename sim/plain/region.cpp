@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "base/real_lock.hpp"
+#include "kernel/no_verdict.hpp"
 #include "plain/real.hpp"
 
 namespace heddle::detail::plain {
@@ -21,6 +22,7 @@ static_assert(Arena::region_size + Region::scratch_size + TlsBlocks::region_size
 class RealHeap final : public std::pmr::memory_resource {
   void* do_allocate(std::size_t size, std::size_t alignment) override {
     if (void* block = __libc_memalign(alignment, size)) return block;
+    stop_for_lack_of_memory();
     throw std::bad_alloc();
   }
   void do_deallocate(void* block, std::size_t /*size*/, std::size_t /*alignment*/) override {

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <unwind.h>
 
+#include <system_error>
+
 #include "kernel/failure.hpp"
 #include "memory/modules.hpp"
+#include "plain/stuck_threads.hpp"
 #include "plain/thread_locals.hpp"
 
 namespace heddle::detail::plain {
@@ -70,6 +73,8 @@ TlsBlock& Runtime::take_block() {
   Thread* const spawner = std::exchange(this_thread, nullptr);
   TlsBlock* block = region_.blocks.take();
   this_thread = spawner;
+  if (block == nullptr && spawner == nullptr)
+    throw std::system_error(EAGAIN, std::generic_category(), "heddle cannot start a thread");
   if (block == nullptr)
     give_up(*spawner, "pthread_create, for more threads at once than this system allows");
   block->reset();
@@ -135,6 +140,8 @@ void Runtime::on_watch(bool begins) {
 }
 
 void Runtime::on_generator() { state_->memory.races.update_fast_shadow(*this_thread); }
+
+void Runtime::fail_if_stuck() { look_for_stuck_threads(*this_thread); }
 
 Thread* Runtime::find_thread(pthread_t id) const {
   for (Thread* thread : state_->thread_by_block) {

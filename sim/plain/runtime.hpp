@@ -21,6 +21,7 @@ struct RuntimeOptions {
   bool whole_program = false;
   /// Off under a debugger, which would stop at each of its signals.
   bool watchdog = true;
+  HangLimit hang_limit{};
 };
 
 class Runtime final : public ThreadRuntime {
@@ -57,6 +58,7 @@ class Runtime final : public ThreadRuntime {
   void on_exit() override;
   void on_watch(bool begins) override;
   void on_generator() override;
+  void fail_if_stuck() override;
   [[nodiscard]] std::string describe_wait(const TaskState& task) const override;
   void after_fork() override;
   void learn_from(const Rules& rules, const Outcome& outcome) override;
@@ -66,7 +68,7 @@ class Runtime final : public ThreadRuntime {
 
   RuntimeOptions options_;
   Region& region_;
-  Watchdog watchdog_;
+  Watchdog watchdog_{options_.hang_limit};
   RunState* state_ = nullptr;
   std::uintptr_t std_thread_routine_ = 0;
 };

@@ -35,6 +35,7 @@ struct Thread : TaskMemory {
   MemoryModel& memory;
   TlsBlock& block;
   bool in_runtime_before_watch = false;
+  const void* call = nullptr;  ///< Its latest `Call`, which marks where heddle's frames begin.
   bool joinable = false;
   void* result = nullptr;
   std::pmr::vector<std::pair<Destructor, void*>> destructors;  ///< Of its `thread_local` objects.
@@ -56,6 +57,7 @@ class Call {
       return;
     }
     self_->in_runtime = true;
+    self_->call = this;
     ++self_->task.shields;
   }
   Call(const Call&) = delete;

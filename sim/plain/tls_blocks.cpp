@@ -1,6 +1,7 @@
 #include "plain/tls_blocks.hpp"
 
 #include <link.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -12,6 +13,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "plain/raw_system_call.hpp"
 #include "plain/real.hpp"
 
 namespace heddle::detail::plain {
@@ -19,7 +21,7 @@ namespace {
 
 struct Handshake {
   TlsBlock& block;
-  std::atomic<bool> done{false};
+  std::atomic<std::uint32_t> done{0};
 };
 
 template <class Visit>
@@ -46,8 +48,9 @@ void* keep_block(void* argument) {
         {static_cast<std::byte*>(module.dlpi_tls_data), header.p_memsz},
         {reinterpret_cast<const std::byte*>(module.dlpi_addr + header.p_vaddr), header.p_filesz}};
   });
-  handshake.done = true;
+  handshake.done = 1;
   // From here on its variables are a task's, so it must touch none, not even errno.
+  raw_system_call(SYS_futex, &handshake.done, FUTEX_WAKE_PRIVATE, 1);
   for (long call = SYS_pause;; call = SYS_pause)
     asm volatile("syscall" : "+a"(call) : : "rcx", "r11");
 }
@@ -86,7 +89,7 @@ bool TlsBlocks::grow() {
   const int error = HEDDLE_REAL(pthread_create)(&thread, &attributes, keep_block, &handshake);
   pthread_attr_destroy(&attributes);
   if (error != 0) return false;
-  while (!handshake.done) HEDDLE_REAL(sched_yield)();
+  while (handshake.done == 0) raw_system_call(SYS_futex, &handshake.done, FUTEX_WAIT_PRIVATE, 0);
   next_stack_ += size;
   handshake.block.index = count_;
   blocks_[count_++] = &handshake.block;

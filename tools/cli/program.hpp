@@ -10,6 +10,8 @@
 namespace heddle::detail {
 
 ProcessLimits limits_of(const Arguments& arguments);
+/// For a replay. A limit that the trace's run broke counts as given.
+ProcessLimits limits_of(Arguments arguments, const Trace& trace);
 
 /// False if the file of `program` lacks `mark`. A script may start a program that has it.
 bool could_hold(const std::string& program, const char* mark);

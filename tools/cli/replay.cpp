@@ -26,7 +26,7 @@ Investigation replay_in_program(const Trace& trace, const std::string& path,
   }
   // A debugger follows this process, and not its children.
   if (!environment("HEDDLE_BREAK_AT").empty()) exec_program(command, variables);
-  return supervise([&] { exec_program(command, variables); }, limits_of(arguments),
+  return supervise([&] { exec_program(command, variables); }, limits_of(arguments, trace),
                    fmt::format("{} ran no check called \"{}\"", command[0], trace.origin.name));
 }
 
@@ -65,7 +65,7 @@ int replay_command(const Arguments& arguments) {
             replay_scenario(*scenario, trace, path, arguments.near, arguments.command, supervisor),
             {}};
       };
-      results.investigate([&] { return isolate(work, limits_of(arguments)); });
+      results.investigate([&] { return isolate(work, limits_of(arguments, trace)); });
     });
   }
   return results.finish();

@@ -120,6 +120,8 @@ std::string provenance(const Trace& trace) {
   const std::string found = trace.run == 0
                                 ? fmt::format("seed {}, from a saved failure", trace.seed)
                                 : fmt::format("seed {}, run {}", trace.seed, trace.run);
+  if (trace.choices.empty() && trace.found_steps != 0)
+    return fmt::format("{}; {} steps, too many for a trace", found, trace.found_steps);
   const std::string length =
       trace.found_steps > trace.steps()
           ? fmt::format("shrunk from {} steps to {}", trace.found_steps, trace.steps())
@@ -158,6 +160,7 @@ std::string render_summary(const Trace& trace) {
 }
 
 std::string render_steps(const Trace& trace, bool every_event) {
+  if (trace.choices.empty() && trace.found_steps != 0) return "";
   return table(rows_of(trace, every_event)) + passing_text(trace, every_event) +
          stacks_and_output(trace, every_event);
 }

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "kernel/no_verdict.hpp"
 #include "plain/real.hpp"
 #include "plain/runtime.hpp"
 
@@ -87,8 +88,9 @@ int munmap(void* address, std::size_t size) noexcept {
 // The build points heddle's own `new` and `delete` here, so that they stay out of the arena.
 void* heddle_new(std::size_t size) {
   void* block = __libc_malloc(size);
-  if (block == nullptr) throw std::bad_alloc();
-  return block;
+  if (block != nullptr) return block;
+  stop_for_lack_of_memory();
+  throw std::bad_alloc();
 }
 
 void heddle_delete(void* block) noexcept { deallocate(block, 0); }
