@@ -18,6 +18,9 @@ class SupervisedProcess;
 /// Called with a report while the process that it came from, perhaps a script, is still there.
 using AfterReport = std::function<void(SupervisedProcess&, Investigation&)>;
 
+/// For a search that heddle lacked the means to make.
+Investigation investigation_given_up(const std::string& name, const std::string& reason);
+
 /// Does `work`, which ends with `send_report`, in a new process, and again if a run kills that.
 /// Throws `InputError` if the process sends an error, or ends with no report. `no_report` is the
 /// message for that.

@@ -6,10 +6,12 @@
 #include <unwind.h>
 
 #include <clocale>
+#include <system_error>
 
 #include "kernel/failure.hpp"
 #include "memory/modules.hpp"
 #include "plain/instrumentation.hpp"
+#include "plain/stuck_threads.hpp"
 #include "plain/thread_locals.hpp"
 #include "plain/time_stamp_counter.hpp"
 #include "plain/waits.hpp"
@@ -86,6 +88,8 @@ TlsBlock& Runtime::take_block() {
   Thread* const spawner = std::exchange(this_thread, nullptr);
   TlsBlock* block = region_.blocks.take();
   this_thread = spawner;
+  if (block == nullptr && spawner == nullptr)
+    throw std::system_error(EAGAIN, std::generic_category(), "heddle cannot start a thread");
   if (block == nullptr)
     give_up(*spawner, "pthread_create, for more threads at once than this system allows");
   block->reset();
@@ -179,6 +183,8 @@ void Runtime::on_checkpoint() {
   give_up_on_overdue_cancellation(run, threads());
   this_thread->in_runtime = was_in_runtime;
 }
+
+void Runtime::fail_if_stuck() { look_for_stuck_threads(*this_thread); }
 
 Thread* Runtime::find_thread(pthread_t id) const {
   for (Thread* thread : state_->thread_by_block) {

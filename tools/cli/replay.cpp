@@ -52,6 +52,7 @@ Investigation replay_in_program(const Trace& trace, const std::string& path,
   Variables variables{{"HEDDLE_REPLAY", folder.empty() ? path : from_anywhere(path)},
                       {"HEDDLE_NEAR", arguments.near ? "1" : ""}};
   if (origin.kind == "exec") variables[exec_variable] = command_from_anywhere();
+  if (origin.kind == "exec") variables[cpus_at_start_variable] = std::to_string(trace.rules.cpus);
   if (!folder.empty()) variables["PWD"] = folder;
   const auto start = [&] {
     if (!folder.empty()) std::filesystem::current_path(folder);
@@ -59,7 +60,7 @@ Investigation replay_in_program(const Trace& trace, const std::string& path,
   };
   // A debugger follows this process, and not its children.
   if (!environment("HEDDLE_BREAK_AT").empty()) start();
-  return supervise(start, limits_of(arguments),
+  return supervise(start, limits_of(arguments, trace),
                    fmt::format("{} ran no check called \"{}\"", command[0], origin.name));
 }
 
@@ -98,7 +99,7 @@ int replay_command(const Arguments& arguments) {
             replay_scenario(*scenario, trace, path, arguments.near, arguments.command, supervisor),
             {}};
       };
-      results.investigate([&] { return isolate(work, limits_of(arguments)); });
+      results.investigate([&] { return isolate(work, limits_of(arguments, trace)); });
     });
   }
   return results.finish();
