@@ -175,7 +175,8 @@ void Runtime::on_generator() { state_->memory.races.update_fast_shadow(*this_thr
 
 void Runtime::on_checkpoint() {
   Execution& run = state_->memory.run;
-  if (!run.rules.work_takes_time || this_thread == nullptr) return;
+  if (!run.rules.work_takes_time || this_thread == nullptr || is_looking_for_stuck_threads())
+    return;
   // Time stays exact for steps on heddle's own primitives, which are taken outside the runtime.
   const bool is_plain = runs_whole_program() || (this_thread->in_runtime && !run.task().finished());
   const bool was_in_runtime = std::exchange(this_thread->in_runtime, true);

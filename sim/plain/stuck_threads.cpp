@@ -336,12 +336,14 @@ class CycleFinder final : private Strategy, private StepObserver {
 
 }  // namespace
 
+bool is_looking_for_stuck_threads() { return CycleFinder::active != nullptr; }
+
 void look_for_stuck_threads(Thread& self) {
   constexpr std::uint64_t first_look = first_look_for_stuck_threads;
   constexpr TaskId most_threads = 2000;
   Execution& run = self.run;
   if (run.steps() % first_look != 0 || !std::has_single_bit(run.steps() / first_look) ||
-      CycleFinder::active != nullptr || run.tasks.unfinished_count() > most_threads)
+      is_looking_for_stuck_threads() || run.tasks.unfinished_count() > most_threads)
     return;
   std::optional<ProbeFinding> finding;
   for (const bool is_thorough : {false, true}) {

@@ -13,5 +13,7 @@ namespace heddle::detail::plain {
 /// Call it at each checkpoint. It looks each time the run has become twice as long, and records a
 /// failure if the threads are stuck.
 void look_for_stuck_threads(Thread& self);
+/// Whether this process is the copy in which that look is made. Time there is its own affair.
+bool is_looking_for_stuck_threads();
 
 }  // namespace heddle::detail::plain

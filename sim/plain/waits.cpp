@@ -1,5 +1,7 @@
 #include "plain/waits.hpp"
 
+#include "kernel/no_verdict.hpp"
+
 namespace heddle::detail::plain {
 
 void move_expiry(Thread& thread, Nanos time) {
@@ -23,17 +25,20 @@ void move_expiry(Thread& thread, Nanos time) {
   }
 }
 
+std::string describe_uncancellable(const Thread& thread) {
+  return thread.task.name +
+         " may be cancelled asynchronously, but makes no call in which heddle can "
+         "end it. Add pthread_testcancel to its loop.";
+}
+
 void give_up_on_overdue_cancellation(Execution& run, std::span<Thread* const> threads) {
-  constexpr std::uint32_t most_checkpoints = 20;
+  // Fewer steps than come before the first look for stuck threads.
+  constexpr std::uint32_t most_checkpoints = 10;
   for (Thread* thread : threads) {
     if (thread == nullptr || !thread->cancel.is_due() || !thread->cancel.asynchronous ||
         thread->task.finished() || ++thread->cancel.checkpoints_overdue < most_checkpoints)
       continue;
-    run.outcome.message =
-        thread->task.name +
-        " was cancelled asynchronously, but makes no call in which heddle can end "
-        "it. Add pthread_testcancel to its loop.";
-    return run.end(Ending::uncontrolled);
+    return record_no_verdict(run, describe_uncancellable(*thread));
   }
 }
 

@@ -31,6 +31,9 @@ class Waiting {
 /// Gives the wait that `thread` is in another deadline. One in the past ends it as a timeout.
 void move_expiry(Thread& thread, Nanos time);
 
+/// Why there is no verdict on a thread that loops with asynchronous cancellation on.
+std::string describe_uncancellable(const Thread& thread);
+
 /// Asynchronous cancellation takes effect only in calls. Ends the run without a verdict if a thread
 /// goes on for long without making one.
 void give_up_on_overdue_cancellation(Execution& run, std::span<Thread* const> threads);

@@ -10,6 +10,7 @@
 #include "plain/endless_loop.hpp"
 #include "plain/raw_system_call.hpp"
 #include "plain/thread.hpp"
+#include "plain/waits.hpp"
 
 namespace heddle::detail::plain {
 namespace {
@@ -130,6 +131,8 @@ void Watchdog::inspect(Thread& self, ucontext_t& context, bool in_program) {
 
 void Watchdog::end_stretch(Thread& self, bool is_endless) {
   inspecting_ = false;
+  if (self.cancel.asynchronous && self.cancel.enabled)
+    stop_without_verdict(self.run, describe_uncancellable(self));
   if (is_endless) {
     crash(self.run, "hang",
           self.task.name + " is in an endless loop, and never reaches a scheduling point");
