@@ -3,7 +3,9 @@
 namespace heddle::detail {
 
 HappensBefore::HappensBefore(Execution& run, std::pmr::memory_resource& memory)
-    : published_at_exit(memory),
+    : channels(&memory),
+      slots(memory),
+      published_at_exit(memory),
       exceptions(memory),
       run_(run),
       memory_(memory),
@@ -13,20 +15,29 @@ HappensBefore::HappensBefore(Execution& run, std::pmr::memory_resource& memory)
 }
 
 void HappensBefore::add_task(TaskMemory& task, TaskMemory* parent) {
-  if (parent != nullptr) parent->release(task.clock);
-  task.time = task.clock.tick(task.id);
+  if (parent != nullptr) parent->publish(task.clock);
+  task.slot = slots.take(task.clock);
+  slots.enter(task);
   tasks_.push_back(&task);
 }
 
 void HappensBefore::finish_task(TaskMemory& task) {
+  task.ignoring = {};
+  slots.finish(task.slot, task.time);
   task.used_objects.push_back(task.task.self.id);
   release_used_objects(task);
 }
 
+void HappensBefore::retire_task(TaskMemory& task) {
+  slots.leave(task);
+  task.clock.discard();
+  task.seen_relaxed.discard();
+  task.at_release_fence.discard();
+  task.calls = std::pmr::vector<ActiveCall>(&memory_);
+}
+
 void HappensBefore::acquire_everything(TaskMemory& self) {
-  for (TaskMemory* other : tasks_) {
-    if (other != &self) other->release(self.clock);
-  }
+  if (self.ignoring.synchronisation == 0) slots.publish_all(self);
 }
 
 void HappensBefore::before_step(const TaskState& task, Op /*next*/) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernel/execution.hpp"
+#include "memory/clock_slots.hpp"
 #include "memory/task_memory.hpp"
 
 namespace heddle::detail {
@@ -23,11 +24,18 @@ class HappensBefore final : public StepObserver {
   void add_task(TaskMemory& task, TaskMemory* parent);
   /// Releases all that a task which is about to finish has done to those who join it.
   void finish_task(TaskMemory& task);
+  /// Gives back the clock of a task that has finished, once nobody will acquire that any more.
+  void retire_task(TaskMemory& task);
   [[nodiscard]] TaskMemory& memory_of(const TaskState& task) const { return *tasks_[task.id]; }
 
   /// For synchronisation that happened where it could not be seen.
   void acquire_everything(TaskMemory& self);
 
+  /// A pipe, a socket or a file, by two numbers that tell it from the others.
+  using Channel = std::pair<std::uint64_t, std::uint64_t>;
+  /// What those who have written to each have released.
+  std::pmr::map<Channel, VectorClock> channels;
+  ClockSlots slots;
   /// What prebuilt code may have published, unseen, as threads ended.
   VectorClock published_at_exit;
   /// libstdc++ counts references to an exception unseen, so all who drop one are ordered by this.

@@ -47,7 +47,7 @@ void AtomicOperation::loaded(int order) {
 }
 
 void AtomicOperation::stored(int order) {
-  location_.released.clear();
+  if (self_.ignoring.synchronisation == 0) location_.released.clear();
   record(Mode::atomic_write);
   release(order);
 }
@@ -68,10 +68,12 @@ std::uint64_t AtomicOperation::read_value() const {
 }
 
 void AtomicOperation::acquire(int order) {
+  if (self_.ignoring.synchronisation != 0) return;
   (acquires(order) ? self_.clock : self_.seen_relaxed).join(location_.released);
 }
 
 void AtomicOperation::release(int order) {
+  if (self_.ignoring.synchronisation != 0) return;
   releases(order) ? self_.release(location_.released)
                   : location_.released.join(self_.at_release_fence);
 }

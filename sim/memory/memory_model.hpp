@@ -2,6 +2,7 @@
 
 #include <memory_resource>
 
+#include "memory/annotated_fibers.hpp"
 #include "memory/happens_before.hpp"
 #include "memory/race_detector.hpp"
 
@@ -15,12 +16,14 @@ struct MemoryModel {
       : run(its_run),
         storage(its_storage),
         order(run, storage),
-        races(run, shadow, arena, classifier, storage) {}
+        races(run, order, shadow, arena, classifier, storage),
+        fibers(order, storage) {}
 
   Execution& run;
   std::pmr::memory_resource& storage;
   HappensBefore order;
   RaceDetector races;
+  AnnotatedFibers fibers;
 };
 
 }  // namespace heddle::detail

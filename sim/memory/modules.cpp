@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <string_view>
@@ -15,11 +16,6 @@ namespace {
 
 std::array<std::atomic<const link_map*>, 256> instrumented_libraries;
 
-bool in_executable(std::uintptr_t address) {
-  return address >= reinterpret_cast<std::uintptr_t>(__executable_start) &&
-         address < reinterpret_cast<std::uintptr_t>(__etext);
-}
-
 const link_map* module_of(std::uintptr_t address) {
   dl_find_object found{};
   return _dl_find_object(reinterpret_cast<void*>(address), &found) == 0 ? found.dlfo_link_map
@@ -28,8 +24,15 @@ const link_map* module_of(std::uintptr_t address) {
 
 }  // namespace
 
+bool is_in_executable(std::uintptr_t address) {
+  return address >= reinterpret_cast<std::uintptr_t>(__executable_start) &&
+         address < reinterpret_cast<std::uintptr_t>(__etext);
+}
+
+bool is_in_module(std::uintptr_t address) { return module_of(address) != nullptr; }
+
 bool is_instrumented(std::uintptr_t address) {
-  if (in_executable(address)) return true;
+  if (is_in_executable(address)) return true;
   const link_map* module = module_of(address);
   for (const auto& library : instrumented_libraries) {
     if (library == nullptr || library == module) return library != nullptr;
@@ -39,15 +42,28 @@ bool is_instrumented(std::uintptr_t address) {
 
 bool is_prebuilt(std::uintptr_t address) {
   const link_map* module = is_instrumented(address) ? nullptr : module_of(address);
-  const auto named = [&](std::string_view part) {
-    return std::string_view(module->l_name).find(part) != std::string_view::npos;
-  };
-  return module != nullptr && !named("/libc.so") && !named("/libstdc++") && !named("/libgcc_s") &&
-         !named("/libboost_context");
+  return module != nullptr && !is_runtime_library(module->l_name) &&
+         std::string_view(module->l_name).find("/libboost_context") == std::string_view::npos;
+}
+
+bool is_in_libcxx(std::uintptr_t address) {
+  const link_map* module = module_of(address);
+  return module != nullptr &&
+         std::string_view(module->l_name).find("/libc++") != std::string_view::npos;
+}
+
+bool is_runtime_library(std::string_view path) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"libc.so", "libm.so", "libmvec.so", "libdl.so", "librt.so", "libpthread.so", "ld-linux",
+       "linux-vdso", "libgcc_s.so", "libatomic.so", "libstdc++.so", "libc++.so", "libc++abi.so",
+       "libunwind.so"});
+  path.remove_prefix(path.rfind('/') + 1);
+  return std::ranges::any_of(names, [&](std::string_view name) { return path.starts_with(name); });
 }
 
 std::uint64_t code_offset_of(std::uintptr_t address) {
-  if (in_executable(address)) return address - reinterpret_cast<std::uintptr_t>(__executable_start);
+  if (is_in_executable(address))
+    return address - reinterpret_cast<std::uintptr_t>(__executable_start);
   // Two libraries may share a number, which makes one more access a step and does no harm.
   const link_map* module = module_of(address);
   return std::uint64_t{1} << 40 | (module != nullptr ? address - module->l_addr : 0);

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "kernel/failure.hpp"
+#include "memory/benign_races.hpp"
 #include "memory/modules.hpp"
+#include "memory/unseen_order.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -17,28 +19,65 @@ std::string describe(const Access& access) {
 
 bool is_write(Mode mode) { return mode == Mode::write || mode == Mode::atomic_write; }
 
+/// Whether no task waits on it or holds it.
+bool is_at_rest(Location& location) {
+  const SyncState* sync = location.sync;
+  return location.core.object().pending == 0 &&
+         (sync == nullptr || (sync->users == 0 && sync->owner == nullptr));
+}
+
+void destroy_location(Location& location, std::pmr::memory_resource& memory) {
+  std::pmr::polymorphic_allocator<> allocator(&memory);
+  if (location.sync != nullptr && location.sync->dispose != nullptr)
+    location.sync->dispose(location.sync, memory);
+  if (location.annotated != nullptr) allocator.delete_object(location.annotated);
+  allocator.delete_object(&location);
+}
+
 }  // namespace
+
+inline bool RaceDetector::record(TaskMemory& self, std::uintptr_t address, Word& word,
+                                 std::uint32_t tag, std::uintptr_t place) {
+  if (word.locations != nullptr &&
+      (tag & (Access::write_bit | Access::atomic_bit)) == Access::write_bit) [[unlikely]] {
+    for (Location* each = word.locations; each != nullptr; each = each->next) each->value.reset();
+  }
+  Access earlier;
+  if (!word.add(tag, self.time, place, self.clock, earlier)) [[likely]]
+    return true;
+  on_race(self, address, {tag, self.time, place}, earlier, nullptr);
+  return false;
+}
+
+[[gnu::noinline]] void RaceDetector::record_long_range(TaskMemory& self, std::uintptr_t begin,
+                                                       std::uintptr_t end, Mode mode,
+                                                       std::uintptr_t place) {
+  const std::uint32_t tag = Access::tag_of(self.slot, mode, Access::byte_bits);
+  shadow_.change_all(begin, end, [&](std::uintptr_t address, Word& word) {
+    return record(self, address, word, tag, place);
+  });
+}
 
 void RaceDetector::access(TaskMemory& self, const volatile void* address, std::size_t size,
                           Mode mode, std::uintptr_t pc) {
-  if (run_.watches.active()) return;
+  constexpr std::size_t long_range = 4096;
+  // Such a size is a mistake, and the access itself is about to crash.
+  constexpr std::size_t absurd = std::size_t{1} << 36;
+  if (run_.watches.active() || self.ignoring.accesses != 0 || size >= absurd) return;
   auto begin = reinterpret_cast<std::uintptr_t>(address);
   check_not_freed(self, const_cast<const void*>(address), is_write(mode), pc);
   self.note_frame();
+  const std::uintptr_t place = stacks_.place_of(self, pc);
   for (const std::uintptr_t end = begin + size; begin < end;) {
     const std::uintptr_t word = begin / Shadow::word_size * Shadow::word_size;
-    const std::uintptr_t last = std::min(end, word + Shadow::word_size);
-    const std::uint32_t tag =
-        Access::tag_of(self.id, mode, (1U << (last - word)) - (1U << (begin - word)));
-    Word& shadow = shadow_.word_at(word);
-    if (mode == Mode::write && shadow.locations != nullptr) [[unlikely]] {
-      for (Location* each = shadow.locations; each != nullptr; each = each->next)
-        each->value.reset();
+    std::uintptr_t last = std::min(end, word + Shadow::word_size);
+    if (end - begin >= long_range && begin == word) [[unlikely]] {
+      last = end / Shadow::word_size * Shadow::word_size;
+      record_long_range(self, begin, last, mode, place);
+    } else {
+      const std::uint32_t bytes = (1U << (last - word)) - (1U << (begin - word));
+      record(self, word, shadow_.word_at(word), Access::tag_of(self.slot, mode, bytes), place);
     }
-    if (Access earlier; shadow.add(tag, self.time, pc, self.clock, earlier)) [[unlikely]]
-      on_race(self, word, {tag, self.time, pc}, earlier, nullptr);
-    if (self.keeps_calls) [[unlikely]]
-      backtraces_[{word, pc, self.id}] = backtrace_of(self, pc);
     begin = last;
   }
 }
@@ -46,7 +85,8 @@ void RaceDetector::access(TaskMemory& self, const volatile void* address, std::s
 void RaceDetector::plain_access(TaskMemory& self, const volatile void* address, std::size_t size,
                                 Mode mode, std::uintptr_t pc) {
   if (const ExtraSteps& extra = run_.rules.extra_steps;
-      !extra.racing_accesses.empty() && extra.has_access(code_offset_of(pc))) [[unlikely]] {
+      !extra.racing_accesses.empty() && extra.has_access(code_offset_of(stacks_.pc_of(pc))))
+      [[unlikely]] {
     const auto word =
         reinterpret_cast<std::uintptr_t>(address) / Shadow::word_size * Shadow::word_size;
     location_at(reinterpret_cast<const void*>(word), "variable")
@@ -55,12 +95,16 @@ void RaceDetector::plain_access(TaskMemory& self, const volatile void* address, 
   access(self, address, size, mode, pc);
 }
 
-void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size, std::uintptr_t pc) {
+void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size, std::uintptr_t pc,
+                           bool checked) {
   const auto begin = reinterpret_cast<std::uintptr_t>(block);
   if (arena_.is_freed(block)) fail_for_use_after_free(self, begin, "frees it again", pc);
-  // A prebuilt library may have synchronised with the block's other users unseen.
-  const bool checked = is_instrumented(pc) && !run_.watches.active();
-  shadow_.each_word(begin, begin + size, [&](std::uintptr_t address, Word& word) {
+  if (arena_.holds(block) && !arena_.is_block(block))
+    fail(run_, "crash", self.task.name + " frees a pointer that malloc did not return");
+  checked = checked && !run_.watches.active() && self.ignoring.accesses == 0;
+  const Access freeing{Access::tag_of(self.slot, Mode::write, Access::byte_bits), self.time,
+                       stacks_.place_of(self, pc)};
+  shadow_.forget(begin, begin + size, [&](std::uintptr_t address, Word& word) {
     for (Location* each = word.locations; each != nullptr; each = each->next) {
       const SyncState* sync = each->sync;
       if (sync == nullptr || (sync->users == 0 && (sync->owner == nullptr || sync->owner == &self)))
@@ -69,12 +113,47 @@ void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size, std:
            fmt::format("{} frees a {} that is still in use", self.task.name,
                        each->core.object().kind));
     }
-    const Access freeing{Access::tag_of(self.id, Mode::write, Access::byte_bits), self.time, pc};
-    if (Access earlier; checked && word.add(freeing.tag, freeing.time, pc, self.clock, earlier))
-      on_race(self, address, freeing, earlier, "frees the memory");
-    word = {};
+    Access earlier;
+    const bool races =
+        checked && word.add(freeing.tag, freeing.time, freeing.pc, self.clock, earlier);
+    if (races) on_race(self, address, freeing, earlier, "frees the memory");
+    if (word.locations != nullptr) retire_locations(word);
+    return !races;
   });
-  if (self.keeps_calls) freed_.push_back({begin, size, self.id, backtrace_of(self, pc)});
+  forget_allowed_races(begin, begin + size);
+  if (!self.keeps_calls) return;
+  constexpr std::ptrdiff_t remembered = 1 << 19;
+  if (std::ssize(freed_) == 2 * remembered)
+    freed_.erase(freed_.begin(), freed_.begin() + remembered);
+  freed_.push_back({begin, size, self.id, freeing.pc});
+}
+
+void RaceDetector::forget(std::uintptr_t begin, std::uintptr_t end) {
+  shadow_.forget(begin, end, [&](std::uintptr_t, const Word& word) {
+    if (word.locations != nullptr) retire_locations(word);
+    return true;
+  });
+}
+
+[[gnu::noinline]] void RaceDetector::retire_locations(const Word& word) {
+  constexpr std::size_t most_kept = 1 << 14;
+  for (Location* next = word.locations; next != nullptr; ++retired_.count) {
+    Location* location = std::exchange(next, next->next);
+    location->next = nullptr;
+    (retired_.count == 0 ? retired_.first : retired_.last->next) = location;
+    retired_.last = location;
+  }
+  for (; retired_.count > most_kept; --retired_.count) {
+    Location& oldest = *std::exchange(retired_.first, retired_.first->next);
+    if (is_at_rest(oldest)) destroy_location(oldest, memory_);
+  }
+}
+
+Annotated& RaceDetector::annotated_at(const volatile void* address) {
+  Annotated*& annotated = location_at(address, "atomic").annotated;
+  if (annotated == nullptr)
+    annotated = std::pmr::polymorphic_allocator<>(&memory_).new_object<Annotated>(&memory_);
+  return *annotated;
 }
 
 [[gnu::noinline]] Location& RaceDetector::add_location(Word& word, std::uintptr_t address,
@@ -86,35 +165,39 @@ void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size, std:
 }
 
 void RaceDetector::update_fast_shadow(TaskMemory& task) const {
-  const bool usual = run_.rules.extra_steps.racing_accesses.empty() && !task.keeps_calls &&
-                     !run_.watches.active() && !run_.in_generator();
+  task.tracks_calls = task.keeps_calls || (run_.rules.races && has_suppressions(run_, classifier_));
+  const bool usual = run_.rules.extra_steps.racing_accesses.empty() && !task.tracks_calls &&
+                     task.ignoring.accesses == 0 && !run_.watches.active() && !run_.in_generator();
   task.fast_shadow = usual ? &shadow_ : nullptr;
 }
 
 [[gnu::noinline]] std::uint32_t RaceDetector::backtrace_of(const TaskMemory& self,
-                                                           std::uintptr_t pc) {
-  if (!self.keeps_calls) return 0;
+                                                           std::uintptr_t place) {
   constexpr std::size_t deepest = 32;
-  Backtrace frames{pc};
-  for (auto call = self.calls.rbegin(); call != self.calls.rend() && frames.size() < deepest;
-       ++call)
-    frames.push_back(*call);
-  return run_.journal->add_backtrace(std::move(frames));
+  return self.keeps_calls ? run_.journal->add_backtrace(stacks_.frames_of(place, deepest)) : 0;
 }
 
 [[gnu::noinline]] void RaceDetector::on_race(TaskMemory& self, std::uintptr_t word,
                                              const Access& later, const Access& earlier,
                                              const char* action) {
-  if (run_.rules.races && !is_excused(run_, classifier_, earlier.pc, later.pc)) {
-    const auto known = backtraces_.find({word, earlier.pc, earlier.task()});
+  const auto side_of = [&](const Access& access) {
+    constexpr std::size_t deepest = 256;
+    return Race::Side{stacks_.frames_of(access.pc, deepest), stacks_.is_through_library(access.pc)};
+  };
+  const std::uint32_t bytes = earlier.tag & later.tag & Access::byte_bits;
+  if (run_.rules.races && !is_excused(run_, classifier_,
+                                      {side_of(earlier), side_of(later),
+                                       word + static_cast<unsigned>(std::countr_zero(bytes)),
+                                       word + static_cast<unsigned>(std::bit_width(bytes))})) {
     fail(run_, "data_race",
-         "two threads use the same memory, one of them changes it, and nothing orders them",
-         {{earlier.task(), describe(earlier), known != backtraces_.end() ? known->second : 0},
+         "two threads use the same memory, one of them changes it, and nothing orders them" +
+             describe_unseen_order(),
+         {{slots_.task_of(earlier), describe(earlier), backtrace_of(self, earlier.pc)},
           {self.id, action != nullptr ? action : describe(later), backtrace_of(self, later.pc)}});
   }
   // The race goes unreported, so let the search find what follows from it.
   for (const Access& side : {earlier, later}) {
-    const std::uint64_t offset = code_offset_of(side.pc);
+    const std::uint64_t offset = code_offset_of(stacks_.pc_of(side.pc));
     if ((side.tag & Access::atomic_bit) == 0 && !run_.rules.extra_steps.has_access(offset))
       run_.outcome.new_extra_steps.add_access(offset);
   }
@@ -127,9 +210,10 @@ void RaceDetector::update_fast_shadow(TaskMemory& task) const {
   std::vector<TaskActivity> culprits;
   for (const FreedBlock& freed : freed_) {
     if (address - freed.begin <= freed.size)
-      culprits = {{freed.task, fmt::format("frees {} bytes", freed.size), freed.backtrace}};
+      culprits = {
+          {freed.task, fmt::format("frees {} bytes", freed.size), backtrace_of(self, freed.place)}};
   }
-  culprits.push_back({self.id, action, backtrace_of(self, pc)});
+  culprits.push_back({self.id, action, backtrace_of(self, stacks_.place_of(self, pc))});
   fail(run_, "use_after_free", "memory is used after it was freed", std::move(culprits));
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory_resource>
-#include <tuple>
 #include <vector>
 
 #include "kernel/execution.hpp"
 #include "memory/arena.hpp"
+#include "memory/call_stacks.hpp"
+#include "memory/happens_before.hpp"
 #include "memory/location.hpp"
 #include "memory/race_filter.hpp"
 #include "memory/shadow.hpp"
@@ -18,9 +18,14 @@ namespace heddle::detail {
 /// address in the code that made the access.
 class RaceDetector {
  public:
-  RaceDetector(Execution& run, Shadow& shadow, const Arena& arena, FrameClassifier& classifier,
-               std::pmr::memory_resource& memory)
-      : run_(run), shadow_(shadow), arena_(arena), classifier_(classifier), memory_(memory) {}
+  RaceDetector(Execution& run, const HappensBefore& order, Shadow& shadow, const Arena& arena,
+               FrameClassifier& classifier, std::pmr::memory_resource& memory)
+      : run_(run),
+        slots_(order.slots),
+        shadow_(shadow),
+        arena_(arena),
+        classifier_(classifier),
+        memory_(memory) {}
 
   /// Checks an access, and records it.
   void access(TaskMemory& self, const volatile void* address, std::size_t size, Mode mode,
@@ -29,15 +34,16 @@ class RaceDetector {
   /// race.
   void plain_access(TaskMemory& self, const volatile void* address, std::size_t size, Mode mode,
                     std::uintptr_t pc);
+  [[nodiscard]] bool is_freed(const void* address) const { return arena_.is_freed(address); }
   void check_not_freed(TaskMemory& self, const void* address, bool writes, std::uintptr_t pc) {
     if (arena_.is_freed(address)) [[unlikely]]
       fail_for_use_after_free(self, reinterpret_cast<std::uintptr_t>(address),
                               writes ? "writes to it" : "uses it", pc);
   }
-  /// Freeing a block counts as writing all of it.
-  void on_free(TaskMemory& self, void* block, std::size_t size, std::uintptr_t pc);
+  /// Freeing a block counts as writing all of it, if it is `checked`.
+  void on_free(TaskMemory& self, void* block, std::size_t size, std::uintptr_t pc, bool checked);
   /// The memory is going to hold something else.
-  void forget(std::uintptr_t begin, std::uintptr_t end) { shadow_.forget(begin, end); }
+  void forget(std::uintptr_t begin, std::uintptr_t end);
 
   /// `kind` names it in reports if this is its first use.
   Location& location_at(const volatile void* address, const char* kind) {
@@ -49,7 +55,9 @@ class RaceDetector {
     return add_location(word, number, kind);
   }
 
-  /// Sets `TaskMemory::fast_shadow` as things stand for that task.
+  Annotated& annotated_at(const volatile void* address);
+
+  /// Sets `TaskMemory::fast_shadow` and `TaskMemory::tracks_calls` as things stand for that task.
   void update_fast_shadow(TaskMemory& task) const;
 
  private:
@@ -57,27 +65,39 @@ class RaceDetector {
     std::uintptr_t begin;
     std::size_t size;
     TaskId task;
-    std::uint32_t backtrace;
+    std::uintptr_t place;
   };
 
   Location& add_location(Word& word, std::uintptr_t address, const char* kind);
+  /// Takes over the locations of a word that is being forgotten.
+  void retire_locations(const Word& word);
+  /// False if it races.
+  bool record(TaskMemory& self, std::uintptr_t address, Word& word, std::uint32_t tag,
+              std::uintptr_t place);
+  void record_long_range(TaskMemory& self, std::uintptr_t begin, std::uintptr_t end, Mode mode,
+                         std::uintptr_t place);
   /// `action` is null for a read or a write.
   void on_race(TaskMemory& self, std::uintptr_t word, const Access& later, const Access& earlier,
                const char* action);
   [[noreturn]] void fail_for_use_after_free(TaskMemory& self, std::uintptr_t address,
                                             const char* action, std::uintptr_t pc);
-  std::uint32_t backtrace_of(const TaskMemory& self, std::uintptr_t pc);
+  std::uint32_t backtrace_of(const TaskMemory& self, std::uintptr_t place);
 
   Execution& run_;
+  const ClockSlots& slots_;
   Shadow& shadow_;
   const Arena& arena_;
   FrameClassifier& classifier_;
   std::pmr::memory_resource& memory_;
-  // Kept only in a run that is for a report.
-  /// By word, `pc` and task.
-  std::pmr::map<std::tuple<std::uintptr_t, std::uintptr_t, TaskId>, std::uint32_t> backtraces_{
-      &memory_};
-  std::pmr::vector<FreedBlock> freed_{&memory_};
+  CallStacks stacks_{memory_};
+  std::pmr::vector<FreedBlock> freed_{&memory_};  ///< The latest, in a run that is for a report.
+  /// The locations of freed memory, oldest first. A thread that has been woken may still refer to
+  /// one, so each is kept until many more have followed.
+  struct {
+    Location* first = nullptr;
+    Location* last = nullptr;
+    std::size_t count = 0;
+  } retired_;
 };
 
 /// Records an access of up to a word without the race detector, if the word is in the cache and the
@@ -91,7 +111,7 @@ template <std::size_t size, Mode mode>
   if (word == nullptr || (mode == Mode::write && word->locations != nullptr)) [[unlikely]]
     return false;
   const std::uint32_t bytes = size >= 8 ? 0xff : ((1U << size) - 1) << address % Shadow::word_size;
-  const std::uint32_t tag = Access::tag_of(self.id, mode, bytes);
+  const std::uint32_t tag = Access::tag_of(self.slot, mode, bytes);
   if (word->add_in_order(size == 8 ? 0 : address / 4 % 2, tag, self.time, pc, self.clock))
       [[likely]]
     return true;

@@ -11,6 +11,19 @@
 
 namespace heddle::detail {
 
+/// A call of an instrumented function that has yet to return.
+struct ActiveCall {
+  std::uintptr_t returns_to;
+  std::uintptr_t frame;    ///< How deep the stack was.
+  std::uint32_t node = 0;  ///< In `CallStacks`, once it has been needed there.
+};
+
+/// What the program's annotations tell the race detector to leave out. They nest.
+struct Ignoring {
+  std::uint32_t accesses = 0;
+  std::uint32_t synchronisation = 0;
+};
+
 /// What the memory model keeps of one instrumented task.
 struct TaskMemory {
   TaskMemory(TaskState& its_task, std::pmr::memory_resource& memory)
@@ -23,11 +36,17 @@ struct TaskMemory {
         used_objects(&memory) {}
 
   /// All that `from` knows of happens before what this task does next.
-  void acquire(const VectorClock& from) { clock.join(from); }
+  void acquire(const VectorClock& from) {
+    if (ignoring.synchronisation == 0) clock.join(from);
+  }
   /// All that this task has done happens before whoever acquires `to`.
   void release(VectorClock& to) {
+    if (ignoring.synchronisation == 0) publish(to);
+  }
+  /// The same, whatever the annotations say.
+  void publish(VectorClock& to) {
     to.join(clock);
-    time = clock.tick(id);
+    time = clock.tick(slot);
   }
 
   /// Notes that the stack is in use down to the caller.
@@ -38,10 +57,13 @@ struct TaskMemory {
 
   TaskState& task;
   TaskId id;
+  ClockSlot slot = 0;
   std::uint32_t time = 0;  ///< Its own entry in `clock`.
   /// It is running heddle's code, whose own calls and accesses are not the program's.
   bool in_runtime = true;
-  bool keeps_calls = false;  ///< The run is for a report, so `calls` is kept.
+  bool keeps_calls = false;   ///< The run is for a report.
+  bool tracks_calls = false;  ///< `calls` is kept, for a report or for suppressions.
+  Ignoring ignoring;
   /// Lets the compiler's hooks record most accesses by themselves. Null while each must go through
   /// the race detector.
   const Shadow* fast_shadow = nullptr;
@@ -50,7 +72,8 @@ struct TaskMemory {
   VectorClock seen_relaxed;      ///< What relaxed loads have seen, for an acquire fence to take.
   VectorClock at_release_fence;  ///< As of the last release fence, for relaxed stores to publish.
   std::uintptr_t lowest_frame = UINTPTR_MAX;
-  std::pmr::vector<std::uintptr_t> calls;        ///< Return addresses, outermost first.
+  const void* fiber = nullptr;         ///< The one that the program has said it is running, if any.
+  std::pmr::vector<ActiveCall> calls;  ///< Outermost first.
   std::pmr::vector<std::uint32_t> used_objects;  ///< heddle's primitives, since its last step.
 
   /// The atomic that it has loaded `count` times in a row, with no other step between.

@@ -7,6 +7,8 @@
 #include <system_error>
 
 #include "base/real_lock.hpp"
+#include "kernel/failure.hpp"
+#include "plain/library_call.hpp"
 #include "plain/real.hpp"
 
 namespace heddle::detail::plain {
@@ -15,13 +17,14 @@ namespace {
 // Far from where Linux puts anything by itself.
 constexpr std::uintptr_t first_region = std::uintptr_t{0x20} << 40;
 constexpr std::uintptr_t region_size = std::uintptr_t{1} << 37;
-static_assert(Arena::region_size + Region::scratch_size + TlsBlocks::region_size <= region_size);
+static_assert(Region::heap_offset + Region::heap_limits.capacity + TlsBlocks::region_size <=
+              region_size);
 
 /// For a run that outgrows its scratch space.
 class RealHeap final : public std::pmr::memory_resource {
   void* do_allocate(std::size_t size, std::size_t alignment) override {
     if (void* block = __libc_memalign(alignment, size)) return block;
-    throw std::bad_alloc();
+    Region::run_out_of_memory();
   }
   void do_deallocate(void* block, std::size_t /*size*/, std::size_t /*alignment*/) override {
     __libc_free(block);
@@ -33,6 +36,13 @@ class RealHeap final : public std::pmr::memory_resource {
 
 constinit RealHeap real_heap;
 
+/// Freed when memory runs out, so that there is enough to say so. It is too small to be mapped by
+/// itself, and so stays with the C library.
+std::atomic<void*> last_reserve{nullptr};
+
+/// Set while the message is made, which itself takes memory.
+constinit thread_local bool is_out_of_memory = false;
+
 RealLock claiming;
 std::array<std::atomic<Region*>, 256> regions;
 
@@ -40,12 +50,17 @@ Region* make_region(std::size_t index) {
   auto* wanted = reinterpret_cast<std::byte*>(first_region + index * region_size);
   if (mmap(wanted, region_size, PROT_NONE,
            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0) != wanted ||
-      mprotect(wanted, Arena::region_size + Region::scratch_size, PROT_READ | PROT_WRITE) != 0) {
+      mprotect(wanted, Region::heap_offset + Region::heap_limits.growth, PROT_READ | PROT_WRITE) !=
+          0) {
     throw std::system_error(errno, std::generic_category(),
                             "heddle cannot reserve address space for plain threads");
   }
   // A forked run would have to clear a whole huge page for its first few bytes.
   madvise(wanted, region_size, MADV_NOHUGEPAGE);
+  if (index == 0) {
+    last_reserve = __libc_malloc(std::size_t{100} << 10);
+    prepare_library_calls();
+  }
   return new (__libc_malloc(sizeof(Region))) Region(wanted);
 }
 
@@ -74,12 +89,36 @@ Region& Region::of_this_os_thread() {
   return *claim.region;
 }
 
+bool Region::any_exists() { return regions[0] != nullptr; }
+
 Arena* Region::arena_of(const void* address) {
   const std::uintptr_t index =
       (reinterpret_cast<std::uintptr_t>(address) - first_region) / region_size;
   Region* region =
       index < regions.size() ? regions[index].load(std::memory_order_relaxed) : nullptr;
   return region != nullptr && region->arena.holds(address) ? &region->arena : nullptr;
+}
+
+std::size_t Region::live_heap_bytes() {
+  std::size_t bytes = 0;
+  for (std::size_t index = 0; index < regions.size() && regions[index] != nullptr; ++index)
+    bytes += regions[index].load()->arena.live_bytes();
+  return bytes;
+}
+
+void Region::run_out_of_memory() {
+  Thread* self = this_thread;
+  __libc_free(last_reserve.exchange(nullptr));
+  if (self != nullptr && self->run.in_task() && !self->run.ended() &&
+      !std::exchange(is_out_of_memory, true)) {
+    self->in_runtime = true;
+    std::string message =
+        "heddle could not get the memory that it needs to follow this run. Raise the limits of "
+        "the process, or make the test smaller.";
+    is_out_of_memory = false;
+    end_without_failure(self->run, Ending::uncontrolled, std::move(message));
+  }
+  throw std::bad_alloc();
 }
 
 std::pmr::memory_resource& Region::empty_storage() {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "memory/arena.hpp"
+#include "memory/recycler.hpp"
 #include "memory/shadow.hpp"
 #include "plain/tls_blocks.hpp"
 
@@ -17,16 +18,33 @@ class Region {
  public:
   static constexpr std::size_t scratch_size = std::size_t{64} << 20;
 
+  static constexpr Arena::Limits heap_limits{.capacity = std::size_t{32} << 30,
+                                             .growth = std::size_t{256} << 20,
+                                             .most_waste = std::size_t{256} << 20};
+  /// Where the heap itself begins. A small run keeps to the first GiB, and so needs few page
+  /// tables.
+  static constexpr std::size_t heap_offset = scratch_size + heap_limits.table_size();
+
   explicit Region(std::byte* base)
-      : arena(base),
-        blocks(base + Arena::region_size + scratch_size),
-        scratch_(base + Arena::region_size) {}
+      : arena(base + scratch_size, heap_limits),
+        blocks(base + heap_offset + heap_limits.capacity),
+        scratch_(base) {}
 
   /// The calling thread's, which passes to another once that thread has ended.
   static Region& of_this_os_thread();
 
+  static bool any_exists();
+
   /// The arena that `address` lies in, if any.
   static Arena* arena_of(const void* address);
+
+  /// What the programs of this process have allocated in runs and not freed, without heddle's own
+  /// costs. It reads a few counters, so a signal handler may call it.
+  static std::size_t live_heap_bytes();
+
+  /// heddle cannot get memory. Within a task this ends the run with no verdict, and elsewhere it
+  /// throws `std::bad_alloc`.
+  [[noreturn]] static void run_out_of_memory();
 
   /// For what the runtime knows of one run. Each call drops what the last one gave.
   std::pmr::memory_resource& empty_storage();
@@ -38,8 +56,8 @@ class Region {
 
  private:
   std::byte* scratch_;  ///< A half for each of the two below.
-  std::optional<std::pmr::monotonic_buffer_resource> run_memory_;
-  std::optional<std::pmr::monotonic_buffer_resource> shadow_memory_;
+  std::optional<Recycler> run_memory_;
+  std::optional<Recycler> shadow_memory_;
   Shadow* shadow_ = nullptr;
 };
 

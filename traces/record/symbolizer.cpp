@@ -1,5 +1,6 @@
 #include "record/symbolizer.hpp"
 
+#include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fmt/format.h>
@@ -117,6 +118,13 @@ std::vector<SourceFrame> look_up(Dwfl_Module* module, Dwarf_Addr address,
   return frames;
 }
 
+/// Zeroed variables may lie past the part of a module that is mapped from its file.
+Dwfl_Module* module_around(Dwfl* session, std::uintptr_t address) {
+  Dl_info found{};
+  if (dladdr(reinterpret_cast<void*>(address), &found) == 0) return nullptr;
+  return dwfl_addrmodule(session, reinterpret_cast<std::uintptr_t>(found.dli_fbase));
+}
+
 }  // namespace
 
 bool SourceFrame::is_heddles() const {
@@ -167,6 +175,22 @@ const SourceFrame* Symbolizer::users_frame(const Backtrace& backtrace) {
     }
   }
   return nullptr;
+}
+
+std::string Symbolizer::module_at(std::uintptr_t address) {
+  Dwfl_Module* module = module_around(session_, address);
+  if (module == nullptr) return "";
+  return dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
+}
+
+std::string Symbolizer::variable_at(std::uintptr_t address) {
+  Dwfl_Module* module = module_around(session_, address);
+  if (module == nullptr) return "";
+  GElf_Off offset = 0;
+  GElf_Sym symbol{};
+  const char* name =
+      dwfl_module_addrinfo(module, address, &offset, &symbol, nullptr, nullptr, nullptr);
+  return name != nullptr && offset < symbol.st_size ? demangled(name) : "";
 }
 
 std::string Symbolizer::build_id() {

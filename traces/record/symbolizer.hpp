@@ -37,6 +37,12 @@ class Symbolizer {
   /// The innermost frame in the user's code; null if there is none.
   const SourceFrame* users_frame(const Backtrace& backtrace);
 
+  /// The path of the executable or the library that holds this code or variable; "" if none does.
+  std::string module_at(std::uintptr_t address);
+
+  /// The name of the variable with static storage that holds this byte; "" if there is none.
+  std::string variable_at(std::uintptr_t address);
+
   /// Of the running program, in hexadecimal; "" if it has none.
   std::string build_id();
 

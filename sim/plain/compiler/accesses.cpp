@@ -1,7 +1,9 @@
 // What -fsanitize=thread calls for plain memory accesses.
+#include <cstdlib>
 #include <cstring>
 
 #include "memory/modules.hpp"
+#include "plain/libc/strings.hpp"
 #include "plain/real.hpp"
 #include "plain/thread.hpp"
 
@@ -25,8 +27,21 @@ template <std::size_t size, Mode mode>
 }
 
 void on_copy(void* to, const void* from, std::size_t size, std::uintptr_t pc) {
-  on_access(from, size, Mode::read, pc);
-  on_access(to, size, Mode::write, pc);
+  on_access(from, size, Mode::read, pc | through_library);
+  on_access(to, size, Mode::write, pc | through_library);
+}
+
+[[gnu::noinline]] void note_call(Thread& self, void* returns_to) {
+  const ActiveCall call{reinterpret_cast<std::uintptr_t>(returns_to),
+                        reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0))};
+  // `longjmp` leaves functions without a word.
+  while (!self.calls.empty() && self.calls.back().frame <= call.frame) self.calls.pop_back();
+  self.calls.push_back(call);
+}
+
+/// A library that is not instrumented says that it uses one of its objects, for the code at `pc`.
+void on_external_access(void* object, void* pc, Mode mode, std::uintptr_t own_caller) {
+  on_access(object, 1, mode, pc != nullptr ? reinterpret_cast<std::uintptr_t>(pc) : own_caller);
 }
 
 }  // namespace
@@ -35,22 +50,52 @@ void on_copy(void* to, const void* from, std::size_t size, std::uintptr_t pc) {
   void __tsan_##name##size(void* address) {                    \
     on_small_access<size, Mode::mode>(address, HEDDLE_CALLER); \
   }
-#define HEDDLE_ACCESSES(size)               \
-  HEDDLE_ACCESS(read, size, read)           \
-  HEDDLE_ACCESS(write, size, write)         \
-  HEDDLE_ACCESS(unaligned_read, size, read) \
-  HEDDLE_ACCESS(unaligned_write, size, write)
+#define HEDDLE_ACCESS_FOR_CALLER(mode, size)                                    \
+  void __tsan_##mode##size##_pc(void* address, void* pc) {                      \
+    on_access(address, size, Mode::mode, reinterpret_cast<std::uintptr_t>(pc)); \
+  }
+#define HEDDLE_ACCESSES(size)                 \
+  HEDDLE_ACCESS(read, size, read)             \
+  HEDDLE_ACCESS(write, size, write)           \
+  HEDDLE_ACCESS(unaligned_read, size, read)   \
+  HEDDLE_ACCESS(unaligned_write, size, write) \
+  HEDDLE_ACCESS_FOR_CALLER(read, size)        \
+  HEDDLE_ACCESS_FOR_CALLER(write, size)
+#define HEDDLE_UNALIGNED(bits)                                                       \
+  std::uint##bits##_t __sanitizer_unaligned_load##bits(const void* address) {        \
+    std::uint##bits##_t value = 0;                                                   \
+    on_access(address, sizeof value, Mode::read, HEDDLE_CALLER);                     \
+    std::memcpy(&value, address, sizeof value);                                      \
+    return value;                                                                    \
+  }                                                                                  \
+  void __sanitizer_unaligned_store##bits(void* address, std::uint##bits##_t value) { \
+    on_access(address, sizeof value, Mode::write, HEDDLE_CALLER);                    \
+    std::memcpy(address, &value, sizeof value);                                      \
+  }
 
 extern "C" {
 
+// The program may define these.
+[[gnu::weak]] void __tsan_on_initialize();
+[[gnu::weak]] int __tsan_on_finalize(int failed);
+
 // The constructor of each instrumented file calls this.
-void __tsan_init() { register_instrumented(HEDDLE_CALLER); }
+void __tsan_init() {
+  register_instrumented(HEDDLE_CALLER);
+  static constinit bool is_first = true;
+  if (!is_in_executable(HEDDLE_CALLER) || !std::exchange(is_first, false)) return;
+  if (__tsan_on_initialize != nullptr) __tsan_on_initialize();
+  if (__tsan_on_finalize != nullptr) std::atexit([] { __tsan_on_finalize(0); });
+}
 
 HEDDLE_ACCESSES(1)
 HEDDLE_ACCESSES(2)
 HEDDLE_ACCESSES(4)
 HEDDLE_ACCESSES(8)
 HEDDLE_ACCESSES(16)
+HEDDLE_UNALIGNED(16)
+HEDDLE_UNALIGNED(32)
+HEDDLE_UNALIGNED(64)
 
 void __tsan_read_range(void* address, std::size_t size) {
   on_access(address, size, Mode::read, HEDDLE_CALLER);
@@ -58,6 +103,24 @@ void __tsan_read_range(void* address, std::size_t size) {
 void __tsan_write_range(void* address, std::size_t size) {
   on_access(address, size, Mode::write, HEDDLE_CALLER);
 }
+void __tsan_read_range_pc(void* address, std::size_t size, void* pc) {
+  on_access(address, size, Mode::read, reinterpret_cast<std::uintptr_t>(pc));
+}
+void __tsan_write_range_pc(void* address, std::size_t size, void* pc) {
+  on_access(address, size, Mode::write, reinterpret_cast<std::uintptr_t>(pc));
+}
+
+// A tag only names a kind of object in ThreadSanitizer's reports.
+void* __tsan_external_register_tag(const char* kind) { return const_cast<char*>(kind); }
+void __tsan_external_register_header(void* /*tag*/, const char* /*header*/) {}
+void __tsan_external_assign_tag(void* /*object*/, void* /*tag*/) {}
+void __tsan_external_read(void* object, void* pc, void* /*tag*/) {
+  on_external_access(object, pc, Mode::read, HEDDLE_CALLER);
+}
+void __tsan_external_write(void* object, void* pc, void* /*tag*/) {
+  on_external_access(object, pc, Mode::write, HEDDLE_CALLER);
+}
+
 void __tsan_vptr_read(void** table) { on_access(table, sizeof *table, Mode::read, HEDDLE_CALLER); }
 
 // A destructor stores the pointer that is there already, often before it joins a thread that uses
@@ -68,24 +131,24 @@ void __tsan_vptr_update(void** table, void* next) {
 
 void* __tsan_memcpy(void* to, const void* from, std::size_t size) {
   on_copy(to, from, size, HEDDLE_CALLER);
-  return std::memcpy(to, from, size);
+  return copy_unobserved(to, from, size);
 }
 
 void* __tsan_memmove(void* to, const void* from, std::size_t size) {
   on_copy(to, from, size, HEDDLE_CALLER);
-  return std::memmove(to, from, size);
+  return copy_unobserved(to, from, size);
 }
 
 void* __tsan_memset(void* to, int byte, std::size_t size) {
-  on_access(to, size, Mode::write, HEDDLE_CALLER);
-  return std::memset(to, byte, size);
+  on_access(to, size, Mode::write, HEDDLE_CALLER | through_library);
+  return fill_unobserved(to, byte, size);
 }
 
-// The call stack of an earlier access is wanted only in a run that is for a report.
+// The call stack of an earlier access is wanted only for a report, and for suppressions.
 void __tsan_func_entry(void* caller) {
   Thread* self = this_thread;
-  if (self != nullptr && self->keeps_calls) [[unlikely]]
-    self->calls.push_back(reinterpret_cast<std::uintptr_t>(caller));
+  if (self != nullptr && self->tracks_calls) [[unlikely]]
+    note_call(*self, caller);
 }
 
 void __tsan_func_exit() {
@@ -93,41 +156,5 @@ void __tsan_func_exit() {
   if (self != nullptr && !self->calls.empty()) [[unlikely]]
     self->calls.pop_back();
 }
-
-void __tsan_acquire(void* address) {
-  if (const Call call; call)
-    call->acquire(call->memory.races.location_at(address, "annotation").released);
-}
-
-void __tsan_release(void* address) {
-  if (const Call call; call)
-    call->release(call->memory.races.location_at(address, "annotation").released);
-}
-
-void AnnotateHappensAfter(const char* /*file*/, int /*line*/, void* address) {
-  __tsan_acquire(address);
-}
-void AnnotateHappensBefore(const char* /*file*/, int /*line*/, void* address) {
-  __tsan_release(address);
-}
-
-// Libraries use these to explain their fences and hand-made locks, which need no explaining here.
-#define HEDDLE_IGNORED(name) \
-  [[gnu::weak]] void name() {}
-// clang-format off
-HEDDLE_IGNORED(AnnotateIgnoreReadsBegin) HEDDLE_IGNORED(AnnotateIgnoreReadsEnd)
-HEDDLE_IGNORED(AnnotateIgnoreWritesBegin) HEDDLE_IGNORED(AnnotateIgnoreWritesEnd)
-HEDDLE_IGNORED(AnnotateIgnoreSyncBegin) HEDDLE_IGNORED(AnnotateIgnoreSyncEnd)
-HEDDLE_IGNORED(AnnotateBenignRace) HEDDLE_IGNORED(AnnotateBenignRaceSized)
-HEDDLE_IGNORED(AnnotateRWLockCreate) HEDDLE_IGNORED(AnnotateRWLockDestroy)
-HEDDLE_IGNORED(AnnotateRWLockAcquired) HEDDLE_IGNORED(AnnotateRWLockReleased)
-HEDDLE_IGNORED(AnnotateNewMemory) HEDDLE_IGNORED(AnnotateThreadName)
-HEDDLE_IGNORED(__tsan_mutex_create) HEDDLE_IGNORED(__tsan_mutex_destroy)
-HEDDLE_IGNORED(__tsan_mutex_pre_lock) HEDDLE_IGNORED(__tsan_mutex_post_lock)
-HEDDLE_IGNORED(__tsan_mutex_pre_unlock) HEDDLE_IGNORED(__tsan_mutex_post_unlock)
-HEDDLE_IGNORED(__tsan_mutex_pre_signal) HEDDLE_IGNORED(__tsan_mutex_post_signal)
-HEDDLE_IGNORED(__tsan_mutex_pre_divert) HEDDLE_IGNORED(__tsan_mutex_post_divert)
-HEDDLE_IGNORED(__tsan_ignore_thread_begin) HEDDLE_IGNORED(__tsan_ignore_thread_end)
-// clang-format on
 
 }  // extern "C"

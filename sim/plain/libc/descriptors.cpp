@@ -1,16 +1,25 @@
-// Reading real descriptors.
+// Reading and writing real descriptors. The buffers are accesses, and a write happens before every
+// later read of the same pipe, eventfd or file, or of any socket.
 #include <fcntl.h>
+#include <linux/kcmp.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <optional>
+#include <span>
+
+#include "plain/library_call.hpp"
 #include "plain/real.hpp"
-#include "plain/thread.hpp"
 
-using namespace heddle::detail::plain;
-
+namespace heddle::detail::plain {
 namespace {
+
+using std::size_t;
 
 void refuse_unless_ready(const char* name, int descriptor, int flags = 0) {
   const Call call;
@@ -21,43 +30,196 @@ void refuse_unless_ready(const char* name, int descriptor, int flags = 0) {
     give_up(*call, std::string(name) + " on a descriptor with nothing to read");
 }
 
+// No device has either number.
+constexpr std::uint64_t any_socket = UINT64_MAX;
+/// An eventfd or the like. They all share one inode, so each goes by its descriptor.
+constexpr std::uint64_t without_inode = UINT64_MAX - 1;
+
+/// Keeps `errno` as it was.
+std::optional<HappensBefore::Channel> channel_behind(int descriptor) {
+  const int error = errno;
+  struct stat status {};
+  const bool is_open = fstat(descriptor, &status) == 0;
+  errno = error;
+  if (!is_open || S_ISCHR(status.st_mode)) return std::nullopt;
+  if (S_ISSOCK(status.st_mode)) return {{any_socket, 0}};
+  if ((status.st_mode & S_IFMT) == 0) return {{without_inode, descriptor}};
+  return {{status.st_dev, status.st_ino}};
+}
+
+/// False also where Linux will not say.
+bool are_different_files(std::uint64_t one, std::uint64_t other) {
+  const int error = errno;
+  const long process = syscall(SYS_getpid);
+  const bool differ =
+      one != other && syscall(SYS_kcmp, process, process, KCMP_FILE, one, other) > 0;
+  errno = error;
+  return differ;
+}
+
+void release_to_readers(int descriptor) {
+  const Call call;
+  if (!call || call->memory.order.slots.size() == 1) return;
+  if (const auto channel = channel_behind(descriptor)) {
+    MemoryModel& memory = call->memory;
+    call->release(memory.order.channels.try_emplace(*channel, memory.storage).first->second);
+  }
+}
+
+void acquire_from_writers(int descriptor) {
+  const Call call;
+  if (!call || call->memory.order.channels.empty()) return;
+  const auto channel = channel_behind(descriptor);
+  if (!channel) return;
+  const auto& channels = call->memory.order.channels;
+  if (channel->first != without_inode) {
+    if (const auto found = channels.find(*channel); found != channels.end())
+      call->acquire(found->second);
+    return;
+  }
+  // It may have been written through a duplicate.
+  for (auto each = channels.lower_bound({without_inode, 0});
+       each != channels.end() && each->first.first == without_inode; ++each) {
+    if (!are_different_files(each->first.second, channel->second)) call->acquire(each->second);
+  }
+}
+
+/// The buffers of a call. Until the call has succeeded, these may be bad pointers.
+struct Buffers {
+  Buffers(const void* buffer, size_t size) : only{const_cast<void*>(buffer), size} {}
+  Buffers(const iovec* its_parts, int its_count)
+      : parts(its_parts), count(static_cast<size_t>(its_count)) {}
+  explicit Buffers(const msghdr* its_message) : message(its_message) {}
+
+  void note(LibraryCall call, size_t size, Mode mode) const {
+    for (const iovec& part : message != nullptr
+                                 ? std::span<const iovec>(message->msg_iov, message->msg_iovlen)
+                             : parts != nullptr ? std::span(parts, count)
+                                                : std::span(&only, 1)) {
+      const size_t used = std::min(size, part.iov_len);
+      mode == Mode::write ? call.writes(part.iov_base, used) : call.reads(part.iov_base, used);
+      size -= used;
+    }
+  }
+
+  iovec only{};
+  const iovec* parts = nullptr;
+  size_t count = 0;
+  const msghdr* message = nullptr;
+};
+
+ssize_t after_reading(LibraryCall call, int descriptor, const Buffers& buffers, ssize_t result) {
+  if (!call || result < 0) return result;
+  acquire_from_writers(descriptor);
+  buffers.note(call, static_cast<size_t>(result), Mode::write);
+  return result;
+}
+
+/// Another thread may run while the buffers are noted, and read what was written, so there is a
+/// release before. The one after lets a reader have the buffers too.
+ssize_t after_writing(LibraryCall call, int descriptor, const Buffers& buffers, ssize_t result) {
+  if (!call || result < 0) return result;
+  if (!this_thread->run.rules.extra_steps.racing_accesses.empty()) release_to_readers(descriptor);
+  buffers.note(call, static_cast<size_t>(result), Mode::read);
+  release_to_readers(descriptor);
+  return result;
+}
+
 }  // namespace
 
-extern "C" {
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define HEDDLE_AFTER_DESCRIPTOR(...) (int descriptor, __VA_ARGS__)
+#define HEDDLE_WITH_DESCRIPTOR(...) (descriptor, __VA_ARGS__)
+#define HEDDLE_READS(name, symbol, parameters, arguments, buffers, before)           \
+  HEDDLE_REPLACE_SYMBOL(ssize_t, name, symbol, HEDDLE_AFTER_DESCRIPTOR parameters) { \
+    before;                                                                          \
+    return after_reading(HEDDLE_LIBRARY_CALL, descriptor, Buffers buffers,           \
+                         real_##name() HEDDLE_WITH_DESCRIPTOR arguments);            \
+  }
+#define HEDDLE_READS_STREAM(name, parameters, arguments, buffers, flags) \
+  HEDDLE_READS(name, #name, parameters, arguments, buffers,              \
+               refuse_unless_ready(#name, descriptor, flags))
+#define HEDDLE_WRITES(name, parameters, arguments, buffers)                         \
+  HEDDLE_REPLACE_SYMBOL(ssize_t, name, #name, HEDDLE_AFTER_DESCRIPTOR parameters) { \
+    return after_writing(HEDDLE_LIBRARY_CALL, descriptor, Buffers buffers,          \
+                         real_##name() HEDDLE_WITH_DESCRIPTOR arguments);           \
+  }
+#define HEDDLE_AT_OFFSET(reading, writing, Buffer, Count)                                       \
+  HEDDLE_READS(reading, #reading, (Buffer * buffer, Count count, off_t offset),                 \
+               (buffer, count, offset), (buffer, count), )                                      \
+  HEDDLE_WRITES(writing, (Buffer * buffer, Count count, off_t offset), (buffer, count, offset), \
+                (buffer, count))
+// NOLINTEND(bugprone-macro-parentheses)
 
-ssize_t read(int descriptor, void* buffer, std::size_t size) {
-  refuse_unless_ready("read", descriptor);
-  return HEDDLE_REAL(read)(descriptor, buffer, size);
+HEDDLE_READS_STREAM(read, (void* buffer, size_t size), (buffer, size), (buffer, size), 0)
+HEDDLE_READS_STREAM(readv, (const iovec* parts, int count), (parts, count), (parts, count), 0)
+HEDDLE_READS_STREAM(recv, (void* buffer, size_t size, int flags), (buffer, size, flags),
+                    (buffer, size), flags)
+HEDDLE_READS_STREAM(recvfrom,
+                    (void* buffer, size_t size, int flags, sockaddr* from, socklen_t* length),
+                    (buffer, size, flags, from, length), (buffer, size), flags)
+HEDDLE_READS_STREAM(recvmsg, (msghdr * message, int flags), (message, flags), (message), flags)
+HEDDLE_READS(read_chk, "__read_chk", (void* buffer, size_t size, size_t room), (buffer, size, room),
+             (buffer, size), refuse_unless_ready("read", descriptor))
+HEDDLE_READS(recv_chk, "__recv_chk", (void* buffer, size_t size, size_t room, int flags),
+             (buffer, size, room, flags), (buffer, size),
+             refuse_unless_ready("recv", descriptor, flags))
+
+HEDDLE_WRITES(write, (const void* buffer, size_t size), (buffer, size), (buffer, size))
+HEDDLE_WRITES(writev, (const iovec* parts, int count), (parts, count), (parts, count))
+HEDDLE_WRITES(send, (const void* buffer, size_t size, int flags), (buffer, size, flags),
+              (buffer, size))
+HEDDLE_WRITES(sendto,
+              (const void* buffer, size_t size, int flags, const sockaddr* to, socklen_t length),
+              (buffer, size, flags, to, length), (buffer, size))
+HEDDLE_WRITES(sendmsg, (const msghdr* message, int flags), (message, flags), (message))
+
+HEDDLE_AT_OFFSET(pread, pwrite, const void, size_t)
+HEDDLE_AT_OFFSET(pread64, pwrite64, const void, size_t)
+HEDDLE_AT_OFFSET(preadv, pwritev, const iovec, int)
+HEDDLE_AT_OFFSET(preadv64, pwritev64, const iovec, int)
+
+HEDDLE_REPLACE(int, eventfd_read, (int descriptor, eventfd_t* value)) {
+  refuse_unless_ready("eventfd_read", descriptor);
+  const int result = real_eventfd_read()(descriptor, value);
+  if (result == 0)
+    after_reading(HEDDLE_LIBRARY_CALL, descriptor, {value, sizeof *value}, sizeof *value);
+  return result;
 }
 
-ssize_t readv(int descriptor, const iovec* parts, int count) {
-  refuse_unless_ready("readv", descriptor);
-  return HEDDLE_REAL(readv)(descriptor, parts, count);
+HEDDLE_REPLACE(int, eventfd_write, (int descriptor, eventfd_t value)) {
+  release_to_readers(descriptor);
+  return real_eventfd_write()(descriptor, value);
 }
 
-ssize_t recv(int descriptor, void* buffer, std::size_t size, int flags) {
-  refuse_unless_ready("recv", descriptor, flags);
-  return HEDDLE_REAL(recv)(descriptor, buffer, size, flags);
+HEDDLE_REPLACE(int, sendmmsg, (int descriptor, mmsghdr* messages, unsigned count, int flags)) {
+  const int sent = real_sendmmsg()(descriptor, messages, count, flags);
+  for (int index = 0; index < sent; ++index) {
+    after_writing(HEDDLE_LIBRARY_CALL, descriptor, Buffers(&messages[index].msg_hdr),
+                  messages[index].msg_len);
+  }
+  return sent;
 }
 
-ssize_t recvfrom(int descriptor, void* buffer, std::size_t size, int flags, sockaddr* from,
-                 socklen_t* length) {
-  refuse_unless_ready("recvfrom", descriptor, flags);
-  return HEDDLE_REAL(recvfrom)(descriptor, buffer, size, flags, from, length);
+HEDDLE_REPLACE(int, recvmmsg,
+               (int descriptor, mmsghdr* messages, unsigned count, int flags, timespec* timeout)) {
+  refuse_unless_ready("recvmmsg", descriptor, flags);
+  const int received = real_recvmmsg()(descriptor, messages, count, flags, timeout);
+  for (int index = 0; index < received; ++index) {
+    after_reading(HEDDLE_LIBRARY_CALL, descriptor, Buffers(&messages[index].msg_hdr),
+                  messages[index].msg_len);
+  }
+  return received;
 }
 
-ssize_t recvmsg(int descriptor, msghdr* message, int flags) {
-  refuse_unless_ready("recvmsg", descriptor, flags);
-  return HEDDLE_REAL(recvmsg)(descriptor, message, flags);
-}
-
-int accept4(int descriptor, sockaddr* from, socklen_t* length, int flags) {
+HEDDLE_REPLACE(int, accept4, (int descriptor, sockaddr* from, socklen_t* length, int flags)) {
   refuse_unless_ready("accept", descriptor);
-  return HEDDLE_REAL(accept4)(descriptor, from, length, flags);
+  return real_accept4()(descriptor, from, length, flags);
 }
 
-int accept(int descriptor, sockaddr* from, socklen_t* length) {
-  return accept4(descriptor, from, length, 0);
+HEDDLE_REPLACE(int, accept, (int descriptor, sockaddr* from, socklen_t* length)) {
+  refuse_unless_ready("accept", descriptor);
+  return real_accept()(descriptor, from, length);
 }
 
-}  // extern "C"
+}  // namespace heddle::detail::plain

@@ -6,6 +6,10 @@
 #include <cerrno>
 #include <cstring>
 
+#include "memory/callers.hpp"
+#include "memory/modules.hpp"
+#include "plain/libc/heap_hooks.hpp"
+#include "plain/libc/strings.hpp"
 #include "plain/real.hpp"
 #include "plain/runtime.hpp"
 
@@ -16,21 +20,52 @@ namespace {
 
 constexpr std::size_t usual_alignment = alignof(std::max_align_t);
 
-void* allocate(std::size_t size, std::size_t alignment) {
-  if (const Call call; call) {
-    if (void* block = call->runtime.arena().allocate(size, alignment)) return block;
-  }
-  return alignment == usual_alignment ? __libc_malloc(size) : __libc_memalign(alignment, size);
+/// Null outside a run, and for a size that no machine would grant.
+void* allocate_in_arena(std::size_t size, std::size_t alignment, bool zeroed) {
+  const Call call;
+  if (!call) return nullptr;
+  Arena& arena = call->runtime.arena();
+  void* block = arena.allocate(size, alignment, zeroed);
+  if (block == nullptr && arena.could_hold(size, alignment)) Region::run_out_of_memory();
+  return block;
 }
 
-void deallocate(void* block, std::uintptr_t caller) {
+/// Whether the caller is the program: within a run, or in a process that makes none.
+bool is_programs_turn() {
+  return this_thread != nullptr ? !this_thread->in_runtime : !Region::any_exists();
+}
+
+void* allocate(std::size_t size, std::size_t alignment, bool zeroed = false) {
+  void* block = allocate_in_arena(size, alignment, zeroed);
+  if (block == nullptr) {
+    block = zeroed                         ? __libc_calloc(1, size)
+            : alignment == usual_alignment ? __libc_malloc(size)
+                                           : __libc_memalign(alignment, size);
+  }
+  if (block != nullptr && is_programs_turn()) call_malloc_hooks(block, size);
+  return block;
+}
+
+/// `frame` is that of the replaced function, or null if heddle is freeing.
+void deallocate(void* block, const void* frame) {
   if (block == nullptr) return;
+  if (frame != nullptr && is_programs_turn()) call_free_hooks(block);
   Arena* arena = Region::arena_of(block);
-  if (const Call call; call)
-    call->memory.races.on_free(*call, block, malloc_usable_size(block), caller);
+  const Call call;
+  if (call) {
+    const auto* slot = static_cast<const std::uintptr_t*>(frame) + (frame != nullptr ? 1 : 0);
+    const std::uintptr_t caller = slot != nullptr ? *slot : 0;
+    // A prebuilt library may have synchronised with the block's other users unseen.
+    std::uintptr_t user = is_instrumented(caller) ? caller : 0;
+    if (user == 0 && slot != nullptr && call->memory.order.slots.size() > 1)
+      user = instrumented_caller(slot);
+    call->memory.races.on_free(*call, block, malloc_usable_size(block), user != 0 ? user : caller,
+                               user != 0);
+  }
   if (arena == nullptr) return __libc_free(block);
   // Between runs, and on other OS threads, the block simply stays.
-  if (this_thread != nullptr && arena == &this_thread->runtime.arena()) arena->free(block);
+  if (this_thread != nullptr && arena == &this_thread->runtime.arena() && arena->is_block(block))
+    arena->free(block);
 }
 
 }  // namespace
@@ -39,7 +74,7 @@ extern "C" {
 
 void* malloc(std::size_t size) noexcept { return allocate(size, usual_alignment); }
 
-void free(void* block) noexcept { deallocate(block, HEDDLE_CALLER); }
+[[gnu::noinline]] void free(void* block) noexcept { deallocate(block, __builtin_frame_address(0)); }
 
 std::size_t malloc_usable_size(void* block) noexcept {
   const Arena* arena = Region::arena_of(block);
@@ -48,19 +83,17 @@ std::size_t malloc_usable_size(void* block) noexcept {
 
 void* calloc(std::size_t count, std::size_t each) noexcept {
   std::size_t size = 0;
-  if (this_thread == nullptr || __builtin_mul_overflow(count, each, &size))
-    return __libc_calloc(count, each);
-  void* block = allocate(size, usual_alignment);
-  return block != nullptr ? std::memset(block, 0, size) : nullptr;
+  if (__builtin_mul_overflow(count, each, &size)) return __libc_calloc(count, each);
+  return allocate(size, usual_alignment, true);
 }
 
-void* realloc(void* block, std::size_t size) noexcept {
+[[gnu::noinline]] void* realloc(void* block, std::size_t size) noexcept {
   if (this_thread == nullptr && Region::arena_of(block) == nullptr)
     return __libc_realloc(block, size);
   void* moved = size != 0 || block == nullptr ? allocate(size, usual_alignment) : nullptr;
   if (block == nullptr || (moved == nullptr && size != 0)) return moved;
-  if (moved != nullptr) std::memcpy(moved, block, std::min(size, malloc_usable_size(block)));
-  deallocate(block, HEDDLE_CALLER);
+  if (moved != nullptr) copy_unobserved(moved, block, std::min(size, malloc_usable_size(block)));
+  deallocate(block, __builtin_frame_address(0));
   return moved;
 }
 
@@ -87,11 +120,11 @@ int munmap(void* address, std::size_t size) noexcept {
 // The build points heddle's own `new` and `delete` here, so that they stay out of the arena.
 void* heddle_new(std::size_t size) {
   void* block = __libc_malloc(size);
-  if (block == nullptr) throw std::bad_alloc();
+  if (block == nullptr) Region::run_out_of_memory();
   return block;
 }
 
-void heddle_delete(void* block) noexcept { deallocate(block, 0); }
-void heddle_delete_sized(void* block, std::size_t /*size*/) noexcept { deallocate(block, 0); }
+void heddle_delete(void* block) noexcept { deallocate(block, nullptr); }
+void heddle_delete_sized(void* block, std::size_t /*size*/) noexcept { deallocate(block, nullptr); }
 
 }  // extern "C"

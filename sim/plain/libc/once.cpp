@@ -1,4 +1,6 @@
 // Initialising once, and the reference counts of exceptions.
+#include "plain/libc/once.hpp"
+
 #include <pthread.h>
 
 #include "plain/real.hpp"
@@ -7,16 +9,12 @@
 using namespace heddle::detail;
 using namespace heddle::detail::plain;
 
-namespace {
-
-void order_exception_users() {
+void heddle::detail::plain::order_exception_users() {
   if (const Call call; call) {
     call->acquire(call->memory.order.exceptions);
     call->release(call->memory.order.exceptions);
   }
 }
-
-}  // namespace
 
 extern "C" {
 
