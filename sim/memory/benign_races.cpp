@@ -1,5 +1,8 @@
 #include "memory/benign_races.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <algorithm>
 #include <atomic>
 #include <map>
@@ -29,6 +32,21 @@ void allow_races(std::uintptr_t begin, std::uintptr_t end) {
     next = ranges.erase(next);
   }
   ranges.emplace(begin, end);
+}
+
+void allow_races_on_libcxx_streams() {
+  for (const char* name :
+       {"_ZNSt3__13cinE", "_ZNSt3__14coutE", "_ZNSt3__14cerrE", "_ZNSt3__14clogE",
+        "_ZNSt3__14wcinE", "_ZNSt3__15wcoutE", "_ZNSt3__15wcerrE", "_ZNSt3__15wclogE"}) {
+    const void* stream = dlsym(RTLD_DEFAULT, name);
+    Dl_info found{};
+    void* symbol = nullptr;
+    if (stream == nullptr || dladdr1(stream, &found, &symbol, RTLD_DL_SYMENT) == 0 ||
+        symbol == nullptr)
+      continue;
+    const auto begin = reinterpret_cast<std::uintptr_t>(stream);
+    allow_races(begin, begin + static_cast<const ElfW(Sym)*>(symbol)->st_size);
+  }
 }
 
 void forget_allowed_races(std::uintptr_t begin, std::uintptr_t end) {

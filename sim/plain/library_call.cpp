@@ -6,6 +6,7 @@
 #include <cwchar>
 #include <span>
 
+#include "memory/benign_races.hpp"
 #include "memory/call_stacks.hpp"
 #include "memory/callers.hpp"
 
@@ -25,7 +26,8 @@ void prepare_library_calls() {
   for (LibraryFunction& function :
        std::span(+__start_heddle_library_functions, +__stop_heddle_library_functions))
     function.as<void()>();
-  // Those of libc++ are missing from most programs.
+  allow_races_on_libcxx_streams();
+  // The names of libc++ are missing from most programs.
   dlerror();
   index_cxx_library();
 }

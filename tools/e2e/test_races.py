@@ -18,11 +18,11 @@ def build_c(source, compiler, *flags):
 
 
 class Verdicts(Exec):
-    def check_case(self, program, case, runs):
+    def check_case(self, program, case, runs, *flags):
         """The start of the case's name says what it should give."""
         expected = {"race": "data_race", "freed": "use_after_free"}.get(case.split("_")[0])
         with self.subTest(case, program=program):
-            result = self.explore(program, case, flags=["--runs", runs], exits=1 if expected else 0)
+            result = self.explore(program, case, flags=["--runs", runs, *flags], exits=1 if expected else 0)
             self.assertEqual([failure["property"] for failure in result["failures"]], [expected] if expected else [])
 
 
@@ -104,7 +104,7 @@ class Memory(Verdicts):
     def test_it_follows_what_is_live_and_nothing_is_lost(self):
         program = build("hungry.cpp", *BUILDS[0])
         for case in set(cases_of("hungry.cpp")) - {"beyond_its_limit"}:
-            self.check_case(program, case, 1)
+            self.check_case(program, case, 1, "--max-stall", 0, "--strategy", "random")
 
     def test_a_lack_of_it_for_heddle_is_no_verdict(self):
         program = build("hungry.cpp", *BUILDS[0])

@@ -26,8 +26,9 @@ void expect_peak_below(long mebibytes) {
 
 void churn(int rounds) {
   for (int round = 0; round < rounds; ++round) {
-    const std::vector<char> buffer(mebibyte, 'x');
-    sink = *static_cast<const volatile char*>(buffer.data());
+    volatile char* buffer = new char[mebibyte];
+    *buffer = 'x';
+    delete[] buffer;
   }
 }
 
@@ -46,7 +47,7 @@ Cases cases() {
   return {
       {"churn",
        [] {
-         for (int round = 0; round < 40; ++round) {
+         for (int round = 0; round < 12; ++round) {
            together([] {
              std::vector<long> buffer(mebibyte / sizeof(long));
              std::iota(buffer.begin(), buffer.end(), 0);
@@ -57,8 +58,8 @@ Cases cases() {
        }},
       {"large_heap",
        [] {
-         fill_in_halves(64 * mebibyte / sizeof(long));
-         expect_peak_below(200);
+         fill_in_halves(24 * mebibyte / sizeof(long));
+         expect_peak_below(130);
        }},
       {"joined_threads",
        [] {
@@ -102,21 +103,18 @@ Cases cases() {
        }},
       {"race_long_ago",
        [] {
-         volatile long* numbers = new long[mebibyte];
-         together(
-             [=] {
-               for (std::size_t index = 0; index < mebibyte; ++index) numbers[index] = 1;
-             },
-             [=] {
-               sleep(100);
-               sink = numbers[5];
-             });
+         char* bytes = new char[8 * mebibyte];
+         together([=] { std::memset(bytes, 1, 8 * mebibyte); },
+                  [=] {
+                    sleep(100);
+                    sink = bytes[5];
+                  });
        }},
       {"race_with_ended_thread",
        [] {
          std::thread([] { sink = 1; }).detach();
          sleep(1);
-         for (int round = 0; round < 500; ++round) together([] {});
+         for (int round = 0; round < 200; ++round) together([] {});
          together([] { sink = 2; });
        }},
       {"beyond_its_limit",

@@ -142,7 +142,7 @@ Cases cases() {
       {"race_set_search",
        [] {
          std::set<int> numbers{1, 2, 3};
-         together([&] { numbers.insert(4); }, [&] { sink = numbers.count(1); });
+         together([&] { numbers.insert(4); }, [&] { sink = numbers.count(5); });
        }},
       {"race_list_walk",
        [] {
