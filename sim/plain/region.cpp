@@ -36,12 +36,24 @@ class RealHeap final : public std::pmr::memory_resource {
 
 constinit RealHeap real_heap;
 
-/// Freed when memory runs out, so that there is enough to say so. It is too small to be mapped by
-/// itself, and so stays with the C library.
-std::atomic<void*> last_reserve{nullptr};
+/// What heddle allocates from once the system has refused it memory, so that it can say so.
+alignas(std::max_align_t) std::array<std::byte, std::size_t{1} << 20> last_reserve;
+std::atomic<std::size_t> last_reserve_used{0};
+std::atomic<const Execution*> run_without_memory{nullptr};
 
-/// Set while the message is made, which itself takes memory.
-constinit thread_local bool is_out_of_memory = false;
+/// Returns only outside a task, and for what is allocated on the way to the run's end.
+void end_run_for_lack_of_memory() {
+  Thread* self = this_thread;
+  if (self == nullptr || !self->run.in_task() || self->run.ended() ||
+      run_without_memory.exchange(&self->run) == &self->run)
+    return;
+  self->in_runtime = true;
+  std::string message =
+      "heddle could not get the memory that it needs to follow this run. Raise the limits of the "
+      "process, or make the test smaller.";
+  run_without_memory = nullptr;
+  end_without_failure(self->run, Ending::uncontrolled, std::move(message));
+}
 
 RealLock claiming;
 std::array<std::atomic<Region*>, 256> regions;
@@ -57,10 +69,7 @@ Region* make_region(std::size_t index) {
   }
   // A forked run would have to clear a whole huge page for its first few bytes.
   madvise(wanted, region_size, MADV_NOHUGEPAGE);
-  if (index == 0) {
-    last_reserve = __libc_malloc(std::size_t{100} << 10);
-    prepare_library_calls();
-  }
+  if (index == 0) prepare_library_calls();
   return new (__libc_malloc(sizeof(Region))) Region(wanted);
 }
 
@@ -107,18 +116,23 @@ std::size_t Region::live_heap_bytes() {
 }
 
 void Region::run_out_of_memory() {
-  Thread* self = this_thread;
-  __libc_free(last_reserve.exchange(nullptr));
-  if (self != nullptr && self->run.in_task() && !self->run.ended() &&
-      !std::exchange(is_out_of_memory, true)) {
-    self->in_runtime = true;
-    std::string message =
-        "heddle could not get the memory that it needs to follow this run. Raise the limits of "
-        "the process, or make the test smaller.";
-    is_out_of_memory = false;
-    end_without_failure(self->run, Ending::uncontrolled, std::move(message));
-  }
+  end_run_for_lack_of_memory();
   throw std::bad_alloc();
+}
+
+void* Region::allocate_after_refusal(std::size_t size) {
+  end_run_for_lack_of_memory();
+  if (size >= last_reserve.size()) return nullptr;
+  constexpr std::size_t alignment = alignof(std::max_align_t);
+  size = (size / alignment + 1) * alignment;
+  const std::size_t start = last_reserve_used.fetch_add(size);
+  return start + size <= last_reserve.size() ? &last_reserve[start] : nullptr;
+}
+
+bool Region::is_in_reserve(const void* block) {
+  return reinterpret_cast<std::uintptr_t>(block) -
+             reinterpret_cast<std::uintptr_t>(last_reserve.data()) <
+         last_reserve.size();
 }
 
 std::pmr::memory_resource& Region::empty_storage() {

@@ -45,6 +45,10 @@ class Region {
   /// heddle cannot get memory. Within a task this ends the run with no verdict, and elsewhere it
   /// throws `std::bad_alloc`.
   [[noreturn]] static void run_out_of_memory();
+  /// For heddle's own allocations that the C library has refused. Within a task this ends the run
+  /// likewise. Elsewhere it gives a block that is never freed from a small reserve, or null.
+  static void* allocate_after_refusal(std::size_t size);
+  static bool is_in_reserve(const void* block);
 
   /// For what the runtime knows of one run. Each call drops what the last one gave.
   std::pmr::memory_resource& empty_storage();

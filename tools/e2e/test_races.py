@@ -1,12 +1,15 @@
 """The race detector and the heap of plain programs."""
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 from support import BUILD, CLEAN
-from test_exec import BUILDS, BUILT, CLANG, PROGRAMS, Exec, build, cases_of
+from test_exec import BUILDS, BUILT, CLANG, FULL, MATRIX, PROGRAMS, Exec, build, cases_of
 
 C_COMPILERS = ["gcc", *([CLANG.replace("++", "")] if CLANG else [])]
+# Before C++20, the code of strings is in libstdc++ rather than in the program.
+OLD_GCC = ("g++", "-O2", "-std=c++17")
 
 
 def build_c(source, compiler, *flags):
@@ -27,24 +30,26 @@ class Verdicts(Exec):
 
 
 class Libraries(Verdicts):
-    def check_all(self, *options):
+    def check_all(self, options, pattern=""):
         program = build("library_accesses.cpp", *options)
         for case in cases_of("library_accesses.cpp"):
-            self.check_case(program, case, 30)
+            if re.search(pattern, case):
+                self.check_case(program, case, 30, "--max-stall", 0)
 
     def test_their_accesses_count_and_give_no_false_alarm(self):
-        # Before C++20, the code of strings is in libstdc++ rather than in the program.
-        for options in self.with_clang([BUILDS[0], (*BUILDS[-1], "-std=c++17")]):
-            self.check_all(*options)
+        for options in MATRIX if FULL else []:
+            self.check_all(options)
+        self.check_all(OLD_GCC)
 
-    def test_libcxx_works(self):
+    def test_the_same_goes_for_clang_and_libcxx(self):
         probe = [CLANG, "-stdlib=libc++", "-E", "-xc++", "-include", "version", "/dev/null"]
         if not CLANG or subprocess.run(probe, capture_output=True, check=False).returncode != 0:
             self.skipTest("Clang and libc++ are not installed")
-        self.check_all(CLANG, "-O1", "-stdlib=libc++")
+        self.check_all((CLANG, "-O0", "-stdlib=libc++"),
+                       "" if FULL else "^(?!race_)|copy|stream$|memcmp|builtin_memcpy|strcpy$|snprintf|read")
 
     def test_a_report_gives_the_line_that_called_the_library(self):
-        program = build("library_accesses.cpp", *BUILDS[0])
+        program = build("library_accesses.cpp", *OLD_GCC)
         lines = (PROGRAMS / "library_accesses.cpp").read_text().splitlines()
         number = next(number for number, line in enumerate(lines, 1) if '"race_strcpy"' in line)
         text = self.heddle("exec", "--", program, "race_strcpy", exits=1).stdout

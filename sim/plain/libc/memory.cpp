@@ -42,13 +42,16 @@ void* allocate(std::size_t size, std::size_t alignment, bool zeroed = false) {
             : alignment == usual_alignment ? __libc_malloc(size)
                                            : __libc_memalign(alignment, size);
   }
+  if (block == nullptr && alignment == usual_alignment && this_thread != nullptr &&
+      this_thread->in_runtime)
+    return Region::allocate_after_refusal(size);
   if (block != nullptr && is_programs_turn()) call_malloc_hooks(block, size);
   return block;
 }
 
 /// `frame` is that of the replaced function, or null if heddle is freeing.
 void deallocate(void* block, const void* frame) {
-  if (block == nullptr) return;
+  if (block == nullptr || Region::is_in_reserve(block)) return;
   if (frame != nullptr && is_programs_turn()) call_free_hooks(block);
   Arena* arena = Region::arena_of(block);
   const Call call;
@@ -120,7 +123,8 @@ int munmap(void* address, std::size_t size) noexcept {
 // The build points heddle's own `new` and `delete` here, so that they stay out of the arena.
 void* heddle_new(std::size_t size) {
   void* block = __libc_malloc(size);
-  if (block == nullptr) Region::run_out_of_memory();
+  if (block == nullptr) block = Region::allocate_after_refusal(size);
+  if (block == nullptr) throw std::bad_alloc();
   return block;
 }
 
