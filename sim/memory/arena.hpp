@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <utility>
 
 namespace heddle::detail {
 
@@ -42,6 +43,8 @@ class Arena {
     const std::size_t count = lines_for(size);
     const std::size_t first = find_room(count, std::max<std::size_t>(alignment / line_size, 1));
     if (first == nowhere || !make_accessible((first + count) * line_size)) return nullptr;
+    // To read a fresh page of the table before writing it would take two page faults.
+    *static_cast<volatile std::uint8_t*>(lines_ + first) = 0;
     resident_pages_ += empty_pages_among(first, count).size();
     if (count > 1) std::memset(lines_ + first, full, count - 1);
     lines_[first + count - 1] = static_cast<std::uint8_t>(size - (count - 1) * line_size + 1);
@@ -75,7 +78,8 @@ class Arena {
     return line_of(address) < limits_.table_size();
   }
   [[nodiscard]] bool is_freed(const void* address) const {
-    return line_of(address) < top_ && lines_[line_of(address)] == 0;
+    if (line_of(address) < top_) return lines_[line_of(address)] == 0;
+    return outside_count_ != 0 && is_freed_outside(address);
   }
   /// Whether a live block starts there.
   [[nodiscard]] bool is_block(const void* address) const {
@@ -94,11 +98,30 @@ class Arena {
   /// The sum of the sizes that were asked for, over the blocks that have not been freed.
   [[nodiscard]] std::size_t live_bytes() const { return live_bytes_; }
 
+  /// Failed runs leak all that they own. Once that is much, large blocks should come from
+  /// elsewhere, so that the addresses last.
+  [[nodiscard]] bool turns_away(std::size_t size) const {
+    constexpr std::size_t large = std::size_t{256} << 10;
+    return size >= large && left_by_runs_ > limits_.capacity / 16;
+  }
+  /// Takes such a block in place of `free`, and gives its pages back. The result is an older one
+  /// that is no longer known as freed and should now be freed for real, or null.
+  void* keep_freed_outside(void* block, std::size_t size) {
+    const auto begin = reinterpret_cast<std::uintptr_t>(block);
+    const std::uintptr_t first_page = round_up(begin, page_size);
+    madvise(reinterpret_cast<void*>(first_page),
+            (begin + size - first_page) / page_size * page_size, MADV_DONTNEED);
+    const Outside older =
+        std::exchange(outside_[outside_count_++ % outside_.size()], {begin, size});
+    return reinterpret_cast<void*>(older.begin);
+  }
+
   /// What the run has left allocated may belong to a static, so it stays.
   void end_run() {
     if (live_lines_ == 0) top_ = 0;
     while (top_ > 0 && lines_[top_ - 1] == 0) --top_;
     sweep_ = 0;
+    left_by_runs_ = live_bytes_;
   }
 
  private:
@@ -112,6 +135,17 @@ class Arena {
     std::size_t begin, end;
     [[nodiscard]] std::size_t size() const { return end > begin ? end - begin : 0; }
   };
+
+  struct Outside {
+    std::uintptr_t begin;
+    std::size_t size;
+  };
+
+  [[gnu::noinline]] bool is_freed_outside(const void* address) const {
+    return std::ranges::any_of(outside_, [&](const Outside& block) {
+      return reinterpret_cast<std::uintptr_t>(address) - block.begin < block.size;
+    });
+  }
 
   static std::size_t lines_for(std::size_t size) {
     return std::max<std::size_t>((size + line_size - 1) / line_size, 1);
@@ -256,7 +290,10 @@ class Arena {
   std::size_t resident_pages_ = 0;  ///< Those that hold something live.
   std::size_t emptied_count_ = 0;
   std::size_t emptied_pages_ = 0;
+  std::size_t left_by_runs_ = 0;  ///< In bytes.
+  std::size_t outside_count_ = 0;
   std::array<Pages, 128> emptied_;
+  std::array<Outside, 64> outside_{};
 };
 
 }  // namespace heddle::detail

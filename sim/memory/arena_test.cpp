@@ -78,5 +78,19 @@ TEST_CASE("an arena fills the holes between scattered live blocks") {
   CHECK(mapped.resident_bytes() < 4 * mebibyte);
 }
 
+TEST_CASE("once runs have leaked much, an arena turns large blocks away but knows their frees") {
+  MappedArena mapped;
+  Arena& arena = mapped.arena;
+  for (int run = 0; run < 100 && !arena.turns_away(mebibyte); ++run) {
+    REQUIRE(arena.allocate(mebibyte, 8) != nullptr);
+    arena.end_run();
+  }
+  CHECK(!arena.turns_away(1000));
+  std::vector<char> elsewhere(mebibyte);
+  CHECK(!arena.is_freed(&elsewhere[5000]));
+  CHECK(arena.keep_freed_outside(elsewhere.data(), mebibyte) == nullptr);
+  CHECK(arena.is_freed(&elsewhere[5000]));
+}
+
 }  // namespace
 }  // namespace heddle::detail

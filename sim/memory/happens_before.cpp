@@ -22,10 +22,12 @@ void HappensBefore::add_task(TaskMemory& task, TaskMemory* parent) {
 }
 
 void HappensBefore::finish_task(TaskMemory& task) {
+  const bool was_in_runtime = std::exchange(task.in_runtime, true);
   task.ignoring = {};
   slots.finish(task.slot, task.time);
   task.used_objects.push_back(task.task.self.id);
   release_used_objects(task);
+  task.in_runtime = was_in_runtime;
 }
 
 void HappensBefore::retire_task(TaskMemory& task) {

@@ -4,6 +4,7 @@
 
 #include "kernel/failure.hpp"
 #include "memory/benign_races.hpp"
+#include "memory/callers.hpp"
 #include "memory/modules.hpp"
 #include "memory/unseen_order.hpp"
 
@@ -95,15 +96,21 @@ void RaceDetector::plain_access(TaskMemory& self, const volatile void* address, 
   access(self, address, size, mode, pc);
 }
 
-void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size, std::uintptr_t pc,
-                           bool checked) {
+void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size,
+                           const std::uintptr_t* slot) {
+  // A prebuilt library may have synchronised with the block's other users unseen. To find out who
+  // is freeing takes time, so it waits until that matters.
+  const auto user = [&] {
+    return slot == nullptr ? 0 : is_instrumented(*slot) ? *slot : instrumented_caller(slot);
+  };
+  std::uintptr_t pc = self.keeps_calls ? user() : 0;
+  if (pc == 0 && slot != nullptr) pc = *slot;
   const auto begin = reinterpret_cast<std::uintptr_t>(block);
   if (arena_.is_freed(block)) fail_for_use_after_free(self, begin, "frees it again", pc);
   if (arena_.holds(block) && !arena_.is_block(block))
     fail(run_, "crash", self.task.name + " frees a pointer that malloc did not return");
-  checked = checked && !run_.watches.active() && self.ignoring.accesses == 0;
-  const Access freeing{Access::tag_of(self.slot, Mode::write, Access::byte_bits), self.time,
-                       stacks_.place_of(self, pc)};
+  const bool checked = !run_.watches.active() && self.ignoring.accesses == 0;
+  const std::uint32_t tag = Access::tag_of(self.slot, Mode::write, Access::byte_bits);
   shadow_.forget(begin, begin + size, [&](std::uintptr_t address, Word& word) {
     for (Location* each = word.locations; each != nullptr; each = each->next) {
       const SyncState* sync = each->sync;
@@ -114,9 +121,11 @@ void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size, std:
                        each->core.object().kind));
     }
     Access earlier;
-    const bool races =
-        checked && word.add(freeing.tag, freeing.time, freeing.pc, self.clock, earlier);
-    if (races) on_race(self, address, freeing, earlier, "frees the memory");
+    const bool races = checked && word.add(tag, self.time, pc, self.clock, earlier) && user() != 0;
+    if (races) {
+      on_race(self, address, {tag, self.time, stacks_.place_of(self, user())}, earlier,
+              "frees the memory");
+    }
     if (word.locations != nullptr) retire_locations(word);
     return !races;
   });
@@ -125,7 +134,7 @@ void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size, std:
   constexpr std::ptrdiff_t remembered = 1 << 19;
   if (std::ssize(freed_) == 2 * remembered)
     freed_.erase(freed_.begin(), freed_.begin() + remembered);
-  freed_.push_back({begin, size, self.id, freeing.pc});
+  freed_.push_back({begin, size, self.id, stacks_.place_of(self, pc)});
 }
 
 void RaceDetector::forget(std::uintptr_t begin, std::uintptr_t end) {

@@ -40,8 +40,9 @@ class RaceDetector {
       fail_for_use_after_free(self, reinterpret_cast<std::uintptr_t>(address),
                               writes ? "writes to it" : "uses it", pc);
   }
-  /// Freeing a block counts as writing all of it, if it is `checked`.
-  void on_free(TaskMemory& self, void* block, std::size_t size, std::uintptr_t pc, bool checked);
+  /// Freeing a block counts as writing all of it, if that is done for instrumented code. `slot`
+  /// holds the return address of `free`, and is null if heddle is freeing.
+  void on_free(TaskMemory& self, void* block, std::size_t size, const std::uintptr_t* slot);
   /// The memory is going to hold something else.
   void forget(std::uintptr_t begin, std::uintptr_t end);
 

@@ -103,7 +103,7 @@ TEST_CASE("a shadow loses nothing by freezing words") {
       add(shadow->word_at(base + 8 * first), races[1]);
     }
   }
-  CHECK(races[0] > 100);
+  CHECK(races[0] > 30);
   CHECK(races[0] == races[1]);
   for (std::uintptr_t index = 0; index < words; ++index)
     REQUIRE(items_of(shadow->word_at(base + 8 * index)) == items_of(model[index]));

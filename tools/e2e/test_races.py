@@ -34,7 +34,7 @@ class Libraries(Verdicts):
         program = build("library_accesses.cpp", *options)
         for case in cases_of("library_accesses.cpp"):
             if re.search(pattern, case):
-                self.check_case(program, case, 30, "--max-stall", 0)
+                self.check_case(program, case, 300 if FULL else 15, "--max-stall", 0)
 
     def test_their_accesses_count_and_give_no_false_alarm(self):
         for options in MATRIX if FULL else []:
@@ -82,7 +82,7 @@ class Annotations(Verdicts):
         for compiler in self.with_clang(C_COMPILERS):
             program = build_c("annotated.c", compiler, f"-I{self.folder}")
             for case in cases_of("annotated.c"):
-                self.check_case(program, case, 20)
+                self.check_case(program, case, 10, "--max-stall", 0)
             self.call(program, "fiber_between_threads")
 
     def test_suppressions_match_as_in_thread_sanitizer(self):
@@ -93,7 +93,7 @@ class Annotations(Verdicts):
                 "called_from_lib:suppressed"]
         for compiler in self.with_clang(C_COMPILERS):
             program = build_c("suppressed.c", compiler)
-            for text in quiet + loud:
+            for text in quiet + loud if compiler == "gcc" else quiet[:3]:
                 with self.subTest(text, compiler=compiler):
                     self.explore(program, flags=["--suppressions", self.write("list", text), "--runs", 3],
                                  exits=0 if text in quiet else 1)

@@ -6,8 +6,6 @@
 #include <cerrno>
 #include <cstring>
 
-#include "memory/callers.hpp"
-#include "memory/modules.hpp"
 #include "plain/libc/heap_hooks.hpp"
 #include "plain/libc/strings.hpp"
 #include "plain/real.hpp"
@@ -20,11 +18,12 @@ namespace {
 
 constexpr std::size_t usual_alignment = alignof(std::max_align_t);
 
-/// Null outside a run, and for a size that no machine would grant.
+/// Null outside a run, and for a block that the C library should be asked for.
 void* allocate_in_arena(std::size_t size, std::size_t alignment, bool zeroed) {
   const Call call;
   if (!call) return nullptr;
   Arena& arena = call->runtime.arena();
+  if (arena.turns_away(size)) return nullptr;
   void* block = arena.allocate(size, alignment, zeroed);
   if (block == nullptr && arena.could_hold(size, alignment)) Region::run_out_of_memory();
   return block;
@@ -56,14 +55,12 @@ void deallocate(void* block, const void* frame) {
   Arena* arena = Region::arena_of(block);
   const Call call;
   if (call) {
-    const auto* slot = static_cast<const std::uintptr_t*>(frame) + (frame != nullptr ? 1 : 0);
-    const std::uintptr_t caller = slot != nullptr ? *slot : 0;
-    // A prebuilt library may have synchronised with the block's other users unseen.
-    std::uintptr_t user = is_instrumented(caller) ? caller : 0;
-    if (user == 0 && slot != nullptr && call->memory.order.slots.size() > 1)
-      user = instrumented_caller(slot);
-    call->memory.races.on_free(*call, block, malloc_usable_size(block), user != 0 ? user : caller,
-                               user != 0);
+    const std::size_t size = malloc_usable_size(block);
+    call->memory.races.on_free(
+        *call, block, size,
+        frame != nullptr ? static_cast<const std::uintptr_t*>(frame) + 1 : nullptr);
+    if (Arena& own = call->runtime.arena(); arena == nullptr && own.turns_away(size))
+      block = own.keep_freed_outside(block, size);
   }
   if (arena == nullptr) return __libc_free(block);
   // Between runs, and on other OS threads, the block simply stays.
