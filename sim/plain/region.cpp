@@ -8,6 +8,7 @@
 
 #include "base/real_lock.hpp"
 #include "kernel/no_verdict.hpp"
+#include "plain/library_call.hpp"
 #include "plain/real.hpp"
 
 namespace heddle::detail::plain {
@@ -16,14 +17,14 @@ namespace {
 // Far from where Linux puts anything by itself.
 constexpr std::uintptr_t first_region = std::uintptr_t{0x20} << 40;
 constexpr std::uintptr_t region_size = std::uintptr_t{1} << 37;
-static_assert(Arena::region_size + Region::scratch_size + TlsBlocks::region_size <= region_size);
+static_assert(Region::heap_offset + Region::heap_limits.capacity + TlsBlocks::region_size <=
+              region_size);
 
 /// For a run that outgrows its scratch space.
 class RealHeap final : public std::pmr::memory_resource {
   void* do_allocate(std::size_t size, std::size_t alignment) override {
     if (void* block = __libc_memalign(alignment, size)) return block;
-    stop_for_lack_of_memory();
-    throw std::bad_alloc();
+    Region::run_out_of_memory();
   }
   void do_deallocate(void* block, std::size_t /*size*/, std::size_t /*alignment*/) override {
     __libc_free(block);
@@ -35,6 +36,10 @@ class RealHeap final : public std::pmr::memory_resource {
 
 constinit RealHeap real_heap;
 
+/// What heddle allocates from once the system has refused it memory, so that it can say so.
+alignas(std::max_align_t) std::array<std::byte, std::size_t{1} << 20> last_reserve;
+std::atomic<std::size_t> last_reserve_used{0};
+
 RealLock claiming;
 std::array<std::atomic<Region*>, 256> regions;
 
@@ -42,12 +47,14 @@ Region* make_region(std::size_t index) {
   auto* wanted = reinterpret_cast<std::byte*>(first_region + index * region_size);
   if (mmap(wanted, region_size, PROT_NONE,
            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0) != wanted ||
-      mprotect(wanted, Arena::region_size + Region::scratch_size, PROT_READ | PROT_WRITE) != 0) {
+      mprotect(wanted, Region::heap_offset + Region::heap_limits.growth, PROT_READ | PROT_WRITE) !=
+          0) {
     throw std::system_error(errno, std::generic_category(),
                             "heddle cannot reserve address space for plain threads");
   }
   // A forked run would have to clear a whole huge page for its first few bytes.
   madvise(wanted, region_size, MADV_NOHUGEPAGE);
+  if (index == 0) prepare_library_calls();
   return new (__libc_malloc(sizeof(Region))) Region(wanted);
 }
 
@@ -76,12 +83,41 @@ Region& Region::of_this_os_thread() {
   return *claim.region;
 }
 
+bool Region::any_exists() { return regions[0] != nullptr; }
+
 Arena* Region::arena_of(const void* address) {
   const std::uintptr_t index =
       (reinterpret_cast<std::uintptr_t>(address) - first_region) / region_size;
   Region* region =
       index < regions.size() ? regions[index].load(std::memory_order_relaxed) : nullptr;
   return region != nullptr && region->arena.holds(address) ? &region->arena : nullptr;
+}
+
+std::size_t Region::live_heap_bytes() {
+  std::size_t bytes = 0;
+  for (std::size_t index = 0; index < regions.size() && regions[index] != nullptr; ++index)
+    bytes += regions[index].load()->arena.live_bytes();
+  return bytes;
+}
+
+void Region::run_out_of_memory() {
+  stop_for_lack_of_memory();
+  throw std::bad_alloc();
+}
+
+void* Region::allocate_after_refusal(std::size_t size) {
+  stop_for_lack_of_memory();
+  if (size >= last_reserve.size()) return nullptr;
+  constexpr std::size_t alignment = alignof(std::max_align_t);
+  size = (size / alignment + 1) * alignment;
+  const std::size_t start = last_reserve_used.fetch_add(size);
+  return start + size <= last_reserve.size() ? &last_reserve[start] : nullptr;
+}
+
+bool Region::is_in_reserve(const void* block) {
+  return reinterpret_cast<std::uintptr_t>(block) -
+             reinterpret_cast<std::uintptr_t>(last_reserve.data()) <
+         last_reserve.size();
 }
 
 std::pmr::memory_resource& Region::empty_storage() {

@@ -195,6 +195,7 @@ Thread* Runtime::find_thread(pthread_t id) const {
 }
 
 void Runtime::retire(Thread& thread) {
+  state_->memory.order.retire_task(thread);
   state_->thread_by_block[thread.block.index] = nullptr;
   region_.blocks.give_back(thread.block);
 }

@@ -193,7 +193,9 @@ bool is_valid(const Journal& journal) {
 
 bool is_valid(const Profile& profile) {
   const auto is_task = [&](TaskId id) { return id < profile.task_count; };
-  return !profile.roles.empty() && profile.task_count == profile.task_ids.size() &&
+  // A task that never started has no entry, but the last one has.
+  const auto is_last = [&](const auto& entry) { return entry.second + 1 == profile.task_count; };
+  return !profile.roles.empty() && std::ranges::any_of(profile.task_ids, is_last) &&
          std::ranges::all_of(profile.objects, [&](const Profile::SharedObject& object) {
            return std::ranges::all_of(object.accesses, is_task);
          });

@@ -1,9 +1,13 @@
 # What instrumented code is compiled with. heddle-cc gets the same flags.
 set_property(GLOBAL PROPERTY HEDDLE_COMPILE_FLAGS
   -g -fno-optimize-sibling-calls -fno-lto -U_FORTIFY_SOURCE
-  -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset)
+  -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
+  -fno-builtin-mempcpy -fno-builtin-bzero -fno-builtin-bcopy -fno-builtin-strcpy -fno-builtin-stpcpy
+  -fno-builtin-strncpy -fno-builtin-stpncpy -fno-builtin-strcat -fno-builtin-strncat
+  -fno-builtin-sprintf -fno-builtin-snprintf)
 # These are for GCC alone.
-set_property(GLOBAL PROPERTY HEDDLE_GCC_FLAGS -Wno-tsan)
+set_property(GLOBAL PROPERTY HEDDLE_GCC_FLAGS
+  -Wno-tsan -fno-optimize-strlen --param=builtin-string-cmp-inline-length=0)
 
 # Puts tools/exec/launch before any launcher that the target has.
 function(heddle_add_launchers target)

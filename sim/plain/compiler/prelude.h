@@ -18,6 +18,38 @@
 #define _BITS_STRING_FORTIFIED_H 1
 #define __STRINGS_FORTIFIED 1
 
+#ifndef __clang__
+/* GCC expands these in place after it has put in its hooks. libstdc++ copies with them. */
+#ifdef __cplusplus
+extern "C" {
+#endif
+void* __heddle_memcpy(void*, const void*, __SIZE_TYPE__) __asm__("__tsan_memcpy")
+    __attribute__((__nothrow__, __visibility__("default")));
+void* __heddle_memmove(void*, const void*, __SIZE_TYPE__) __asm__("__tsan_memmove")
+    __attribute__((__nothrow__, __visibility__("default")));
+void* __heddle_memset(void*, int, __SIZE_TYPE__) __asm__("__tsan_memset")
+    __attribute__((__nothrow__, __visibility__("default")));
+#ifdef __cplusplus
+}
+#endif
+#define __builtin_memcpy(...) __heddle_memcpy(__VA_ARGS__)
+#define __builtin_memmove(...) __heddle_memmove(__VA_ARGS__)
+#define __builtin_memset(...) __heddle_memset(__VA_ARGS__)
+/* With the room hidden from it, GCC leaves these as calls. */
+#define __HEDDLE_HIDDEN(room)             \
+  __extension__({                         \
+    __SIZE_TYPE__ __heddle_room = (room); \
+    __asm__("" : "+r"(__heddle_room));    \
+    __heddle_room;                        \
+  })
+#define __builtin___memcpy_chk(to, from, size, room) \
+  __builtin___memcpy_chk(to, from, size, __HEDDLE_HIDDEN(room))
+#define __builtin___memmove_chk(to, from, size, room) \
+  __builtin___memmove_chk(to, from, size, __HEDDLE_HIDDEN(room))
+#define __builtin___memset_chk(to, byte, size, room) \
+  __builtin___memset_chk(to, byte, size, __HEDDLE_HIDDEN(room))
+#endif
+
 /* The rest lets the search decide whether a weak compare-exchange fails for no reason. */
 
 /* Gives `macro` if the preprocessor sees six arguments, and otherwise `builtin`. It sees others

@@ -20,8 +20,7 @@ State& state_at(Thread& self, Location& location, Arguments... arguments) {
     TaskState& maker = self.task;
     const std::uint64_t key = std::exchange(maker.key, location.address);
     const std::uint32_t made = std::exchange(maker.objects_made, 0);
-    location.sync =
-        std::pmr::polymorphic_allocator<>(&self.memory.storage).new_object<State>(arguments...);
+    location.sync = make_sync_state<State>(self.memory.storage, arguments...);
     location.sync->type = &type;
     maker.key = key;
     maker.objects_made = made;
