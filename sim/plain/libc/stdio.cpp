@@ -4,9 +4,9 @@
 // to wait while another thread has the stream locked by `flockfile`.
 #include <cstdarg>
 #include <cstdio>
-#include <cstring>
 
 #include "plain/clocks.hpp"
+#include "plain/libc/format_accesses.hpp"
 #include "plain/real.hpp"
 #include "plain/runtime.hpp"
 #include "plain/sync/mutex.hpp"
@@ -36,33 +36,38 @@ void await_stream(std::FILE* stream) {
   unlock_mutex(use, stream_lock);
 }
 
-void access_stream_buffer(const void* buffer, std::size_t size, Mode mode, std::uintptr_t pc) {
-  if (const Call call; call && size != 0 && is_instrumented(pc))
-    call->memory.races.access(*call, buffer, size, mode, pc);
+int print_to_stream(LibraryCall call, std::FILE* stream, const char* format, std::va_list values) {
+  await_stream(stream);
+  note_print_arguments(call, format, values);
+  return HEDDLE_REAL(vfprintf)(stream, format, values);
 }
 
 }  // namespace
 
-// The C library's headers define some of these inline, so all are given by label.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define HEDDLE_ON_STREAM(result, name, parameters, arguments, stream, afterwards) \
-  result stream_##name parameters asm(#name);                                     \
-  result stream_##name parameters {                                               \
-    await_stream(stream);                                                         \
-    const result given = HEDDLE_REAL_NAMED(stream_##name, #name) arguments;       \
-    afterwards;                                                                   \
-    return given;                                                                 \
+/// `accesses` may use `call`, and the function's result as `given`.
+#define HEDDLE_ON_STREAM(result, name, parameters, arguments, stream, accesses) \
+  HEDDLE_REPLACE(result, name, parameters) {                                    \
+    [[maybe_unused]] const LibraryCall call = HEDDLE_LIBRARY_CALL;              \
+    await_stream(stream);                                                       \
+    result given = real_##name() arguments;                                     \
+    accesses;                                                                   \
+    return given;                                                               \
   }
-#define HEDDLE_READS(buffer, size) access_stream_buffer(buffer, size, Mode::read, HEDDLE_CALLER)
-#define HEDDLE_FILLS(buffer, size) access_stream_buffer(buffer, size, Mode::write, HEDDLE_CALLER)
-#define HEDDLE_VARIADIC(name, parameters, call) \
-  int stream_##name parameters asm(#name);      \
-  int stream_##name parameters {                \
-    std::va_list values;                        \
-    va_start(values, format);                   \
-    const int given = call;                     \
-    va_end(values);                             \
-    return given;                               \
+// The forms that `_FORTIFY_SOURCE` calls go without their check of "%n".
+#define HEDDLE_PRINT(name, parameters, stream)                                      \
+  int printing_##name parameters asm(#name);                                        \
+  [[gnu::noinline]] int printing_##name parameters {                                \
+    std::va_list values;                                                            \
+    va_start(values, format);                                                       \
+    const int given = print_to_stream(HEDDLE_LIBRARY_CALL, stream, format, values); \
+    va_end(values);                                                                 \
+    return given;                                                                   \
+  }
+#define HEDDLE_PRINT_LIST(name, parameters, stream)                      \
+  int printing_##name parameters asm(#name);                             \
+  [[gnu::noinline]] int printing_##name parameters {                     \
+    return print_to_stream(HEDDLE_LIBRARY_CALL, stream, format, values); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -86,18 +91,13 @@ void funlockfile(std::FILE* stream) noexcept {
     --call->runtime.process().locked_streams;
 }
 
-using Text = char*;
-
 // clang-format off
-HEDDLE_ON_STREAM(int, fputs, (const char* text, FILE* to), (text, to), to, HEDDLE_READS(text, std::strlen(text) + 1))
-HEDDLE_ON_STREAM(int, puts, (const char* text), (text), stdout, HEDDLE_READS(text, std::strlen(text) + 1))
+HEDDLE_ON_STREAM(int, fputs, (const char* text, FILE* to), (text, to), to, call.reads_text(text))
+HEDDLE_ON_STREAM(int, puts, (const char* text), (text), stdout, call.reads_text(text))
 HEDDLE_ON_STREAM(int, fputc, (int byte, FILE* to), (byte, to), to, )
 HEDDLE_ON_STREAM(int, putc, (int byte, FILE* to), (byte, to), to, )
 HEDDLE_ON_STREAM(int, putchar, (int byte), (byte), stdout, )
-HEDDLE_ON_STREAM(size_t, fwrite, (const void* items, size_t each, size_t count, FILE* to), (items, each, count, to), to, HEDDLE_READS(items, each * given))
-HEDDLE_ON_STREAM(int, vfprintf, (FILE* to, const char* format, va_list values), (to, format, values), to, )
-HEDDLE_ON_STREAM(int, vprintf, (const char* format, va_list values), (format, values), stdout, )
-HEDDLE_ON_STREAM(int, __vfprintf_chk, (FILE* to, int level, const char* format, va_list values), (to, level, format, values), to, )
+HEDDLE_ON_STREAM(size_t, fwrite, (const void* items, size_t each, size_t count, FILE* to), (items, each, count, to), to, call.reads(items, each * given))
 HEDDLE_ON_STREAM(int, fflush, (FILE* to), (to), to, )
 HEDDLE_ON_STREAM(int, fclose, (FILE* file), (file), file, )
 HEDDLE_ON_STREAM(int, fseek, (FILE* file, long offset, int from), (file, offset, from), file, )
@@ -105,14 +105,17 @@ HEDDLE_ON_STREAM(long, ftell, (FILE* file), (file), file, )
 HEDDLE_ON_STREAM(int, fgetc, (FILE* from), (from), from, )
 HEDDLE_ON_STREAM(int, getc, (FILE* from), (from), from, )
 HEDDLE_ON_STREAM(int, ungetc, (int byte, FILE* from), (byte, from), from, )
-HEDDLE_ON_STREAM(Text, fgets, (char* line, int size, FILE* from), (line, size, from), from, HEDDLE_FILLS(line, given != nullptr ? std::strlen(line) + 1 : 0))
-HEDDLE_ON_STREAM(size_t, fread, (void* items, size_t each, size_t count, FILE* from), (items, each, count, from), from, HEDDLE_FILLS(items, each * given))
+HEDDLE_ON_STREAM(char*, fgets, (char* line, int size, FILE* from), (line, size, from), from, call.writes(line, given != nullptr ? LibraryCall::extent_of(line) : 0))
+HEDDLE_ON_STREAM(size_t, fread, (void* items, size_t each, size_t count, FILE* from), (items, each, count, from), from, call.writes(items, each * given))
 HEDDLE_ON_STREAM(ssize_t, getline, (char** line, size_t* size, FILE* from), (line, size, from), from, )
 HEDDLE_ON_STREAM(ssize_t, __getdelim, (char** line, size_t* size, int end, FILE* from), (line, size, end, from), from, )
-HEDDLE_VARIADIC(printf, (const char* format, ...), stream_vprintf(format, values))
-HEDDLE_VARIADIC(fprintf, (FILE* to, const char* format, ...), stream_vfprintf(to, format, values))
-HEDDLE_VARIADIC(__printf_chk, (int level, const char* format, ...), stream___vfprintf_chk(stdout, level, format, values))
-HEDDLE_VARIADIC(__fprintf_chk, (FILE* to, int level, const char* format, ...), stream___vfprintf_chk(to, level, format, values))
+HEDDLE_PRINT(printf, (const char* format, ...), stdout)
+HEDDLE_PRINT(fprintf, (FILE* to, const char* format, ...), to)
+HEDDLE_PRINT(__printf_chk, (int, const char* format, ...), stdout)
+HEDDLE_PRINT(__fprintf_chk, (FILE* to, int, const char* format, ...), to)
+HEDDLE_PRINT_LIST(vprintf, (const char* format, va_list values), stdout)
+HEDDLE_PRINT_LIST(vfprintf, (FILE* to, const char* format, va_list values), to)
+HEDDLE_PRINT_LIST(__vfprintf_chk, (FILE* to, int, const char* format, va_list values), to)
 // clang-format on
 
 }  // extern "C"
