@@ -114,4 +114,4 @@ class Memory(Verdicts):
     def test_a_lack_of_it_for_heddle_is_no_verdict(self):
         program = build("hungry.cpp", *BUILDS[0])
         done = self.heddle("exec", "--runs", 1, "--", program, "beyond_its_limit", exits=3)
-        self.assertIn("heddle could not get the memory", done.stdout + done.stderr)
+        self.assertIn("heddle ran out of memory", done.stdout + done.stderr)
