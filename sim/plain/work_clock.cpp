@@ -38,12 +38,12 @@ bool is_at_work(const Thread* thread) {
 /// knee on twice as much with every further tenth of the knee.
 class WorkClock::Pace {
  public:
-  explicit Pace(std::uint64_t knee) : knee_(std::max<std::uint64_t>(knee, 1000)) {}
+  Pace(std::uint64_t exact, std::uint64_t knee)
+      : knee_(std::max<std::uint64_t>(knee, 1000)), exact_(std::min(exact, knee_ * 3 / 4)) {}
 
   [[nodiscard]] Nanos time_for(std::uint64_t steps) const {
-    const std::uint64_t exact = std::min<std::uint64_t>(knee_ / 4, 1'000'000);
-    if (steps <= exact) return 0;
-    const Nanos real = static_cast<Nanos>(std::min(steps, knee_) - exact) * real_step;
+    if (steps <= exact_) return 0;
+    const Nanos real = static_cast<Nanos>(std::min(steps, knee_) - exact_) * real_step;
     if (steps <= knee_) return real;
     const std::uint64_t period = knee_ / 10;
     const std::uint64_t doublings = (steps - knee_) / period;
@@ -55,13 +55,14 @@ class WorkClock::Pace {
 
  private:
   std::uint64_t knee_;
+  std::uint64_t exact_;
 };
 
 WorkClock::Pace WorkClock::pace_for(Op wait) const {
-  const std::uint64_t knee = run_.rules.extra_steps.patient ? 25'000'000
-                             : wait == Op::sleep            ? 40'000
-                                                            : 150'000;
-  return Pace(std::min(knee, run_.rules.max_steps / 4));
+  const std::uint64_t latest_knee = run_.rules.max_steps / 4;
+  if (run_.rules.extra_steps.patient)
+    return {1'000'000, std::min<std::uint64_t>(25'000'000, latest_knee)};
+  return {10'000, std::min<std::uint64_t>(wait == Op::sleep ? 16'000 : 100'000, latest_knee)};
 }
 
 void WorkClock::look_at(Thread& thread) const {

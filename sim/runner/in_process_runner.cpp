@@ -47,6 +47,9 @@ void InProcessRunner::run_with(const SampledRun& request, Options options) {
       request.pinned != nullptr ? std::make_unique<PlannedValues>(request.pinned->picks) : nullptr;
   random_.begin_run(request.seed, request.expected_steps, pinned.get());
   random_walk_.begin_run();
+  // In a fork, each time that the log grew it would be copied into fresh pages.
+  constexpr std::uint64_t most_reserved = 1 << 20;
+  result_->outcome.choices.reserve(std::min(2 * request.expected_steps, most_reserved));
   const auto sample_with = [&](Strategy& sampler) {
     execute({sampler, &random_walk_, request.random_after, request.may_forget_choices}, options);
   };

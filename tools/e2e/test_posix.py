@@ -11,8 +11,9 @@ FAILURES = ("deadlock", "data_race")
 class Plain(Exec):
     def build_c(self, source, compiler="g++", *flags):
         program = self.folder / source.removesuffix(".c")
+        c_compiler = "gcc" if compiler == "g++" else compiler.replace("++", "")
         self.call(BUILD / "bin/heddle-cc", PROGRAMS / source, *flags, "-lm", "-o", program,
-                  env={"HEDDLE_CC": "gcc" if compiler == "g++" else compiler.replace("++", "")})
+                  env={"HEDDLE_CC": c_compiler})
         return program
 
 
@@ -30,7 +31,8 @@ class Posix(Plain):
                     if case.startswith(FAILURES):
                         self.assertTrue(case.startswith(self.failure(program, case)["property"]))
                     else:
-                        self.explore(program, case, flags=["--runs", 10 if case == "stack_attributes" else 100], exits=0)
+                        runs = 10 if case == "stack_attributes" else 100
+                        self.explore(program, case, flags=["--runs", runs], exits=0)
 
     def test_the_passing_cases_pass_on_glibc(self):
         self.call("gcc", PROGRAMS / "posix.c", "-lm", "-o", "native")
@@ -50,7 +52,8 @@ class Posix(Plain):
         self.call("gcc", "-O1", PROGRAMS / "call_sequences.c", "-o", "native")
         self.call("./native", 1, 200, "native.txt")
         self.explore(self.build_c("call_sequences.c"), 1, 200, "simulated.txt", flags=["--runs", 2], exits=0)
-        native, simulated = ((self.folder / name).read_text().split("seed ") for name in ("native.txt", "simulated.txt"))
+        native, simulated = ((self.folder / name).read_text().split("seed ")
+                             for name in ("native.txt", "simulated.txt"))
         self.assertEqual(len(native), 201)
         for expected, found in zip(native, simulated, strict=True):
             self.assertEqual(found.splitlines(), expected.splitlines())
