@@ -11,6 +11,7 @@ namespace {
 // Linux numbers the processor-time clocks of others with a complemented id above three bits.
 constexpr clockid_t clock_of_thread_bit = 4;
 constexpr clockid_t scheduled_time = 2;
+constexpr clockid_t clock_of_device = 3;
 
 bool is_wall_clock(clockid_t clock) {
   return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI ||
@@ -32,7 +33,7 @@ std::optional<Nanos> cpu_time(Thread& self, clockid_t clock) {
   constexpr Nanos per_reading = 1000;
   if (clock == CLOCK_THREAD_CPUTIME_ID) clock = cpu_clock_of(self);
   const pid_t id = clock == CLOCK_PROCESS_CPUTIME_ID ? 0 : ~(clock >> 3);
-  if (id < 0) return std::nullopt;
+  if (id < 0 || (clock < 0 && (clock & 3) == clock_of_device)) return std::nullopt;
   if (!self.run.rules.work_takes_time) return self.run.now() - self.run.rules.start;
   const std::uint64_t readings = ++self.runtime.process().cpu_clock_readings;
   ++self.cpu_clock_readings;

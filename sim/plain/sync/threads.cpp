@@ -125,7 +125,7 @@ int join_thread(Thread& self, pthread_t id, void** result, Expiry expiry) {
 
 int detach_thread(Thread& self, pthread_t id) {
   Thread* thread = self.runtime.find_thread(id);
-  if (thread == nullptr || !thread->joinable) return EINVAL;
+  if (thread == nullptr || !thread->joinable) return thread == nullptr ? ESRCH : EINVAL;
   if (thread->joiner != nullptr) return 0;
   thread->joinable = false;
   thread->task.detached = true;
@@ -144,6 +144,8 @@ int cancel_thread(Thread& self, pthread_t id) {
   if (thread->cancel.enabled && thread->wait.is_cancellable) {
     thread->wait.expiry.on_wall_clock = false;
     move_expiry(*thread, 0);
+    // It must not use up a notification that comes before it runs.
+    self.run.scheduler.dequeue(thread->task);
   }
   return 0;
 }

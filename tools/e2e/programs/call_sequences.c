@@ -52,7 +52,8 @@ static clockid_t some_clock(void) {
                               CLOCK_TAI,
                               CLOCK_THREAD_CPUTIME_ID,
                               10,
-                              12345};
+                              12345,
+                              -1};
   return clocks[below(sizeof clocks / sizeof *clocks)];
 }
 

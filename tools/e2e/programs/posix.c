@@ -105,6 +105,26 @@ static void cancel_a_joiner(void) {
   assert(join(sleeper) == PTHREAD_CANCELED);
 }
 
+static void* await_total(void* unused) {
+  pthread_mutex_lock(&mutex);
+  pthread_cleanup_push(unlock, &mutex);
+  while (total == 0) pthread_cond_wait(&condition, &mutex);
+  pthread_cleanup_pop(1);
+  return NULL;
+}
+
+static void cancelled_waiter_leaves_the_signal(void) {
+  const pthread_t cancelled = start(await_total, NULL);
+  const pthread_t other = start(await_total, NULL);
+  pthread_cancel(cancelled);
+  pthread_mutex_lock(&mutex);
+  total = 1;
+  pthread_cond_signal(&condition);
+  unlock(&mutex);
+  join(cancelled);
+  join(other);
+}
+
 static void* finish_first(void* unused) {
   int old = -1;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &old);
@@ -495,6 +515,7 @@ int main(int count, char** words) {
       {"main_exits", main_exits},
       {"cancel_at_each_point", cancel_at_each_point},
       {"cancel_a_joiner", cancel_a_joiner},
+      {"cancelled_waiter_leaves_the_signal", cancelled_waiter_leaves_the_signal},
       {"cancel_while_disabled", cancel_while_disabled},
       {"cancel_asynchronously", cancel_asynchronously},
       {"deadlock_after_careless_cancel", deadlock_after_careless_cancel},
