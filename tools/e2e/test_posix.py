@@ -3,7 +3,7 @@ import os
 import shutil
 
 from support import BUILD, HEDDLE
-from test_exec import BUILDS, PROGRAMS, Exec, build, cases_of
+from test_exec import BUILDS, CLANG, PROGRAMS, Exec, build, cases_of
 
 FAILURES = ("deadlock", "data_race")
 
@@ -43,7 +43,7 @@ class Posix(Plain):
                     self.call("./native", case)
 
     def test_exits_unwind_as_in_glibc(self):
-        for options in self.with_clang(BUILDS):
+        for options in self.with_clang(BUILDS) + ([(CLANG, "-O1", "-stdlib=libc++")] if CLANG else []):
             for case in cases_of("unwinding.cpp"):
                 with self.subTest(case, build=options):
                     self.explore(build("unwinding.cpp", *options), case, flags=["--runs", 100], exits=0)

@@ -61,9 +61,6 @@ int join_until(pthread_t id, void** result, Expiry expiry) {
   return as_cancellation_point([&](Thread& self) { return join_thread(self, id, result, expiry); });
 }
 
-/// False outside a run.
-[[gnu::noinline]] bool is_simulated() { return static_cast<bool>(Call()); }
-
 }  // namespace
 
 extern "C" {
@@ -76,7 +73,8 @@ int pthread_create(pthread_t* id, const pthread_attr_t* attributes, void* (*rout
 }
 
 int pthread_join(pthread_t id, void** result) {
-  return is_simulated() ? join_until(id, result, {}) : HEDDLE_REAL(pthread_join)(id, result);
+  if (!Call()) return HEDDLE_REAL(pthread_join)(id, result);
+  return join_until(id, result, {});
 }
 
 int pthread_tryjoin_np(pthread_t id, void** result) noexcept {
@@ -101,7 +99,7 @@ int pthread_detach(pthread_t id) noexcept {
 }
 
 void pthread_exit(void* result) {
-  if (!is_simulated()) HEDDLE_REAL(pthread_exit)(result);
+  if (!Call()) HEDDLE_REAL(pthread_exit)(result);
   exit_thread(*this_thread, result);
 }
 

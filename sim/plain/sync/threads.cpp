@@ -69,9 +69,7 @@ std::optional<Stack> find_stack(Thread& self, StackRequest request) {
   return stack.empty() ? std::nullopt : std::optional(stack);
 }
 
-// Apart from `exit_thread`, whose frame should leave the unwinder nothing to do: under libc++ the
-// unwinder and the personality routine come from different libraries.
-[[gnu::noinline]] void prepare_to_exit(Thread& self, void* result) {
+void prepare_to_exit(Thread& self, void* result) {
   const Call call;
   if (!self.can_exit)
     give_up(self,

@@ -15,9 +15,13 @@ void forced_unwind() {
     try {
       const std::lock_guard lock(mutex);
       pthread_exit(nullptr);
+#ifdef __GLIBCXX__
     } catch (const abi::__forced_unwind&) {
       throw;
     } catch (...) {
+#else
+    } catch (const std::exception&) {
+#endif
     }
     assert(!"it went on after pthread_exit");
   });
