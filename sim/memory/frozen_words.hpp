@@ -36,7 +36,8 @@ class FrozenWords {
   void share(Id id, std::uint64_t users = 1) { *entries_[id - 1] += users * one_user; }
   void drop(Id id, std::uint64_t users = 1) {
     std::uint64_t*& entry = entries_[id - 1];
-    if ((*entry -= users * one_user) >= one_user) return;
+    *entry -= users * one_user;
+    if (*entry >= one_user) return;
     memory_.deallocate(entry, PackedWord::size_of(*entry));
     entry = nullptr;
     unused_.push_back(id);

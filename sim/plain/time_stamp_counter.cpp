@@ -56,8 +56,8 @@ void on_counter_trap(int signal, siginfo_t* info, void* context) {
                              registers[REG_TRAPNO] == protection_fault &&
                              registers[REG_RIP] >> 47 == 0 && code[0] == 0x0f;
   const bool is_rdtscp = is_privileged && code[1] == 0x01 && code[2] == 0xf9;
-  if (!is_rdtscp && !(is_privileged && code[1] == 0x31))
-    return pass_signal_on(signal, info, context);
+  const bool is_rdtsc = is_privileged && code[1] == 0x31;
+  if (!is_rdtsc && !is_rdtscp) return pass_signal_on(signal, info, context);
   const std::uint64_t cycles = read_counter();
   registers[REG_RAX] = static_cast<greg_t>(cycles & UINT32_MAX);
   registers[REG_RDX] = static_cast<greg_t>(cycles >> 32);

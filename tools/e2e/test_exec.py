@@ -40,6 +40,13 @@ class Exec(Case):
                 self.skipTest("Clang is not installed")
         return builds
 
+    def with_libcxx(self, *flags):
+        """The build with Clang and libc++. Without them, it skips the test."""
+        probe = [CLANG, "-stdlib=libc++", "-E", "-xc++", "-include", "version", "/dev/null"]
+        if not CLANG or subprocess.run(probe, capture_output=True, check=False).returncode != 0:
+            self.skipTest("Clang and libc++ are not installed")
+        return (CLANG, *flags, "-stdlib=libc++")
+
     def explore(self, program, *arguments, flags=(), exits=1):
         out = tempfile.mkdtemp(dir=self.folder)
         return self.results("exec", "--seed", 1, "--out", out, *flags, "--", program, *arguments, exits=exits)[0]
@@ -217,3 +224,14 @@ class Libraries(Exec):
     def test_a_prebuilt_library_gives_no_false_race(self):
         program = build("pools.cpp", "g++", "-DSPDLOG_COMPILED_LIB", "-DSPDLOG_SHARED_LIB", "-lspdlog", "-lfmt")
         self.explore(program, "spdlog", flags=["--runs", 300], exits=0)
+
+    def test_a_race_that_prebuilt_abseil_may_have_ordered_names_it(self):
+        found = subprocess.run(["pkg-config", "--libs", "absl_synchronization"], capture_output=True, text=True,
+                               check=False)
+        if found.returncode != 0:
+            self.skipTest("Abseil is not installed")
+        self.write("app.cpp", "#include <absl/synchronization/mutex.h>\n#include <thread>\nabsl::Mutex mutex;\n"
+                   "int total;\nvoid add() { absl::MutexLock lock(&mutex); ++total; }\n"
+                   "int main() { std::thread other(add); add(); other.join(); }\n")
+        self.call(BUILD / "bin/heddle-c++", "-std=c++17", "app.cpp", *found.stdout.split(), "-o", "app")
+        self.assertRegex(self.failure("./app")["message"], "unless .*libabsl_synchronization")

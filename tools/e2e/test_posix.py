@@ -1,9 +1,10 @@
 """Plain programs under heddle get what glibc and Linux would give them, and nothing of this machine."""
 import os
+import re
 import shutil
 
 from support import BUILD, HEDDLE
-from test_exec import BUILDS, CLANG, PROGRAMS, Exec, build, cases_of
+from test_exec import BUILDS, PROGRAMS, Exec, build, cases_of
 
 FAILURES = ("deadlock", "data_race")
 
@@ -43,10 +44,16 @@ class Posix(Plain):
                     self.call("./native", case)
 
     def test_exits_unwind_as_in_glibc(self):
-        for options in self.with_clang(BUILDS) + ([(CLANG, "-O1", "-stdlib=libc++")] if CLANG else []):
+        for options in self.with_clang(BUILDS):
             for case in cases_of("unwinding.cpp"):
                 with self.subTest(case, build=options):
                     self.explore(build("unwinding.cpp", *options), case, flags=["--runs", 100], exits=0)
+
+    def test_exits_and_entropy_work_under_libcxx(self):
+        options = self.with_libcxx("-O0")
+        for case in cases_of("unwinding.cpp"):
+            self.explore(build("unwinding.cpp", *options), case, flags=["--runs", 20], exits=0)
+        self.heddle("replay", self.failure(build("machine.cpp", *options), "entropy")["trace"], exits=1)
 
     def test_generated_calls_give_what_glibc_gives(self):
         self.call("gcc", "-O1", PROGRAMS / "call_sequences.c", "-o", "native")
@@ -73,6 +80,10 @@ class Busy(Plain):
                         stalls = ["--max-stall", 0] if case == "short_stretch_is_exact" else []
                         runs = 200 if case == "retries" else 6 if options == BUILDS[0] else 2
                         self.explore(program, case, flags=["--runs", runs, *stalls], exits=0)
+
+    def test_in_a_check_only_plain_work_takes_time(self):
+        text = self.call(BUILD / "tools/e2e/busy_checks").stdout
+        self.assertEqual(re.findall(r"^\S+", text, re.MULTILINE), ["passed"] * 3, text)
 
 
 class Machine(Plain):

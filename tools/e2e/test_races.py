@@ -42,10 +42,7 @@ class Libraries(Verdicts):
         self.check_all(OLD_GCC)
 
     def test_the_same_goes_for_clang_and_libcxx(self):
-        probe = [CLANG, "-stdlib=libc++", "-E", "-xc++", "-include", "version", "/dev/null"]
-        if not CLANG or subprocess.run(probe, capture_output=True, check=False).returncode != 0:
-            self.skipTest("Clang and libc++ are not installed")
-        self.check_all((CLANG, "-O0", "-stdlib=libc++"),
+        self.check_all(self.with_libcxx("-O0"),
                        "" if FULL else "^(?!race_)|copy|stream$|memcmp|builtin_memcpy|strcpy$|snprintf|read")
 
     def test_a_report_gives_the_line_that_called_the_library(self):
