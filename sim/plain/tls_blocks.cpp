@@ -69,10 +69,14 @@ void* keep_block(void* argument) {
   auto& handshake = *static_cast<Handshake*>(argument);
   TlsBlock& block = handshake.block;
   block.base = __builtin_thread_pointer();
+  block.complete_at = modules_ever_loaded();
   each_tls_segment([&](const dl_phdr_info& module, const ElfW(Phdr) & header) {
-    if (module.dlpi_tls_data != nullptr && !is_libc(module) &&
-        block.segment_count < block.segments.size())
+    if (is_libc(module)) return;
+    if (module.dlpi_tls_data != nullptr && block.segment_count < block.segments.size()) {
       block.segments[block.segment_count++] = segment_at(module.dlpi_tls_data, module, header);
+    } else {
+      block.complete_at = 0;
+    }
   });
   handshake.done = 1;
   // From here on its variables are a task's, so it must touch none, not even errno.

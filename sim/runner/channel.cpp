@@ -93,7 +93,12 @@ std::optional<Channel::Message> Channel::receive() {
   Header header{};
   if (rest.size() < sizeof header) return std::nullopt;
   std::memcpy(&header, rest.data(), sizeof header);
-  if (rest.size() - sizeof header < header.size) return std::nullopt;
+  if (rest.size() - sizeof header < header.size) {
+    // A damaged header may name any size.
+    constexpr std::size_t most_reserved = std::size_t{64} << 20;
+    received_.reserve(taken_ + sizeof header + std::min<std::size_t>(header.size, most_reserved));
+    return std::nullopt;
+  }
   taken_ += sizeof header + header.size;
   return Message{header.kind, rest.substr(sizeof header, header.size)};
 }

@@ -219,7 +219,15 @@ bool is_valid(const RunResult& result) {
 
 }  // namespace
 
-std::string encode_result(const RunResult& result) { return encode(result); }
+std::string encode_result(const RunResult& result) {
+  // In a fork, each time that the text grew it would be copied into fresh pages.
+  constexpr std::size_t usual_rest = 4096;
+  Encoder encoder;
+  encoder.bytes.reserve(result.outcome.choices.size() * sizeof(Choice) + usual_rest);
+  encoder.put(result);
+  return std::move(encoder.bytes);
+}
+
 std::string encode_choice(const Choice& choice) { return encode(choice); }
 std::string encode_task(const TaskLabel& task) { return encode(task); }
 

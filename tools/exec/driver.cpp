@@ -2,6 +2,7 @@
 // program's first initialiser, and never returns; otherwise it does nothing.
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -129,6 +130,8 @@ std::string describe_shortage(const std::exception& error) {
 
 void take_over(int count, char** words, char** /*variables*/) {
   if (std::getenv(exec_variable) == nullptr) return;
+  // Or each simulated thread of each run would have the C library map a heap for heddle's objects.
+  mallopt(M_ARENA_MAX, 1);
   SupervisorLink* supervisor = SupervisorLink::find();
   try {
     send_report(supervisor, explore(count, words, supervisor));
