@@ -9,16 +9,21 @@
 
 namespace heddle::detail {
 
-/// The entry of a module's dynamic section with this tag, as an address. Null if it has none.
+/// The entry of a module's dynamic section with this tag. 0 if it has none.
+inline std::uintptr_t dynamic_value(const link_map& module, ElfW(Sxword) tag) {
+  for (const ElfW(Dyn)* entry = module.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == tag) return entry->d_un.d_val;
+  }
+  return 0;
+}
+
+/// The same, as an address.
 template <class T>
 const T* dynamic_table(const link_map& module, ElfW(Sxword) tag) {
-  for (const ElfW(Dyn)* entry = module.l_ld; entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag != tag) continue;
-    // The loader has relocated it, unless the section is read-only.
-    const std::uintptr_t address = entry->d_un.d_ptr;
-    return reinterpret_cast<const T*>(address < module.l_addr ? address + module.l_addr : address);
-  }
-  return nullptr;
+  const std::uintptr_t value = dynamic_value(module, tag);
+  // The loader has relocated it, unless the section is read-only.
+  return reinterpret_cast<const T*>(value != 0 && value < module.l_addr ? value + module.l_addr
+                                                                        : value);
 }
 
 /// Only the hash table tells how many symbols there are.

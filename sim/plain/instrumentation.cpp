@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/real_lock.hpp"
+#include "memory/dynamic_symbols.hpp"
 
 namespace heddle::detail::plain {
 namespace {
@@ -19,25 +20,12 @@ namespace {
 class LinkedModule {
  public:
   explicit LinkedModule(const link_map& map) : path_(map.l_name) {
-    std::uintptr_t table = 0;
-    std::size_t size = 0;
-    std::vector<const ElfW(Dyn)*> names;
-    for (const ElfW(Dyn)* entry = map.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-      if (entry->d_tag == DT_STRTAB) table = entry->d_un.d_ptr;
-      if (entry->d_tag == DT_STRSZ) size = entry->d_un.d_val;
-      if (entry->d_tag == DT_NEEDED || entry->d_tag == DT_SONAME) names.push_back(entry);
-    }
-    if (table == 0) return;
-    // The loader does not relocate a dynamic section that is read-only.
-    strings_ = {reinterpret_cast<const char*>(table < map.l_addr ? table + map.l_addr : table),
-                size};
-    for (const ElfW(Dyn) * entry : names) {
-      const std::string_view name = strings_.data() + entry->d_un.d_val;
-      if (entry->d_tag == DT_SONAME) {
-        soname_ = name;
-      } else {
-        needed_.push_back(name);
-      }
+    const auto* table = dynamic_table<char>(map, DT_STRTAB);
+    if (table == nullptr) return;
+    strings_ = {table, dynamic_value(map, DT_STRSZ)};
+    for (const ElfW(Dyn)* entry = map.l_ld; entry->d_tag != DT_NULL; ++entry) {
+      if (entry->d_tag == DT_SONAME) soname_ = table + entry->d_un.d_val;
+      if (entry->d_tag == DT_NEEDED) needed_.emplace_back(table + entry->d_un.d_val);
     }
   }
 

@@ -1,5 +1,7 @@
 #include "plain/loaded_module.hpp"
 
+#include "memory/dynamic_symbols.hpp"
+
 namespace heddle::detail::plain {
 namespace {
 
@@ -29,10 +31,10 @@ Definition find_among_modules(const char* name, Wanted wanted) {
 
 LoadedModule::LoadedModule(const link_map* map) : map_(map) {
   if (map == nullptr) return;
-  symbols_ = table<Elf64_Sym>(DT_SYMTAB);
-  names_ = table<char>(DT_STRTAB);
-  gnu_hash_ = table<std::uint32_t>(DT_GNU_HASH);
-  if (gnu_hash_ == nullptr) old_hash_ = table<std::uint32_t>(DT_HASH);
+  symbols_ = dynamic_table<Elf64_Sym>(*map_, DT_SYMTAB);
+  names_ = dynamic_table<char>(*map_, DT_STRTAB);
+  gnu_hash_ = dynamic_table<std::uint32_t>(*map_, DT_GNU_HASH);
+  if (gnu_hash_ == nullptr) old_hash_ = dynamic_table<std::uint32_t>(*map_, DT_HASH);
 }
 
 LoadedModule LoadedModule::executable() {
@@ -58,29 +60,15 @@ ModuleRole LoadedModule::role() const {
   return is("linux-vdso") ? ModuleRole::kernel : ModuleRole::program;
 }
 
-std::uintptr_t LoadedModule::dynamic_value(Elf64_Sxword tag) const {
-  for (const Elf64_Dyn* entry = map_->l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == tag) return entry->d_un.d_val;
-  }
-  return 0;
-}
-
-template <class T>
-const T* LoadedModule::table(Elf64_Sxword tag) const {
-  const std::uintptr_t value = dynamic_value(tag);
-  // glibc adds the base itself, unless the dynamic section is read-only.
-  return reinterpret_cast<const T*>(value != 0 && value < base() ? value + base() : value);
-}
-
 std::span<const Elf64_Rela> LoadedModule::relocations(Elf64_Sxword start, Elf64_Sxword size) const {
-  return {table<Elf64_Rela>(start), dynamic_value(size) / sizeof(Elf64_Rela)};
+  return {dynamic_table<Elf64_Rela>(*map_, start), dynamic_value(*map_, size) / sizeof(Elf64_Rela)};
 }
 
 bool LoadedModule::defines(std::uint32_t index, const char* name) const {
   constexpr Elf64_Versym not_the_default = 0x8000;
   const Elf64_Sym& symbol = symbols_[index];
   if (symbol.st_shndx == SHN_UNDEF || !is_same_symbol(names_ + symbol.st_name, name)) return false;
-  const auto* versions = table<Elf64_Versym>(DT_VERSYM);
+  const auto* versions = dynamic_table<Elf64_Versym>(*map_, DT_VERSYM);
   return versions == nullptr || (versions[index] & not_the_default) == 0;
 }
 

@@ -59,9 +59,6 @@ class LoadedModule {
   }
 
  private:
-  [[nodiscard]] std::uintptr_t dynamic_value(Elf64_Sxword tag) const;
-  template <class T>
-  [[nodiscard]] const T* table(Elf64_Sxword tag) const;
   [[nodiscard]] std::span<const Elf64_Rela> relocations(Elf64_Sxword start,
                                                         Elf64_Sxword size) const;
   [[nodiscard]] bool defines(std::uint32_t index, const char* name) const;

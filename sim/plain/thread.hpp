@@ -42,6 +42,8 @@ struct CancelState {
   bool enabled = true;
   bool asynchronous = false;
   bool requested = false;
+  /// It is in a call that is no cancellation point, but that asynchronous cancellation can unwind.
+  bool can_unwind = false;
   std::uint32_t checkpoints_overdue = 0;
 };
 

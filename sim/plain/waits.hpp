@@ -10,10 +10,10 @@ namespace heddle::detail::plain {
 /// Lasts while a thread waits. Read `deadline` only when the step that blocks is about to be taken.
 class Waiting {
  public:
-  /// `op` is that of the step which blocks. Asynchronous cancellation ends any such wait.
+  /// `op` is that of the step which blocks.
   Waiting(Thread& self, Expiry expiry, Op op, bool is_cancellation_point)
       : deadline(self.wait.expiry.time), self_(self) {
-    self.wait = {expiry, op, is_cancellation_point || self.cancel.asynchronous};
+    self.wait = {expiry, op, is_cancellation_point || self.cancel.can_unwind};
     if (expiry.time != never && expiry.time > self.run.now() && op != Op::sleep)
       self.work.shortest_timeout =
           std::min(self.work.shortest_timeout, expiry.time - self.run.now());

@@ -31,6 +31,8 @@ class Posix(Plain):
                 with self.subTest(case, build=options):
                     if case.startswith(FAILURES):
                         self.assertTrue(case.startswith(self.failure(program, case)["property"]))
+                    elif case.startswith("uncontrolled"):
+                        self.assertIn("pthread_cancel", self.explore(program, case, exits=3)["reason"])
                     else:
                         runs = 10 if case == "stack_attributes" else 100
                         self.explore(program, case, flags=["--runs", runs], exits=0)

@@ -113,7 +113,7 @@ bool is_allocator(std::string_view name) {
 void* route_for(const char* name, ModuleRole caller, bool uses_marked_heap) {
   if (is_allocator(name)) return uses_marked_heap ? route_to_marked_heap(name, caller) : nullptr;
   // The program's copy of a template does the same as the library's, unless it allocates otherwise.
-  if (name[0] == '_' && !(uses_marked_heap && name[1] == 'Z')) return nullptr;
+  if (name[0] == '_' && (!uses_marked_heap || name[1] != 'Z')) return nullptr;
   if (!program_defines(name)) return nullptr;
   const Definition usual = plain::find_outside_program(name);
   if (!usual.is_function) return nullptr;

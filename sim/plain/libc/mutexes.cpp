@@ -50,6 +50,16 @@ int lock_until(pthread_mutex_t* mutex, Expiry expiry, std::uintptr_t pc) {
   return lock_mutex(use_of(*call, mutex, pc), type_of(mutex), expiry);
 }
 
+[[gnu::noinline]] int lock_unless_cancelled(pthread_mutex_t* mutex, std::uintptr_t pc) {
+  Thread& self = *this_thread;
+  act_on_asynchronous_cancellation(self);
+  self.cancel.can_unwind = true;
+  const int error = lock_until(mutex, {}, pc);
+  self.cancel.can_unwind = false;
+  if (error == ETIMEDOUT) act_on_cancellation(self);
+  return error;
+}
+
 int unlock_at(pthread_mutex_t* mutex, std::uintptr_t pc) {
   const Call call;
   return unlock_mutex(use_of(*call, mutex, pc), type_of(mutex));
@@ -103,11 +113,9 @@ int pthread_mutex_init(pthread_mutex_t* mutex, const pthread_mutexattr_t* attrib
 int lock_or_unwind(pthread_mutex_t* mutex) asm("pthread_mutex_lock");
 [[gnu::flatten]] int lock_or_unwind(pthread_mutex_t* mutex) {
   if (!Call()) return HEDDLE_REAL(pthread_mutex_lock)(mutex);
-  act_on_asynchronous_cancellation(*this_thread);
-  const int error = lock_until(mutex, {}, HEDDLE_CALLER);
-  if (error == ETIMEDOUT) [[unlikely]]
-    act_on_cancellation(*this_thread);
-  return error;
+  if (this_thread->cancel.asynchronous) [[unlikely]]
+    return lock_unless_cancelled(mutex, HEDDLE_CALLER);
+  return lock_until(mutex, {}, HEDDLE_CALLER);
 }
 
 int pthread_mutex_trylock(pthread_mutex_t* mutex) noexcept {

@@ -75,7 +75,7 @@ int lock_mutex(const MutexUse& mutex, MutexType type, Expiry expiry) {
     }
     if (type.error_checking && (expiry.time != no_wait || type.owner_in_kernel)) return EDEADLK;
   }
-  if (expiry.time == never && !self.cancel.asynchronous) {
+  if (expiry.time == never && !self.cancel.can_unwind) {
     state.lock.lock();
   } else if (const int error = lock_or_give_up(mutex, expiry)) {
     return error;

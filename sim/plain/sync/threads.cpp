@@ -144,6 +144,9 @@ int cancel_thread(Thread& self, pthread_t id) {
     move_expiry(*thread, 0);
     // It must not use up a notification that comes before it runs.
     self.run.scheduler.dequeue(thread->task);
+  } else if (thread->cancel.enabled && thread->cancel.asynchronous &&
+             thread->task.pending.op != Op::stall && thread->task.blocked()) {
+    give_up(self, "pthread_cancel, to end a thread asynchronously where it waits");
   }
   return 0;
 }

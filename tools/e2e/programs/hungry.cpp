@@ -106,7 +106,7 @@ Cases cases() {
          together([=] { std::memset(bytes, 1, 8 * mebibyte); },
                   [=] {
                     sleep(100);
-                    sink = bytes[5];
+                    sink = static_cast<unsigned char>(bytes[5]);
                   });
        }},
       {"race_with_ended_thread",

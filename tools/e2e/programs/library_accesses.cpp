@@ -38,7 +38,7 @@ void while_written(Use use) {
 
 template <class Use>
 void while_read(Use use) {
-  together(use, [] { sink = shared[0]; });
+  together(use, [] { sink = static_cast<unsigned char>(shared[0]); });
 }
 
 void log_lines(std::ostream& out, bool locks) {
@@ -79,7 +79,7 @@ Cases cases() {
       {"race_strcpy", [] { while_read([] { std::strcpy(shared, other); }); }},
       {"race_strcpy_of_literal", [] { while_read([] { std::strcpy(shared, "a literal"); }); }},
       {"race_strcat", [] { while_written([] { std::strcat(shared, "!"); }); }},
-      {"race_strlen", [] { while_written([] { sink = std::strlen(shared); }); }},
+      {"race_strlen", [] { while_written([] { sink = static_cast<long>(std::strlen(shared)); }); }},
       {"race_strcmp", [] { while_written([] { sink = std::strcmp(shared, "1") == 0; }); }},
       {"race_strchr", [] { while_written([] { sink = std::strchr(shared, 'w') != nullptr; }); }},
       {"race_memcmp", [] { while_written([] { sink = std::memcmp(shared, other, 16) == 0; }); }},
@@ -122,12 +122,14 @@ Cases cases() {
       {"race_string_copy",
        [] {
          std::string text(100, 'a');
-         together([&] { sink = std::string(text)[5]; }, [&] { text[5] = 'b'; });
+         together([&] { sink = static_cast<unsigned char>(std::string(text)[5]); },
+                  [&] { text[5] = 'b'; });
        }},
       {"race_string_append",
        [] {
          std::string text(100, 'a');
-         together([&] { sink = std::string("b").append(text)[5]; }, [&] { text[5] = 'b'; });
+         together([&] { sink = static_cast<unsigned char>(std::string("b").append(text)[5]); },
+                  [&] { text[5] = 'b'; });
        }},
       {"race_string_stream",
        [] {
@@ -137,12 +139,12 @@ Cases cases() {
       {"race_string_stream_text",
        [] {
          std::stringstream log;
-         together([&] { log << 1; }, [&] { sink = log.str().size(); });
+         together([&] { log << 1; }, [&] { sink = static_cast<long>(log.str().size()); });
        }},
       {"race_set_search",
        [] {
          std::set<int> numbers{1, 2, 3};
-         together([&] { numbers.insert(4); }, [&] { sink = numbers.count(5); });
+         together([&] { numbers.insert(4); }, [&] { sink = static_cast<long>(numbers.count(5)); });
        }},
       {"race_list_walk",
        [] {
@@ -166,7 +168,7 @@ Cases cases() {
                sink = payload;
              });
        }},
-      {"freed_strlen", [] { sink = std::strlen(freed_text()); }},
+      {"freed_strlen", [] { sink = static_cast<long>(std::strlen(freed_text())); }},
       {"freed_printed", [] { std::snprintf(shared, some_size, "[%s]", freed_text()); }},
       {"freed_std_copy",
        [] {

@@ -161,6 +161,21 @@ static void cancel_asynchronously(void) {
   assert(join(thread) == PTHREAD_CANCELED && total == 1);
 }
 
+static void* read_asynchronously(void* lock) {
+  pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+  pthread_rwlock_rdlock(lock);
+  abort();
+}
+
+static void uncontrolled_asynchronous_cancel(void) {
+  pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+  pthread_rwlock_wrlock(&lock);
+  const pthread_t thread = start(read_asynchronously, &lock);
+  usleep(500000);
+  pthread_cancel(thread);
+  assert(join(thread) == PTHREAD_CANCELED);
+}
+
 static void* sleep_while_locked(void* unused) {
   pthread_mutex_lock(&mutex);
   usleep(1);
@@ -518,6 +533,7 @@ int main(int count, char** words) {
       {"cancelled_waiter_leaves_the_signal", cancelled_waiter_leaves_the_signal},
       {"cancel_while_disabled", cancel_while_disabled},
       {"cancel_asynchronously", cancel_asynchronously},
+      {"uncontrolled_asynchronous_cancel", uncontrolled_asynchronous_cancel},
       {"deadlock_after_careless_cancel", deadlock_after_careless_cancel},
       {"robust", robust},
       {"wait_on_recursive_mutex", wait_on_recursive_mutex},

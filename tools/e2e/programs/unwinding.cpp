@@ -2,6 +2,7 @@
 #include <cxxabi.h>
 #include <pthread.h>
 
+#include <cstdlib>
 #include <mutex>
 
 #include "cases.hpp"
@@ -23,7 +24,7 @@ void forced_unwind() {
     } catch (const std::exception&) {
 #endif
     }
-    assert(!"it went on after pthread_exit");
+    std::abort();
   });
   const std::lock_guard lock(mutex);
 }
@@ -38,7 +39,7 @@ void cancel_runs_destructors() {
   std::thread thread([] {
     const std::lock_guard lock(mutex);
     std::this_thread::sleep_for(24h);
-    assert(!"it slept to the end");
+    std::abort();
   });
   pthread_cancel(thread.native_handle());
   thread.join();

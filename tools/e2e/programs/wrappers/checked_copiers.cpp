@@ -10,7 +10,8 @@ extern "C" int sum();
 constexpr std::size_t header = 16;
 
 void* operator new(std::size_t size) {
-  return static_cast<char*>(std::malloc(size + header)) + header;
+  auto* start = static_cast<char*>(std::malloc(size + header));
+  return start + header;
 }
 void operator delete(void* block) noexcept {
   if (block != nullptr) std::free(static_cast<char*>(block) - header);

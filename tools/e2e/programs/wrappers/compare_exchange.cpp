@@ -26,6 +26,9 @@ bool forward_all(Arguments... arguments) {
 int word;
 int expected;
 bool at_start = __atomic_compare_exchange_n(&word, &expected, 1, false, order, order);
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunevaluated-expression"
+#endif
 static_assert(sizeof(__atomic_compare_exchange_n(&word, &expected, 1, true, order, order)) == 1,
               "");
 static_assert(noexcept(__atomic_compare_exchange(&word, &expected, &word, true, order, order)), "");
