@@ -8,10 +8,9 @@
 namespace heddle::detail::plain {
 namespace {
 
-// Linux numbers the processor-time clocks of others with a complemented id above three bits.
+// The low bits in the number of a processor-time clock.
 constexpr clockid_t clock_of_thread_bit = 4;
 constexpr clockid_t scheduled_time = 2;
-constexpr clockid_t clock_of_device = 3;
 
 bool is_wall_clock(clockid_t clock) {
   return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI ||
@@ -33,7 +32,6 @@ std::optional<Nanos> cpu_time(Thread& self, clockid_t clock) {
   constexpr Nanos per_reading = 1000;
   if (clock == CLOCK_THREAD_CPUTIME_ID) clock = cpu_clock_of(self);
   const pid_t id = clock == CLOCK_PROCESS_CPUTIME_ID ? 0 : ~(clock >> 3);
-  if (id < 0 || (clock < 0 && (clock & 3) == clock_of_device)) return std::nullopt;
   if (!self.run.rules.work_takes_time) return self.run.now() - self.run.rules.start;
   const std::uint64_t readings = ++self.runtime.process().cpu_clock_readings;
   ++self.cpu_clock_readings;
@@ -62,7 +60,8 @@ std::optional<Nanos> read_clock(Thread& self, clockid_t clock) {
   self.run.step(self.run.clock, Op::now);
   self.runtime.work_clock().note_clock_reading(self);
   if (is_wall_clock(clock)) return wall_time(self);
-  return is_monotonic(clock) ? uptime(self.run) : cpu_time(self, clock);
+  if (is_monotonic(clock)) return uptime(self.run);
+  return counts_processor_time(clock) ? cpu_time(self, clock) : std::nullopt;
 }
 
 clockid_t cpu_clock_of(const Thread& thread) {

@@ -28,6 +28,13 @@ inline bool can_time_waits(clockid_t clock) {
   return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC;
 }
 
+/// Linux numbers those of other threads and processes with a complemented id above three bits. If
+/// the lowest two are set, it is a device's clock instead.
+inline bool counts_processor_time(clockid_t clock) {
+  return clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID ||
+         (clock < 0 && (clock & 3) != 3);
+}
+
 /// Takes a step, and reads the clock. Nothing if there is no such clock.
 std::optional<Nanos> read_clock(Thread& self, clockid_t clock);
 /// The clock of the processor time of `thread`.

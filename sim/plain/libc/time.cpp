@@ -83,7 +83,7 @@ int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* 
   if (clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_MONOTONIC_COARSE ||
       clock == CLOCK_REALTIME_COARSE)
     return ENOTSUP;
-  if (clock == CLOCK_PROCESS_CPUTIME_ID || clock < 0)
+  if (counts_processor_time(clock) && clock != CLOCK_THREAD_CPUTIME_ID)
     give_up(*Call(), "clock_nanosleep, on processor time");
   const bool is_known = can_time_waits(clock) || clock == CLOCK_BOOTTIME || clock == CLOCK_TAI ||
                         clock == CLOCK_REALTIME_ALARM || clock == CLOCK_BOOTTIME_ALARM;

@@ -129,7 +129,11 @@ int wait_on_condition(ConditionState& condition, const MutexUse& mutex, MutexTyp
   give_up_ownership(mutex, type);
   const bool notified = condition.waiters.wait(state.lock, waiting.deadline);
   if (const int error = take_ownership(mutex, type)) return error;
-  return notified ? 0 : ETIMEDOUT;
+  if (!notified || !mutex.self.cancel.is_due()) [[likely]]
+    return notified ? 0 : ETIMEDOUT;
+  // As in glibc, a waiter that is cancelled passes on what may have been a notification.
+  condition.waiters.notify_without_step(false);
+  return ETIMEDOUT;
 }
 
 void notify_condition(const ConditionUse& condition, bool all) {
