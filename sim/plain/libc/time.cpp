@@ -27,7 +27,7 @@ int clock_gettime(clockid_t clock, timespec* time) noexcept {
 
 int clock_getres(clockid_t clock, timespec* resolution) noexcept {
   if (!Call()) return HEDDLE_REAL(clock_getres)(clock, resolution);
-  if (clock >= 0 && HEDDLE_REAL(clock_getres)(clock, nullptr) != 0) return -1;
+  if (!counts_processor_time(clock) && HEDDLE_REAL(clock_getres)(clock, nullptr) != 0) return -1;
   if (resolution != nullptr) *resolution = {0, 1};
   return 0;
 }
