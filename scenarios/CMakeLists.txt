@@ -1,14 +1,9 @@
-heddle_layer(scenarios ABOVE properties SOURCES
-  values/coerce.cpp values/spelling.cpp values/suggest.cpp values/table_number.cpp
-  values/value.cpp
-  reader/csv.cpp reader/diagnostics.cpp reader/scenario_files.cpp reader/node.cpp reader/yaml.cpp
-  language/compile_faults.cpp language/compile_scenario.cpp language/constant_reader.cpp
-  language/expression_compiler.cpp language/fields.cpp language/name_checker.cpp
-  language/pattern_compiler.cpp language/step_compiler.cpp
-  language/cases.cpp language/names.cpp language/registry.cpp language/scenario_file.cpp
-  authoring/schema.cpp authoring/starter.cpp
-  interpreter/step_interpreter.cpp interpreter/evaluate.cpp interpreter/match.cpp
-  interpreter/run_scenario.cpp interpreter/scenario_run.cpp)
+file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*.cpp)
+set(tests ${sources})
+list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
+list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
+
+heddle_layer(scenarios ABOVE properties SOURCES ${sources})
 target_link_libraries(heddle_scenarios PRIVATE heddle_yaml
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_source_files_properties(authoring/schema.cpp PROPERTIES COMPILE_OPTIONS -O0)
@@ -27,6 +22,5 @@ install(DIRECTORY cache meters pipeline queue threads workflow
         DESTINATION ${CMAKE_INSTALL_DATADIR}/heddle/scenarios)
 
 if(HEDDLE_TESTS)
-  heddle_test(scenarios LINK heddle_scenarios_internals SOURCES
-    values/spelling_test.cpp language/scenario_file_test.cpp interpreter/language_test.cpp)
+  heddle_test(scenarios LINK heddle_scenarios_internals SOURCES ${tests})
 endif()

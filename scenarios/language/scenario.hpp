@@ -11,43 +11,23 @@
 
 #include "format/trace.hpp"
 #include "kernel/outcome.hpp"
+#include "language/expression.hpp"
 #include "language/registry.hpp"
 
 namespace heddle::detail {
 
-/// A value that is worked out when its step runs.
-struct Expression {
-  enum class Kind : std::uint8_t { constant, variable, text, list, map, between, one_of };
-  Kind kind = Kind::constant;
-  Value constant{};  ///< The value of a constant, or the name of a variable.
-  std::vector<Expression> parts{};
-  std::vector<Expression> keys{};  ///< For a map, the key of each part.
-  /// What the result must be turned into, unless that was done in advance.
-  const Type* type = nullptr;
-};
-
-inline bool is_constant(const Expression& value) {
-  return value.kind == Expression::Kind::constant;
-}
-
-/// An expected value.
-struct Pattern {
+/// A place in a scenario's files that a run may or may not reach.
+struct Point {
   enum class Kind : std::uint8_t {
-    equal,
-    list,
-    map,
-    whole_map,
-    between,
-    one_of,
-    at_most,
-    at_least,
-    contains,
-    any_order
+    step,    ///< Reached when it begins.
+    branch,  ///< Of an `if` or a `one_of`.
+    check,   ///< Reached when something is compared with what was expected.
   };
-  Kind kind = Kind::equal;
-  Expression value{};
-  std::vector<Pattern> parts{};
-  std::vector<Expression> keys{};
+  Kind kind = Kind::step;
+  std::string file;  ///< The scenario's own, or one that it includes.
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+  std::string label;  ///< "put", "else", "returns of get"
 };
 
 struct Expectation {
@@ -115,6 +95,10 @@ struct Scenario {
   std::vector<Expectation> final_expectations;
   bool expects_failures = false;  ///< Some `expect` names `failures`.
   std::string expect_failure;
+  std::string skip;       ///< Why it is not run; "" if it is.
+  std::string known_bug;  ///< Why it is known to fail; "" if it is not.
+  /// In the order of their compilation. No two have the same kind, place and label.
+  std::vector<Point> points;
 };
 
 }  // namespace heddle::detail

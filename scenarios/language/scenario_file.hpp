@@ -29,6 +29,8 @@ class ScenarioFile {
   /// The name and tags of each case. Empty if the file has errors.
   [[nodiscard]] const std::vector<Title>& titles() const { return titles_; }
   [[nodiscard]] Scenario scenario(std::size_t index) const;
+  /// Whether the file is only for including. If so, it has no cases.
+  [[nodiscard]] bool is_part() const { return is_part_; }
 
  private:
   void read_cases(const Node& cases, const TableReader& read_table, Diagnostics& diagnostics);
@@ -43,6 +45,7 @@ class ScenarioFile {
   Node root_;                ///< The document, without its `cases`.
   std::vector<Case> cases_;  ///< Empty for a file with no table.
   std::vector<Title> titles_;
+  bool is_part_ = false;
 };
 
 /// Compiles the one scenario that `origin` holds. Gives nothing if it has errors.

@@ -39,6 +39,8 @@ struct Origin {
   std::string text{};
   Overrides with{};
   TableRow row{};
+  /// The text of each file that it includes, by its path from the folder of `file`.
+  std::map<std::string, std::string> included{};
 
   // The other kinds.
   std::string program{};
