@@ -19,8 +19,10 @@ namespace heddle::detail {
 struct Type {
   Value::Kind kind = Value::Kind::null;  ///< `null` takes any value.
   bool optional = false;
-  std::vector<Type> element{};  ///< For a list or a map, the one type of its items.
-  std::vector<std::string> choices{};
+  /// For a list or a map, the one type of its items. For a struct, the type of each field.
+  std::vector<Type> element{};
+  std::vector<std::string> fields{};   ///< A map that has these is a struct.
+  std::vector<std::string> choices{};  ///< All that a text may be. An enum is such a text.
   std::int64_t least = std::numeric_limits<std::int64_t>::min();
   std::int64_t most = std::numeric_limits<std::int64_t>::max();
   Nanos unit = 1;  ///< A duration is a multiple of this.
