@@ -4,7 +4,7 @@ list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
 list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
 
 heddle_layer(scenarios ABOVE properties SOURCES ${sources})
-target_link_libraries(heddle_scenarios PRIVATE heddle_yaml
+target_link_libraries(heddle_scenarios PRIVATE heddle_yaml heddle_pcre2-8
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_source_files_properties(authoring/schema.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -16,7 +16,7 @@ heddle_layer(sim SOURCES
   runner/channel.cpp runner/encoding.cpp runner/fork_runner.cpp runner/in_process_runner.cpp
   runner/output_capture.cpp runner/process_monitor.cpp
   search/determinism.cpp search/exhaustive.cpp search/patience.cpp search/portfolio.cpp
-  search/reversible_races.cpp search/search.cpp
+  search/reach_counts.cpp search/reversible_races.cpp search/search.cpp
   shrink/nearest_pass.cpp shrink/neighbourhood.cpp shrink/shrinker.cpp)
 # One file, so that a step is inlined into the primitives.
 file(GLOB primitives base/*.cpp fiber/*.cpp sync/*.cpp faults/*.cpp memory/atomic.cpp)

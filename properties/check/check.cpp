@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <heddle/check.hpp>
 #include <map>
+#include <set>
 
 #include "base/real_lock.hpp"
 #include "check/investigate.hpp"
@@ -51,6 +52,49 @@ class ReplayRequest {
   RealLock lock_;
   bool claimed_ = false;
   std::string unclaimed_;
+};
+
+/// The regressions folders of this program's checks. Only when it ends is it known which traces
+/// belong to none of them.
+class KeptTraces {
+ public:
+  ~KeptTraces() {
+    // A program under test may fork, and its child may call `exit`.
+    if (folders_.empty() || getpid() != process_) return;
+    Origin own;
+    identify_program(own);
+    const auto accounted_for = [&](const Origin& saved) {
+      return is_for_another_command(saved, own.program, own.arguments) ||
+             std::ranges::any_of(checks_, [&](const std::string& name) {
+               return is_trace_of(saved, {.kind = "check", .name = name});
+             });
+    };
+    std::vector<Warning> warnings;
+    for (const std::string& folder : folders_)
+      add_warnings(warnings, unmatched_trace_warnings(folder, "check", accounted_for));
+    std::fputs(warning_lines(warnings, "heddle: ").c_str(), stderr);
+    if (warnings.empty() || !strict_ || !all_passed_) return;
+    std::fputs(("heddle: " + strict_reason(warnings) + '\n').c_str(), stderr);
+    std::fflush(nullptr);
+    _exit(3);
+  }
+
+  void add(const Options& options, const Report& report) {
+    const std::lock_guard lock(lock_);
+    all_passed_ &= report.verdict != Verdict::failed;
+    if (options.regressions.empty()) return;
+    folders_.insert(from_anywhere(options.regressions));
+    checks_.insert(options.name);
+    strict_ |= options.strict;
+  }
+
+ private:
+  RealLock lock_;
+  pid_t process_ = getpid();
+  std::set<std::string> folders_;
+  std::set<std::string> checks_;
+  bool strict_ = false;
+  bool all_passed_ = true;
 };
 
 /// "test", then "test #2" and so on.
@@ -112,7 +156,9 @@ Report check_with(const Body& body, const Options& options) {
     if (mode.supervisor != nullptr) send_report(mode.supervisor, {report, {}});
     return with_warnings_in_text(std::move(report), options.strict);
   }
-  auto [report, errors] = investigate(subject, options);
+  auto [report, errors, reach] = investigate(subject, options);
+  static KeptTraces kept;
+  kept.add(options, report);
   for (const std::string& error : errors) add_details(report, "  " + printable(error) + '\n');
   if (report.passed() && !errors.empty()) throw InputError(errors.front());
   return with_warnings_in_text(std::move(report), options.strict);

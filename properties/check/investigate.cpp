@@ -134,6 +134,7 @@ std::optional<Trace> explain(const Subject& subject, const Outcome& found,
     if (recording.divergence || trace.property != found.property) continue;
     trace.origin = subject.origin;
     trace.found_steps = found.steps;
+    if (subject.retell) trace.plain_scenario = subject.retell(recording.explored);
     if (trace.origin.kind != "scenario") identify_program(trace.origin);
     if (const auto passing = explorable && !is_stuck && shrink_runs != 0
                                  ? nearest_pass(subject.runner, outcome)
@@ -181,10 +182,11 @@ Investigation investigate(const Subject& subject, const Options& options) {
     found.failure = std::move(failure);
   if (!found.failure) {
     found = search(subject.runner,
-                   {options.strategy, report.seed, options.runs, options.preemption_bound, true});
+                   {options.strategy, report.seed, options.runs, options.preemption_bound, true, std::nullopt, subject.measures_ranges ? UINT64_MAX : 0});
   }
   copy_counts(report, found, found.distinct_runs);
   report.warnings = instrumentation_warnings(subject.origin);
+  investigation.reach = found.reach;
   if (report.exhausted) report.assumes = exhaustive_assumptions();
 
   std::optional<Trace> trace =
@@ -195,6 +197,10 @@ Investigation investigate(const Subject& subject, const Options& options) {
     if (found.failure) found.inconclusive = unrepeatable;
     if (!found.inconclusive.empty())
       report_no_verdict(report, title_of(subject.origin), found.inconclusive);
+    // The cases of a scenario file are judged together, by the command.
+    if (report.passed() && subject.origin.kind != "scenario") {
+      add_warnings(report.warnings, reach_warnings(report.name, named_faults(subject.runner.rules()), found));
+    }
     return investigation;
   }
   trace->strategy = options.strategy;
@@ -240,6 +246,7 @@ Report replay(const Subject& subject, const Trace& trace, const std::string& pat
                           "HEDDLE_NEAR=1 for a test.");
   } else if (recording.ending == Ending::failed) {
     recording.trace.origin = subject.origin;
+    if (subject.retell) recording.trace.plain_scenario = subject.retell(recording.explored);
     recording.trace.seed = trace.seed;
     recording.trace.run = trace.run;
     recording.trace.found_steps = trace.found_steps;

@@ -2,12 +2,15 @@
 // through here.
 #pragma once
 
+#include <functional>
 #include <heddle/check.hpp>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "format/trace.hpp"
 #include "runner/runner.hpp"
+#include "search/reach_counts.hpp"
 #include "shrink/shrinker.hpp"
 
 namespace heddle::detail {
@@ -24,12 +27,17 @@ struct Subject {
   /// The words that replay a trace of it: those before the trace's path, and those after.
   std::string replay_prefix;
   std::string replay_suffix{};
+  /// Gives `Trace::plain_scenario`, for a scenario that explores.
+  std::function<std::string(std::span<const ExploredStep>)> retell{};
+  /// Whether every run of the search measures its ranges, for a report of coverage.
+  bool measures_ranges = false;
 };
 
 struct Investigation {
   Report report;
   /// A kept trace could not be read, or a new one could not be saved.
   std::vector<std::string> errors;
+  ReachCounts reach{};
 };
 
 /// A run that hangs or eats memory takes seconds to stop, so it is not shrunk.

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "check/reach_json.hpp"
 #include "check/warning_json.hpp"
 #include "format/input_error.hpp"
 #include "format/json_bytes.hpp"
@@ -11,7 +12,8 @@ namespace heddle {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Verdict, {{Verdict::passed, "passed"},
                                        {Verdict::failed, "failed"},
-                                       {Verdict::inconclusive, "inconclusive"}})
+                                       {Verdict::inconclusive, "inconclusive"},
+ {Verdict::skipped, "skipped"}})
 
 namespace detail {
 namespace {
@@ -86,6 +88,7 @@ std::string encode_report(const Investigation& investigation) {
   answer["text"] = investigation.report.text;
   answer["errors"] = investigation.errors;
   answer["warnings"] = investigation.report.warnings;
+  if (!investigation.reach.empty()) answer["reach"] = investigation.reach;
   return dump_with_bytes(std::move(answer));
 }
 
@@ -102,7 +105,7 @@ Investigation decode_report(const std::string& line) {
     throw_if_error(line);
     Json json = Json::parse(line);
     if (!restore_bytes(json)) throw InputError(unreadable);
-    return {report_of(json), json.at("errors")};
+    return {report_of(json), json.at("errors"), json.value("reach", ReachCounts())};
   } catch (const Json::exception&) {
     throw InputError(unreadable);
   }

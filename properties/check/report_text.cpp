@@ -78,6 +78,42 @@ void report_missing_failure(Report& report, const std::string& title, const std:
                           fmt::format("  expect: {}\n  seed {}\n", message, report.seed));
 }
 
+std::string failure_in_brief(const Failure& failure) {
+  return printable(failure.property + ": " + failure.message.substr(0, failure.message.find('\n')));
+}
+
+void report_expected_failure(Report& report, const std::string& title, const std::string& what) {
+  report.verdict = Verdict::passed;
+  set_summary(report, fmt::format("passed  {}\n  failed as expected: {}\n", title, what));
+}
+
+void report_skip(Report& report, const std::string& title, const std::string& reason) {
+  report.verdict = Verdict::skipped;
+  report.reason = reason;
+  if (report.digest.empty()) report.digest = digest_text(0);
+  set_summary(report, fmt::format("skipped  {}: {}\n", title, printable(reason)));
+}
+
+void report_known_bug(Report& report, const std::string& title, const std::string& reason,
+                      const Failure* failure) {
+  if (failure != nullptr) {
+    report_skip(report, title, reason);
+    set_summary(report, fmt::format("{}  known bug; {}\n{}", report.summary,
+                                    failure_in_brief(*failure),
+                                    failure->trace.empty()
+                                        ? ""
+                                        : "  trace: " + printable(failure->trace) + '\n'));
+    return;
+  }
+  const std::string message = fmt::format(
+      "it is marked \"known_bug: {}\", but passed {}; if the bug is fixed, remove the mark", reason,
+      counted(report.runs, "run"));
+  report.verdict = Verdict::failed;
+  report.failure = {.property = "known_bug", .message = message, .run = report.runs};
+  set_summary(report, failure_heading(title) + fmt::format("  known_bug: {}\n  seed {}\n",
+                                                           printable(message), report.seed));
+}
+
 }  // namespace heddle::detail
 
 bool heddle::Report::has_gaps() const {

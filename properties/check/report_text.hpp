@@ -28,5 +28,14 @@ void report_pass(Report& report, const std::string& title, std::uint64_t discard
 void report_no_verdict(Report& report, const std::string& title, std::string reason);
 /// `property` was expected to fail, and did not.
 void report_missing_failure(Report& report, const std::string& title, const std::string& property);
+/// `what` is how it failed, as it was expected to.
+void report_expected_failure(Report& report, const std::string& title, const std::string& what);
+void report_skip(Report& report, const std::string& title, const std::string& reason);
+/// Turns a failure into a skip, and a pass into a failure. `failure` is null for a pass.
+void report_known_bug(Report& report, const std::string& title, const std::string& reason,
+                      const Failure* failure);
+
+/// "fifo: the first line of its message"
+std::string failure_in_brief(const Failure& failure);
 
 }  // namespace heddle::detail

@@ -63,4 +63,34 @@ std::vector<Trace> traces_of(const Origin& origin, const std::filesystem::path& 
   return traces;
 }
 
+std::vector<Warning> unmatched_trace_warnings(
+    const std::filesystem::path& folder, std::string_view kind,
+    const std::function<bool(const Origin& saved)>& accounted_for) {
+  std::vector<Warning> warnings;
+  for (const std::filesystem::path& file : files_with_extension(folder, ".trace")) {
+    try {
+      const Origin saved = load_origin(file);
+      if (saved.kind != kind || accounted_for(saved)) continue;
+      warnings.push_back(
+          {"unmatched_trace", file,
+           fmt::format("{} was not tried, since nothing called \"{}\" was run. If that has been "
+                       "renamed, give it its name back, or keep a new trace in place of this one.",
+                       file.string(), saved.name)});
+    } catch (const InputError&) {
+      // Each search of the folder has reported it.
+    }
+  }
+  return warnings;
+}
+
+bool is_for_another_command(const Origin& saved, const std::filesystem::path& program,
+                            const std::vector<std::string>& arguments) {
+  const std::filesystem::path theirs = saved.program;
+  if (theirs.filename() == program.filename())
+    return !arguments.empty() && arguments != saved.arguments;
+  std::error_code error;
+  return std::filesystem::exists(theirs, error) ||
+         std::filesystem::exists(program.parent_path() / theirs.filename(), error);
+}
+
 }  // namespace heddle::detail

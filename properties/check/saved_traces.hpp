@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <heddle/check.hpp>
 
 #include "format/trace.hpp"
 
@@ -20,5 +22,15 @@ bool is_trace_of(const Origin& saved, const Origin& origin);
 /// events. For each file that cannot be read, the reason is added to `problems`.
 std::vector<Trace> traces_of(const Origin& origin, const std::filesystem::path& folder,
                              std::vector<std::string>& problems);
+
+/// A warning for each trace of that `kind` in the regressions `folder` that is not `accounted_for`.
+std::vector<Warning> unmatched_trace_warnings(
+    const std::filesystem::path& folder, std::string_view kind,
+    const std::function<bool(const Origin& saved)>& accounted_for);
+
+/// Whether a trace of a check or of a program is one for another program than `program`, or for one
+/// of its tests that `arguments` may have left out.
+bool is_for_another_command(const Origin& saved, const std::filesystem::path& program,
+                            const std::vector<std::string>& arguments);
 
 }  // namespace heddle::detail

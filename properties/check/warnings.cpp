@@ -32,10 +32,19 @@ std::vector<Warning> static_library_warnings() {
                        program, counted(files.size(), "file"), fmt::join(names, ", "))}};
 }
 
+/// Why `fault` may be misspelt; "" if the code asked about it.
+std::string spelling_hint(const std::string& fault, const ReachCounts& reach) {
+  if (reach.faults.contains(fault) || fault == "cancel" || fault == "stall") return "";
+  std::vector<std::string> asked;
+  for (const auto& entry : reach.faults) asked.push_back('"' + entry.first + '"');
+  if (asked.empty()) return ": no code asked about it";
+  return fmt::format(": no code asked about it, only about {}", fmt::join(asked, ", "));
+}
+
 }  // namespace
 
 void add_warnings(std::vector<Warning>& warnings, std::span<const Warning> more) {
-  const auto identity = [](const Warning& warning) { return std::tie(warning.kind, warning.name); };
+  const auto identity = [](const Warning& warning) { return std::tie(warning.kind, warning.name, warning.message); };
   for (const Warning& warning : more) {
     const auto place = std::ranges::lower_bound(warnings, identity(warning), {}, identity);
     if (place == warnings.end() || identity(*place) != identity(warning))
@@ -73,6 +82,34 @@ std::vector<Warning> instrumentation_warnings(const Origin& origin) {
   if (whole_program) {
     static const std::vector<Warning> linked = static_library_warnings();
     add_warnings(warnings, linked);
+  }
+  return warnings;
+}
+
+std::vector<std::string> named_faults(const Rules& rules) {
+  std::vector<std::string> names;
+  for (const Fault& fault : rules.faults) {
+    if (fault.name != "*" && fault.chance != 0.0 && fault.at_most != 0U)
+      names.push_back(fault.name);
+  }
+  return names;
+}
+
+std::vector<Warning> reach_warnings(const std::string& subject,
+                                    std::span<const std::string> faults, const RunCounts& counts) {
+  const std::string where = fmt::format("in {} of {}", counted(counts.runs, "run"), subject);
+  std::vector<Warning> warnings;
+  for (const std::string& fault : faults) {
+    const auto struck = counts.reach.faults.find(fault);
+    if (struck != counts.reach.faults.end() && struck->second != 0) continue;
+    warnings.push_back({"never_struck", fault,
+                        fmt::format("the fault \"{}\" never struck {}{}.", fault, where,
+                                    spelling_hint(fault, counts.reach))});
+  }
+  for (const auto& [situation, runs] : counts.situations) {
+    if (runs != 0) continue;
+    warnings.push_back({"never_reached", situation,
+                        fmt::format("the situation \"{}\" was never met {}.", situation, where)});
   }
   return warnings;
 }

@@ -61,6 +61,11 @@ class JobRunner {
            std::chrono::steady_clock::now() - began_ > std::chrono::duration<double>(seconds);
   }
 
+  /// Some always are, since shards may be merged into a report of coverage that they did not ask for.
+  [[nodiscard]] std::uint64_t measured_runs() const {
+    return subject_.measures_ranges ? UINT64_MAX : 1;
+  }
+
   void run_batch(std::uint64_t batch) {
     // A batch must depend on nothing but the seed and its number.
     runner_.rules() = original_rules_;
@@ -69,7 +74,8 @@ class JobRunner {
                           .seed = job_.seed,
                           .runs = std::min(Portfolio::batch_size, job_.run_limit - first),
                           .checks_determinism = true,
-                          .first_index = first};
+                          .first_index = first,
+ .measured_runs = measured_runs()};
     search(runner_, plan, tally_,
            [this](const Outcome& outcome, std::uint64_t digest, std::uint64_t run) {
              count(outcome, digest, run);
@@ -81,7 +87,7 @@ class JobRunner {
 
   void exhaust() {
     const SearchResult found =
-        search(runner_, {"exhaustive", job_.seed, job_.run_limit, options_.preemption_bound, true});
+        search(runner_, {"exhaustive", job_.seed, job_.run_limit, options_.preemption_bound, true, std::nullopt, measured_runs()});
     static_cast<RunCounts&>(tally_) = static_cast<const RunCounts&>(found);
     // No two of its runs are the same, so any distinct values will do.
     for (std::uint64_t run = 0; run < found.runs; ++run) tally_.add_to_sketch(derive(0, run));
@@ -115,7 +121,7 @@ class JobRunner {
     cut_short_ |= is_slow_to_repeat(failure);
     answer_.retires |= failure.property == "hang" || failure.property == "crash";
     if (failure.property == job_.expect_failure) {
-      ++tally_.expected_failures;
+      tally_.add_expected_failures(1, failure.message);
       return;
     }
     Candidate& candidate = by_symptom_[symptom_of(failure)];

@@ -1,3 +1,4 @@
+#include "check/reach_json.hpp"
 #include "check/warning_json.hpp"
 #include "format/input_error.hpp"
 #include "format/json_bytes.hpp"
@@ -11,14 +12,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, kind, index, name, expect_failure, seed,
                                    stride, batches, run_limit, seconds, most_seconds, known)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Answer, cases, tally, batches, behaviours, errors, retires)
 
-#define HEDDLE_JSON_FIELDS(Type, ...)                                            \
-  void to_json(nlohmann::json& nlohmann_json_j, const Type& nlohmann_json_t) {   \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))     \
-  }                                                                              \
-  void from_json(const nlohmann::json& nlohmann_json_j, Type& nlohmann_json_t) { \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))   \
-  }
-HEDDLE_JSON_FIELDS(CaseInfo, name, title, fingerprint, strategy, runs, expect_failure)
+#define HEDDLE_CASE_FIELDS name, title, fingerprint, strategy, runs, expect_failure
+
+void to_json(nlohmann::json& nlohmann_json_j, const CaseInfo& nlohmann_json_t) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, HEDDLE_CASE_FIELDS))
+  if (!nlohmann_json_t.known_bug.empty()) nlohmann_json_j["known_bug"] = nlohmann_json_t.known_bug;
+  if (!nlohmann_json_t.faults.empty()) nlohmann_json_j["faults"] = nlohmann_json_t.faults;
+}
+
+void from_json(const nlohmann::json& nlohmann_json_j, CaseInfo& nlohmann_json_t) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, HEDDLE_CASE_FIELDS))
+  nlohmann_json_t.known_bug = nlohmann_json_j.value("known_bug", "");
+  nlohmann_json_t.faults = nlohmann_json_j.value("faults", std::vector<std::string>());
+}
 
 #define HEDDLE_TALLY_FIELDS                                                                   \
   runs, discarded, steps, digest, expected_failures, sketch, situations, findings, exhausted, \
@@ -30,6 +36,9 @@ void to_json(nlohmann::json& nlohmann_json_j, const Tally& nlohmann_json_t) {
   nlohmann_json_j["doubt"] = nlohmann_json_t.inconclusive;
   if (!nlohmann_json_t.warnings.empty()) nlohmann_json_j["warnings"] = nlohmann_json_t.warnings;
   if (!nlohmann_json_t.assumes.empty()) nlohmann_json_j["assumes"] = nlohmann_json_t.assumes;
+  if (!nlohmann_json_t.reach.empty()) nlohmann_json_j["reach"] = nlohmann_json_t.reach;
+  if (!nlohmann_json_t.expected_message.empty())
+    nlohmann_json_j["expected_message"] = nlohmann_json_t.expected_message;
 }
 
 void from_json(const nlohmann::json& nlohmann_json_j, Tally& nlohmann_json_t) {
@@ -37,6 +46,8 @@ void from_json(const nlohmann::json& nlohmann_json_j, Tally& nlohmann_json_t) {
   nlohmann_json_j.at("doubt").get_to(nlohmann_json_t.inconclusive);
   nlohmann_json_t.warnings = nlohmann_json_j.value("warnings", std::vector<Warning>());
   nlohmann_json_t.assumes = nlohmann_json_j.value("assumes", "");
+  nlohmann_json_t.reach = nlohmann_json_j.value("reach", ReachCounts());
+  nlohmann_json_t.expected_message = nlohmann_json_j.value("expected_message", "");
 }
 
 namespace {

@@ -21,6 +21,8 @@ struct CaseInfo {
   std::string strategy;
   std::uint64_t runs = 0;  ///< That it asks for.
   std::string expect_failure{};
+  std::string known_bug{};
+  std::vector<std::string> faults{};  ///< That it turns on by name.
 };
 
 /// Of the runs that fail for one cause, the one with the lowest rank is kept. That does not depend
@@ -45,11 +47,13 @@ struct Tally : RunCounts {
   static constexpr std::size_t sketch_size = 1024;
 
   void add(Tally other);
+  void add_expected_failures(std::uint64_t count, const std::string& message);
   void add_to_sketch(std::uint64_t run_digest);
   /// Exact up to the size of the sketch, and within about 5% beyond.
   [[nodiscard]] std::uint64_t distinct_runs() const;
 
   std::uint64_t expected_failures = 0;
+  std::string expected_message;  ///< Of those failures, the first in the alphabet.
   std::set<std::uint64_t> sketch;  ///< The lowest digests of runs, cut to 53 bits for JSON's sake.
   std::map<std::string, Finding> findings;  ///< By cause.
   std::vector<Warning> warnings;

@@ -22,7 +22,8 @@ void Tally::add(Tally other) {
   discarded += other.discarded;
   steps += other.steps;
   digest += other.digest;
-  expected_failures += other.expected_failures;
+  reach.add(other.reach);
+  add_expected_failures(other.expected_failures, other.expected_message);
   for (const std::uint64_t value : other.sketch) insert(sketch, value);
   for (const auto& [name, count] : other.situations) situations[name] += count;
   for (auto& [cause, finding] : other.findings) {
@@ -36,6 +37,12 @@ void Tally::add(Tally other) {
   if (assumes.empty()) assumes = std::move(other.assumes);
   if (omission.empty()) omission = std::move(other.omission);
   if (inconclusive.empty()) inconclusive = std::move(other.inconclusive);
+}
+
+void Tally::add_expected_failures(std::uint64_t count, const std::string& message) {
+  expected_failures += count;
+  if (!message.empty() && (expected_message.empty() || message < expected_message))
+    expected_message = message;
 }
 
 void Tally::add_to_sketch(std::uint64_t run_digest) {

@@ -4,6 +4,7 @@
 
 #include "check/saved_traces.hpp"
 #include "check/settings.hpp"
+#include "check/warnings.hpp"
 #include "record/record.hpp"
 #include "render/text.hpp"
 #include "sweep/job.hpp"
@@ -16,6 +17,7 @@ bool SweepWorker::is_wanted(const SupervisorLink* supervisor) {
 
 CaseInfo describe_case(Origin origin, const Rules& rules, const Options& options) {
   CaseInfo info{origin.name, title_of(origin), "", options.strategy, options.runs};
+  info.faults = named_faults(rules);
   if (origin.kind != "scenario") identify_program(origin);
   Trace all;
   all.origin = std::move(origin);

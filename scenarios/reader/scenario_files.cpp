@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "format/files.hpp"
 #include "format/input_error.hpp"
@@ -11,6 +12,20 @@
 namespace heddle::detail {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// Whether `file` is JSON that heddle wrote, and that may well be kept beside the scenarios.
+bool is_schema_or_coverage(const fs::path& file) {
+  if (file.stem().string().ends_with("schema")) return true;
+  std::error_code error;
+  if (!fs::is_regular_file(file, error)) return false;
+  std::string opening(64, ' ');
+  std::ifstream(file).read(opening.data(), std::ssize(opening));
+  return opening.find("\"heddle_coverage\":") != std::string::npos;
+}
+
+}  // namespace
 
 std::vector<fs::path> find_scenario_files(const fs::path& path) {
   std::error_code error;
@@ -23,7 +38,7 @@ std::vector<fs::path> find_scenario_files(const fs::path& path) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
     } else if (extension == ".yaml" || extension == ".yml" ||
-               (extension == ".json" && !entry->path().stem().string().ends_with("schema"))) {
+               (extension == ".json" && !is_schema_or_coverage(entry->path()))) {
       files.push_back(entry->path());
     }
   }

@@ -6,7 +6,8 @@
 #include <map>
 
 #include "reader/node.hpp"
-#include "render/words.hpp"
+#include "reader/typing.hpp"
+#include "values/spelling.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -14,10 +15,6 @@ namespace {
 constexpr int deepest_nesting = 64;
 constexpr std::size_t max_nodes = 500'000;
 constexpr std::size_t max_text_bytes = std::size_t{32} << 20;
-
-constexpr std::string_view no_break_space = "\u00a0";
-constexpr const char* pasted_space =
-    "this is a no-break space, as in text copied from a page; type a plain space instead";
 
 /// JSON escapes a character above U+FFFF as two halves, which libyaml refuses. This joins them.
 std::string join_surrogate_pairs(const std::string& text) {
@@ -104,34 +101,15 @@ class YamlReader {
     throw ReadAborted{};
   }
 
-  /// Stops if the line has one of the faults that are hard to see or come with pasting.
-  void check_line(Position at) {
-    const std::string_view line = line_at(at);
-    const auto refuse = [&](std::size_t index, const char* why) {
-      at.column = static_cast<std::uint32_t>(width_of(line.substr(0, index)) + 1);
-      stop(at, why);
-    };
-    if (line.starts_with("```"))
-      refuse(0, "this is a Markdown fence, copied with the text; delete it");
-    if (const std::size_t tab = line.find('\t'); tab < line.find_first_not_of(" \t-"))
-      refuse(tab, "this line is indented with a tab, which YAML does not allow; use spaces");
-    if (const std::size_t space = line.find(no_break_space); space != std::string_view::npos)
-      refuse(space, pasted_space);
+  void stop_at(std::optional<Slip> slip) {
+    if (slip) stop(slip->at, std::move(slip->message));
   }
 
   /// What a word processor or a web page leaves in pasted text would pass for part of a name.
   void check_word(const Node& word) {
-    const std::string_view text = word.text;
-    if (text.starts_with(no_break_space) || text.starts_with("-\u00a0") ||
-        text.find(":\u00a0") != std::string_view::npos) {
-      check_line(word.at);
-      stop(word.at, pasted_space);
-    }
-    if ((text.starts_with("\u201c") && text.ends_with("\u201d")) ||
-        (text.starts_with("\u2018") && text.ends_with("\u2019"))) {
-      diagnostics_.error(word.at,
-                         "these are curly quotes, which YAML takes as text; type \" instead");
-    }
+    if (!in_free_text_) stop_at(slips_.bullet_in(word));
+    stop_at(pasted_space_in(word));
+    if (const auto slip = curly_quotes_around(word)) diagnostics_.error(slip->at, slip->message);
   }
 
   [[noreturn]] void stop_at_syntax_error() {
@@ -142,8 +120,9 @@ class YamlReader {
       stop({&source_, line, static_cast<std::uint32_t>(before.size() - before.rfind('\n'))},
            "this cannot be read as text: " + problem);
     }
-    check_line(position(parser_.problem_mark));
-    if (parser_.context != nullptr) check_line(position(parser_.context_mark));
+    stop_at(slips_.bullet_between(read_up_to_, position(parser_.problem_mark)));
+    stop_at(slip_on_line(position(parser_.problem_mark)));
+    if (parser_.context != nullptr) stop_at(slip_on_line(position(parser_.context_mark)));
     std::string message = "this is not valid YAML: " + problem;
     if (parser_.context != nullptr) {
       message += fmt::format(" ({} that begins on line {})", parser_.context,
@@ -157,6 +136,7 @@ class YamlReader {
   yaml_event_type_t advance() {
     yaml_event_delete(&event_);
     if (yaml_parser_parse(&parser_, &event_) == 0) stop_at_syntax_error();
+    read_up_to_ = position(event_.end_mark);
     return event_.type;
   }
 
@@ -236,15 +216,28 @@ class YamlReader {
         fmt::format("the YAML tag {} means nothing here; if it is text, put it in quotes", name));
   }
 
+  Node read_value_of(const Node& key, int depth) {
+    const bool is_scalar = advance() == YAML_SCALAR_EVENT;
+    // An `x-` key holds notes if it has a text, and otherwise what anchors bring into the scenario.
+    in_free_text_ = is_scalar && event_.data.scalar.anchor == nullptr &&
+                    (holds_prose(key.text) || folded(key.text).starts_with("x_"));
+    Node value = read_node(depth);
+    in_free_text_ = false;
+    if (is_scalar && !value.quoted) {
+      if (const auto slip = slips_.cut_by_comment(key.text, value, read_up_to_))
+        diagnostics_.warning(slip->at, slip->message);
+    }
+    if (value.is_blank()) value.at = key.at;
+    return value;
+  }
+
   void read_map(Node& node, int depth) {
     node.kind = Node::Kind::map;
     std::map<std::string, std::uint32_t> lines;
     std::vector<Node> bases;
     while (advance() != YAML_MAPPING_END_EVENT) {
       Node key = read_node(depth + 1);
-      advance();
-      Node value = read_node(depth + 1);
-      if (value.is_blank()) value.at = key.at;
+      Node value = read_value_of(key, depth + 1);
       if (!key.is_scalar()) {
         diagnostics_.error(key.at, "a key must be a word, not a list or a map");
       } else if (key.text == "<<" && !key.quoted) {
@@ -271,6 +264,9 @@ class YamlReader {
   const Source& source_;
   Diagnostics& diagnostics_;
   std::string text_;
+  SlipFinder slips_{text_};
+  Position read_up_to_{&source_, 1, 1};
+  bool in_free_text_ = false;  ///< The scalar being read may be a list of the writer's own.
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   std::map<std::string, Anchor> anchors_;

@@ -28,6 +28,8 @@ Nanos unit_for(Nanos span) {
 
 FaultInjector::FaultInjector(Execution& run)
     : run_(run),
+      names_a_fault_(std::ranges::any_of(run.rules.faults,
+                                         [](const Fault& rule) { return rule.name != "*"; })),
       injects_cancellation_(rule_named(run.rules, "cancel") != nullptr),
       follows_steps_(injects_cancellation_ || run.rules.max_stall != 0),
       delays_end_(run.rules.start) {
@@ -45,7 +47,12 @@ bool FaultInjector::allows(const Fault& rule, std::string_view name) const {
          std::cmp_less(std::ranges::count(limited_strikes_, name, &FaultId::name), *rule.at_most);
 }
 
+void FaultInjector::note_reach(std::string_view name, bool struck) const {
+  if (names_a_fault_) situation_named(run_.outcome.reach.faults, name).reached |= struck;
+}
+
 const Fault* FaultInjector::rule_for(std::string_view name) const {
+  note_reach(name, false);
   const Fault* rule = rule_named(run_.rules, name);
   if (rule == nullptr && name != "cancel") rule = rule_named(run_.rules, "*");
   return rule != nullptr && allows(*rule, name) ? rule : nullptr;
@@ -54,6 +61,8 @@ const Fault* FaultInjector::rule_for(std::string_view name) const {
 std::uint64_t FaultInjector::offer(std::string_view name, const Fault& rule, std::uint64_t bound) {
   const FaultId fault = FaultId::named(name);
   const std::uint64_t value = choose_fault(run_, {fault, rule.chance}, bound);
+  // A cancellation may come too late to find its task.
+  if (value != 0 && name != "cancel") note_reach(name, true);
   if (value != 0 && rule.at_most) {
     run_.touch_everything();
     limited_strikes_.push_back(fault);
@@ -121,6 +130,7 @@ void FaultInjector::carry_out_cancellations() {
   std::erase_if(cancellations_, [&](const PlannedCancellation& planned) {
     if (planned.step > run_.steps()) return false;
     if (planned.task->finished()) return true;
+    note_reach("cancel", true);
     note_strike("cancel " + planned.task->name);
     request_cancellation(run_, *planned.task);
     return true;
@@ -137,6 +147,7 @@ void FaultInjector::offer_stall() {
   const Nanos length = microsecond * static_cast<Nanos>(choose_stall(run_, rule.chance, bound));
   if (length == 0) return;
   if (rule.at_most) limited_strikes_.push_back(FaultId::named("stall"));
+  note_reach("stall", true);
   note_strike("stall", length);
   note_delay(length);
   stall(run_, length);

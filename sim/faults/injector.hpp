@@ -38,6 +38,7 @@ class FaultInjector final : public FaultSource {
   void follow_nodes();
   /// Says whether the fault `cancel` may strike `task`. By default it may strike all but the body.
   void set_cancellable(const TaskState& task, bool cancellable);
+  [[nodiscard]] bool is_cancellable(const TaskState& task) const;
   /// Changes that default for the tasks that are spawned from now on.
   void protect_new_tasks() { first_protected_ = run_.tasks.size(); }
 
@@ -51,12 +52,13 @@ class FaultInjector final : public FaultSource {
   void before_step(TaskState& task, Op next) override;
 
   [[nodiscard]] bool allows(const Fault& rule, std::string_view name) const;
-  [[nodiscard]] bool is_cancellable(const TaskState& task) const;
+  void note_reach(std::string_view name, bool struck) const;
   void offer_cancellation(TaskState& task);
   void carry_out_cancellations();
   void offer_stall();
 
   Execution& run_;
+  bool names_a_fault_;
   bool injects_cancellation_;
   bool follows_steps_;
   std::uint32_t suspensions_ = 0;

@@ -31,12 +31,15 @@ enum class ChoiceKind : std::uint8_t {
   draw_path,
   stall,  ///< For how many microseconds a task is held up. It is recorded only if it is.
   fault,  ///< Whether any other fault strikes, and how hard.
+  /// Which of a task's actions comes next, from 1; 0 ends them. The task's choices up to its next
+  /// action belong to this one, and the shrinker drops them together.
+  action,
 };
 
 /// As stored in traces, in the order of `ChoiceKind`.
 inline constexpr auto choice_kind_names =
     std::to_array<std::string_view>({"step", "value", "waiter", "spurious", "draw_seed",
-                                     "draw_size", "draw_path", "stall", "fault"});
+                                     "draw_size", "draw_path", "stall", "fault", "action"});
 
 constexpr bool is_fault(ChoiceKind kind) {
   return kind == ChoiceKind::spurious || kind == ChoiceKind::stall || kind == ChoiceKind::fault;

@@ -120,6 +120,23 @@ bool is_in_lock_cycle(const TaskState& waiter) {
   return task != nullptr;
 }
 
+bool has_lock_cycle(const Execution& run) {
+  // A task is set aside if it waits for none of those that are left. Only cycles stay.
+  std::vector<TaskState*> left = run.tasks.unfinished();
+  std::erase_if(left, [](const TaskState* task) {
+    return !blocked_without_deadline(task) || task->pending.cancellable;
+  });
+  const auto is_free = [&](const TaskState* task) {
+    return std::ranges::none_of(left, [&](const TaskState* other) {
+      return task->pending.gate->holder == other ||
+             std::ranges::count(other->shared_locks, task->pending.object_id) != 0;
+    });
+  };
+  for (auto free = left.begin(); (free = std::ranges::find_if(left, is_free)) != left.end();)
+    left.erase(free);
+  return !left.empty();
+}
+
 [[gnu::noinline]] Diagnosis diagnose_lock_cycle(const Execution& run, const TaskState& waiter) {
   std::vector<const TaskState*> cycle{&waiter};
   while (cycle.back()->pending.gate->holder != &waiter)

@@ -25,6 +25,9 @@ std::string describe_current_exception();
 /// Whether `waiter` waits for a lock whose holder waits, in the end, for one that `waiter` holds.
 bool is_in_lock_cycle(const TaskState& waiter);
 
+/// Whether any tasks wait for each other's locks, counting those that are held for reading.
+bool has_lock_cycle(const Execution& run);
+
 Diagnosis diagnose_lock_cycle(const Execution& run, const TaskState& waiter);
 Diagnosis diagnose_deadlock(const Execution& run);
 Diagnosis diagnose_step_limit(const Execution& run);

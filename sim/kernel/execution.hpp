@@ -112,6 +112,7 @@ class Execution {
   }
   /// Says that the current step also reads or writes another object.
   void touch(Object& object, bool writes) {
+    if (watches.plotting()) return;
     register_object(object);
     observers.notify(&StepObserver::on_touch, &object, writes);
   }

@@ -61,8 +61,12 @@ void advance_time(Execution& run, Nanos time) {
     run.observers.notify(&StepObserver::on_idle);
     const bool all_blocked = run.idle.stalled == 0;
     if (all_blocked) run.watches.run(When::idle);
-    if (run.ended()) break;
-    if (all_blocked && !run.idle.settling.empty() && run.timeline.next_deadline() > run.now()) {
+    const bool settled = all_blocked && run.timeline.next_deadline() > run.now();
+    const auto is_over = [&] { return run.ended() || scheduler.has_runnable(); };
+    if (run.idle.handler != nullptr && settled && run.idle.settling.empty() && !is_over())
+      run.idle.handler->on_all_blocked();
+    if (is_over()) continue;
+    if (settled && !run.idle.settling.empty()) {
       // Only one: what it does next may unsettle the run for the others.
       TaskState* task = take_any_waiter(run, run.idle.settling);
       if (run.ended()) break;

@@ -34,12 +34,21 @@ struct Plot {
   std::vector<std::pair<std::uint64_t, double>> points{};  ///< From each step on, each a change.
 };
 
+/// A call or a pause that the search has picked for a scenario's `explore`.
+struct ExploredStep {
+  std::uint32_t place = 0;  ///< Which `explore` of the scenario.
+  std::string actor;
+  std::uint32_t visit = 0;  ///< The same for the steps of one go at an `explore`.
+  std::string text;         ///< As a scenario would write it.
+};
+
 struct Journal {
   std::vector<JournalEntry> entries;
   std::vector<Plot> plots;
   std::vector<std::string> task_names;
   /// Entries and outcomes refer to a backtrace by its index here. The first is empty.
   std::vector<Backtrace> backtraces{Backtrace()};
+  std::vector<ExploredStep> explored;
 };
 
 }  // namespace heddle::detail

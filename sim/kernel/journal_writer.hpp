@@ -28,6 +28,7 @@ class JournalWriter final : public StepObserver {
   /// Replaces the text of the last line.
   void rename_step(std::string text);
   void plot(std::string_view name, double value, std::optional<double> limit);
+  [[nodiscard]] std::vector<ExploredStep>& explored() { return journal_.explored; }
 
   /// False for a journal that is only compared with another. It then has no plots either.
   [[nodiscard]] bool takes_backtraces() const { return takes_backtraces_; }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernel/choice.hpp"
+#include "kernel/reach.hpp"
 #include "kernel/rules.hpp"
 #include "kernel/task.hpp"
 
@@ -34,12 +35,6 @@ struct TaskLabel {
   std::uint64_t key = 0;
 };
 
-/// A condition that the test has named with `sometimes`.
-struct Situation {
-  std::string name;
-  bool reached = false;
-};
-
 /// What the race detector needs to know of a function on the stack of an access.
 enum class FrameKind : std::uint8_t { ordinary, suppressed, destructor };
 
@@ -62,6 +57,7 @@ struct Outcome {
   /// The digest of the choices before `choices`, if the run was very long and need not keep them.
   ChoiceDigest forgotten;
   std::vector<Situation> situations;
+  Reach reach;
 
   // For a failure.
   std::string property;

@@ -61,6 +61,9 @@ struct Rules {
   bool work_takes_time = false;
   /// How many processors the program is told of. 0 stands for those of the machine.
   std::uint32_t cpus = 0;
+
+  /// Whether the body fills in `Reach::ranges`. That is slow, changes no run, and is not stored.
+  bool measures_ranges = false;
 };
 
 }  // namespace heddle::detail

@@ -75,6 +75,18 @@ void Watches::read_consistently(const std::function<void()>& read) {
   }
 }
 
+void Watches::glance(const std::function<void()>& read) {
+  plotting_ = true;
+  set_active(true);
+  try {
+    read();
+  } catch (...) {
+    // It has no value just now, and nobody has asked for one.
+  }
+  set_active(false);
+  plotting_ = false;
+}
+
 [[gnu::noinline]] void Watches::pass_through(Object& object, Gate& gate) {
   if (gate.open || met_held_lock()) return;
   held_lock_ = &object;

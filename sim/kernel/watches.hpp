@@ -28,6 +28,10 @@ class Watches {
   /// Calls `read` once. If it passed through a held lock, waits for the lock and starts again.
   void read_consistently(const std::function<void()>& read);
 
+  /// Calls `read` for a report, which other runs may go without. So it numbers no object, and what
+  /// it throws or finds wrong is ignored.
+  void glance(const std::function<void()>& read);
+
   /// Whether a check or a read is under way.
   [[nodiscard]] bool active() const { return active_; }
   /// For a check that will never return, because its task has crashed.

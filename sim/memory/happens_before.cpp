@@ -61,6 +61,8 @@ void HappensBefore::on_touch(const Object* object, bool /*writes*/) {
     use(self, *object);
 }
 
+void HappensBefore::on_catch_up() { acquire_everything(memory_of(run_.task())); }
+
 [[gnu::noinline]] void HappensBefore::use(TaskMemory& self, const Object& object) {
   if (&object == &run_.clock) return;
   self.acquire(clock_of(object.id));

@@ -45,6 +45,7 @@ class HappensBefore final : public StepObserver {
   void before_step(const TaskState& task, Op next) override;
   void on_step(const TaskState& task) override;
   void on_touch(const Object* object, bool writes) override;
+  void on_catch_up() override;
   void use(TaskMemory& self, const Object& object);
   void release_used_objects(TaskMemory& self);
   VectorClock& clock_of(std::uint32_t object);

@@ -23,15 +23,18 @@ namespace {
 
 HEDDLE_MEMBERS(RunResult, outcome, journal, divergence, profile, exploration)
 HEDDLE_MEMBERS(Outcome, ending, cut_short, path_overrun, over_limit, steps, choices, forgotten,
-               situations, property, message, backtrace, site, culprits, tasks, stacks, hurried,
+               situations, reach, property, message, backtrace, site, culprits, tasks, stacks, hurried,
                new_extra_steps, new_frame_kinds, output, uninstrumented)
 HEDDLE_MEMBERS(Choice, kind, op, how, fault_tag, task, number, bound, fault)
 HEDDLE_MEMBERS(Situation, name, reached)
+HEDDLE_MEMBERS(Reach, marks, errors, ranges, faults)
+HEDDLE_MEMBERS(Span, least, most)
+HEDDLE_MEMBERS(ExploredStep, place, actor, visit, text)
 HEDDLE_MEMBERS(TaskActivity, task, doing, backtrace, site, waits_for)
 HEDDLE_MEMBERS(TaskLabel, name, key)
 HEDDLE_MEMBERS(ExtraSteps, unlocks, racing_accesses, patient)
 HEDDLE_MEMBERS(Site, line, word)
-HEDDLE_MEMBERS(Journal, entries, plots, task_names, backtraces)
+HEDDLE_MEMBERS(Journal, entries, plots, task_names, backtraces, explored)
 HEDDLE_MEMBERS(JournalEntry, is_step, is_fault, step, elapsed, task, text, backtrace, site,
                woken_by)
 HEDDLE_MEMBERS(Plot, name, limit, points)
@@ -181,7 +184,7 @@ std::optional<T> decode(std::string_view bytes, std::set<Site>* sites = nullptr)
 }
 
 bool is_valid(const Choice& choice) {
-  return choice.kind <= ChoiceKind::fault && choice.op <= Op::exit &&
+  return choice.kind <= ChoiceKind::action && choice.op <= Op::exit &&
          choice.how <= Switch::preempted;
 }
 

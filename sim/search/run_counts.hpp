@@ -9,6 +9,7 @@
 #include <string>
 
 #include "kernel/outcome.hpp"
+#include "search/reach_counts.hpp"
 
 namespace heddle::detail {
 
@@ -27,6 +28,7 @@ struct RunCounts {
     }
     const std::uint64_t own = outcome.digest();
     ++runs;
+    reach.add(outcome.reach);
     steps += outcome.steps;
     digest += own;
     if (outcome.ending == Ending::uncontrolled) inconclusive = outcome.message;
@@ -49,6 +51,7 @@ struct RunCounts {
   std::uint64_t steps = 0;
   std::uint64_t digest = 0;  ///< The sum of the runs' digests, so their order does not matter.
   std::map<std::string, std::uint64_t> situations;  ///< How many runs reached each.
+  ReachCounts reach;
   bool exhausted = false;
   std::string omission;      ///< Why an exhaustive search is not exhausted.
   std::string inconclusive;  ///< Why there is no verdict; "" if there can be one.

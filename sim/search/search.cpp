@@ -72,7 +72,10 @@ void search(Runner& runner, const SearchPlan& plan, RunCounts& counts,
                             : counts.runs < plan.runs && !counts.discards_outweigh(plan.runs);
   };
   while (has_budget() && source.has_more() && counts.inconclusive.empty()) {
+    runner.rules().measures_ranges =
+        source.index() - plan.first_index.value_or(0) < plan.measured_runs;
     const Outcome* made = &source.next(runner, counts);
+    runner.rules().measures_ranges = false;
     std::optional<Outcome> doubted;
     if (patience.doubts(*made)) {
       made = &doubted.emplace(*made);

@@ -27,6 +27,8 @@ struct SearchPlan {
   /// begins a batch. Its discarded runs are not made up for, since the next index is another
   /// part's.
   std::optional<std::uint64_t> first_index{};
+  /// So many of its first runs measure their ranges.
+  std::uint64_t measured_runs = 0;
 };
 
 /// Gets each run that was not discarded, with its digest and its number from 1. It may make runs

@@ -19,6 +19,10 @@ class PassFinder {
       if (plan_.turns[index].until != Turn::until_blocked)
         attempt([&](Plan& plan) { plan.turns[index].until = Turn::until_blocked; });
     }
+    for (std::size_t index = 0; index < plan_.picks.size() && searching(); ++index) {
+      if (plan_.picks[index].kind == ChoiceKind::action && plan_.picks[index].value != 0)
+        attempt([&](Plan& plan) { plan.erase_actions(index, 1); });
+    }
     change_picks([](const Pick& pick) { return pick.value - (is_plain(pick) && pick.value != 0); });
     change_picks([](const Pick& pick) { return pick.value + is_plain(pick); });
     for (std::size_t index = plan_.turns.size(); index-- > 1 && searching();)

@@ -21,6 +21,8 @@ bool is_amount(ChoiceKind kind) {
   return kind == ChoiceKind::value || kind == ChoiceKind::stall || kind == ChoiceKind::fault;
 }
 
+bool is_action(const Pick& pick) { return pick.kind == ChoiceKind::action && pick.value != 0; }
+
 struct Cost {
   Cost(const Outcome& outcome, const Plan& plan)
       : preemptions(count_preemptions(outcome.choices)),
@@ -28,6 +30,7 @@ struct Cost {
         turns(plan.turns.size()) {
     for (const Pick& pick : plan.picks) {
       if (is_fault(pick.kind)) faults += pick.value != 0 ? 1 : 0;
+      if (is_action(pick)) ++actions;
       if (pick.kind == ChoiceKind::draw_seed) ++inputs;
       if (is_amount(pick.kind)) values.push_back(pick.value);
     }
@@ -37,12 +40,13 @@ struct Cost {
     std::ranges::sort(values, std::greater());
   }
   bool operator<(const Cost& other) const {
-    return std::tie(faults, values, preemptions, steps, inputs, turns) <
-           std::tie(other.faults, other.values, other.preemptions, other.steps, other.inputs,
+    return std::tie(faults, actions, values, preemptions, steps, inputs, turns) <
+           std::tie(other.faults, other.actions, other.values, other.preemptions, other.steps, other.inputs,
                     other.turns);
   }
 
   std::uint64_t faults = 0;
+  std::uint64_t actions = 0;
   std::vector<std::uint64_t> values;  ///< Largest first.
   std::uint64_t preemptions;
   std::uint64_t steps;
@@ -63,10 +67,12 @@ class Shrinker {
   Outcome run() {
     // Cheap passes go first, and the costly ones only once those have stalled.
     while (runs_left_ != 0 && (improves([&] {
+                                 drop_actions(1);
                                  shrink_schedule();
                                  shrink_values(1);
                                }) ||
-                               improves([&] { shrink_values(brief_search); }) ||
+                               improves([&] { drop_actions(brief_search); }) ||
+ improves([&] { shrink_values(brief_search); }) ||
                                improves([&] { attempt(Plan(plan_), last_search); }))) {
     }
     return std::move(best_);
@@ -123,6 +129,25 @@ class Shrinker {
   template <class Item>
   static auto at(std::vector<Item>& items, std::size_t index) {
     return items.begin() + static_cast<std::ptrdiff_t>(std::min(index, items.size()));
+  }
+
+  /// In long stretches first. The last sizes go one by one, since actions often cancel in pairs.
+  void drop_actions(std::uint64_t tries) {
+    constexpr std::size_t short_stretch = 4;
+    for (std::size_t size = std::bit_floor(cost_.actions); size != 0;
+         size = size > short_stretch ? size / 2 : size - 1) {
+      const std::size_t stride = size > short_stretch ? size : 1;
+      for (std::size_t index = 0, seen = 0; index < plan_.picks.size() && runs_left_ != 0;) {
+        if (index != 0 && plan_.picks[index].task != plan_.picks[index - 1].task) seen = 0;
+        if (is_action(plan_.picks[index])) {
+          if (seen % stride == 0 &&
+              attempt_edit([&](Plan& plan) { plan.erase_actions(index, size); }, tries))
+            continue;
+          ++seen;
+        }
+        ++index;
+      }
+    }
   }
 
   void shrink_schedule() {

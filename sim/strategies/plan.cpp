@@ -22,6 +22,28 @@ Plan::Plan(std::span<const Choice> choices, std::span<const TaskLabel> tasks) {
   std::ranges::stable_sort(picks, {}, &Pick::task);
 }
 
+void Plan::erase_actions(std::size_t first, std::size_t count) {
+  const Pick head = picks[first];
+  const auto begin = picks.begin() + static_cast<std::ptrdiff_t>(first);
+  const auto end = std::find_if(begin, picks.end(), [&](const Pick& pick) {
+    return pick.task != head.task || (pick.kind == ChoiceKind::action && count-- == 0);
+  });
+  const std::uint64_t steps =
+      end != picks.end() && end->task == head.task ? end->after - head.after : 0;
+  const auto shift = [&](std::uint64_t& taken) {
+    if (taken > head.after && taken != Turn::until_blocked)
+      taken -= std::min(steps, taken - head.after);
+  };
+  for (auto later = picks.erase(begin, end); later != picks.end() && later->task == head.task;
+       ++later)
+    shift(later->after);
+  for (Turn& turn : turns) {
+    if (turn.task != head.task) continue;
+    shift(turn.until);
+    shift(turn.reached);
+  }
+}
+
 PlannedValues::PlannedValues(std::span<const Pick> picks) {
   for (auto pick = picks.rbegin(); pick != picks.rend(); ++pick) {
     if (pick->kind == ChoiceKind::stall) {

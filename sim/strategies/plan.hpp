@@ -25,13 +25,17 @@ struct Pick {
   std::uint64_t task = 0;  ///< Its key.
   ChoiceKind kind = ChoiceKind::value;
   std::uint64_t value = 0;
-  std::uint64_t after = 0;  ///< For a stall: how many steps its task had taken.
+  std::uint64_t after = 0;  ///< How many steps its task had taken.
   FaultId fault{};
 };
 
 struct Plan {
   Plan() = default;
   Plan(std::span<const Choice> choices, std::span<const TaskLabel> tasks);
+
+  /// Drops `count` actions of one task, from the one at `first` in `picks`, with their choices and
+  /// their steps.
+  void erase_actions(std::size_t first, std::size_t count);
 
   std::vector<Turn> turns;
   /// Those of one task are together, in order, so that a change of schedule does not move them.

@@ -32,8 +32,25 @@ std::uint64_t RandomChoices::pick_value(ChoiceKind kind, const TaskState& task,
       return spurious_odds_ != 0 && rng.one_in(spurious_odds_) ? 1 : 0;
     case ChoiceKind::value:
       return last_number_ = pick_number(bound);
+    case ChoiceKind::action:
+      return pick_action(task, bound);
     default:
       return rng.up_to(bound);
+  }
+}
+
+// Actions that undo each other keep an even mix near its first state. So each run has a mix of its
+// own, which leaves some out, and in half of all runs each task has.
+std::uint64_t RandomChoices::pick_action(const TaskState& task, std::uint64_t bound) {
+  constexpr std::array<std::uint64_t, 8> weights{0, 0, 0, 1, 2, 4, 8, 8};
+  constexpr int most_tries = 64;
+  if (bound == 0) return 0;
+  const std::uint64_t mix = derive(seed_, derive(seed_, 0) % 2 == 0 ? task.key : 1);
+  for (int tries = 1;; ++tries) {
+    const std::uint64_t action = 1 + rng.below(bound);
+    if (rng.below(weights.back()) < weights[derive(mix, action) % weights.size()] ||
+        tries == most_tries)
+      return action;
   }
 }
 

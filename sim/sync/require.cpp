@@ -17,10 +17,7 @@ void detail::violate(std::string_view property, std::string message) {
 
 void sometimes(bool condition, std::string_view situation) {
   Execution& run = Execution::current("sometimes");
-  std::vector<detail::Situation>& situations = run.outcome.situations;
-  auto known = std::ranges::find(situations, situation, &detail::Situation::name);
-  if (known == situations.end()) known = situations.insert(known, {std::string(situation)});
-  known->reached |= condition && !run.ended();
+  situation_named(run.outcome.situations, situation).reached |= condition && !run.ended();
 }
 
 void plot(std::string_view name, double value, std::optional<double> limit) {

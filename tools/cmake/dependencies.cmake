@@ -15,7 +15,7 @@ foreach(heddle_package IN ITEMS Threads fmt Iconv rapidcheck "Boost;1.74;CONFIG;
   endif()
 endforeach()
 
-foreach(heddle_library IN ITEMS "dw;elfutils/libdwfl.h" "yaml;yaml.h")
+foreach(heddle_library IN ITEMS "dw;elfutils/libdwfl.h" "yaml;yaml.h" "pcre2-8;pcre2.h")
   list(POP_FRONT heddle_library heddle_name)
   if(NOT TARGET heddle_${heddle_name})
     find_library(HEDDLE_${heddle_name}_LIBRARY ${heddle_name})

@@ -23,7 +23,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # The libraries are static, so a user links what they need.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "g++, libboost-context-dev, libdw-dev, libfmt-dev, librapidcheck-dev, libyaml-dev")
+    "g++, libboost-context-dev, libdw-dev, libfmt-dev, libpcre2-dev, librapidcheck-dev, libyaml-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "catch2, cmake")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS gdb)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE

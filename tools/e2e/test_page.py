@@ -1,20 +1,10 @@
 """`heddle show` as a page, in Chromium, and as a trace for Perfetto."""
 import json
-import unittest
 import zlib
-from pathlib import Path
 
+from browser import InBrowser, Keys
 from support import SCENARIOS, Case
 
-try:
-    from selenium import webdriver
-    from selenium.webdriver.chrome.service import Service
-    from selenium.webdriver.common.keys import Keys
-except ImportError:
-    webdriver = None
-
-CHROMIUM = Path("/usr/bin/chromium")
-DRIVER = Path("/usr/bin/chromedriver")
 HOSTILE = "</script><img src=x onerror=alert(1)><!--<script>\"'\\../@TRACE@\x01\x1b\n"
 HOSTILE_SHOWN = HOSTILE[:-3] + r"\x01\x1b\n"
 
@@ -55,43 +45,9 @@ class Rendering(Case):
             {"passing_event": "step", "step": 1, "time": 0, "task": 0, "text": it}])
 
 
-@unittest.skipUnless(webdriver and CHROMIUM.exists() and DRIVER.exists(),
-                     "needs chromium, chromium-driver and python3-selenium")
-class Page(Rendering):
-    @classmethod
-    def setUpClass(cls):
-        options = webdriver.ChromeOptions()
-        options.binary_location = str(CHROMIUM)
-        # Chromium's sandbox does not start as root, which containers run as.
-        for flag in ["--headless", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking",
-                     "--window-size=1400,900"]:
-            options.add_argument(flag)
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        cls.browser = webdriver.Chrome(service=Service(str(DRIVER)), options=options)
-        cls.addClassCleanup(cls.browser.quit)
-
-    def tearDown(self):
-        self.assertEqual(self.browser.get_log("browser"), [])
-
+class Page(Rendering, InBrowser):
     def open(self, trace):
-        self.browser.get(self.write("page.html", self.heddle("show", "--format", "html", trace).stdout).as_uri())
-        self.settle()
-
-    def settle(self):
-        self.browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
-
-    def texts(self, selector):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map(it => it.textContent)", selector)
-
-    def text(self, selector):
-        return "\n".join(self.texts(selector))
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def press(self, *keys):
-        self.browser.switch_to.active_element.send_keys(*keys)
+        self.visit(self.write("page.html", self.heddle("show", "--format", "html", trace).stdout))
 
     def assert_at(self, number):
         self.assertRegex(self.text("#details h2"), f"^Step {number} ")

@@ -47,7 +47,8 @@ foreach(library IN ITEMS libc libm)
                   OUTPUT_VARIABLE ${library} OUTPUT_STRIP_TRAILING_WHITESPACE)
 endforeach()
 set(libraries $<TARGET_LINKER_FILE:fmt::fmt> $<TARGET_LINKER_FILE:Boost::context> ${HEDDLE_dw_LIBRARY})
-set(shared "$<FILTER:${libraries};${HEDDLE_yaml_LIBRARY};${libm},INCLUDE,\\.so>")
+set(for_scenarios ${HEDDLE_yaml_LIBRARY} ${HEDDLE_pcre2-8_LIBRARY})
+set(shared "$<FILTER:${libraries};${for_scenarios};${libm},INCLUDE,\\.so>")
 
 heddle_seal(exec WHOLE heddle_exec heddle_names heddle_instrumented
             NEEDED heddle_properties heddle_traces heddle_sim)

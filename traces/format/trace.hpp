@@ -103,6 +103,8 @@ struct Trace {
   std::vector<Culprit> culprits;
   std::vector<CallStack> stacks;
   std::string output;  ///< What the program printed in this run.
+  /// The scenario, with what this run did in place of each `explore`. Empty if it has none.
+  std::string plain_scenario;
 
   std::vector<TaskLabel> tasks;
   std::vector<Choice> choices;

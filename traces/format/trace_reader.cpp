@@ -135,6 +135,10 @@ void read_header(const Json& header, Trace& trace) {
     origin.file = text(scenario, "file");
     origin.text = text(scenario, "text");
     origin.with = list<Overrides::value_type>(scenario, "with");
+    if (scenario.contains("included")) {
+      for (auto& file : list<Overrides::value_type>(scenario, "included"))
+        origin.included.insert(std::move(file));
+    }
     if (scenario.contains("row"))
       origin.row = read_row(field(scenario, "row", Json::value_t::object));
   } else if (origin.kind == "check" || origin.kind == "exec") {
@@ -226,6 +230,8 @@ void read_record(const Json& line, Trace& trace) {
     trace.stacks.push_back({task_of(line, trace), list<std::string>(line, "backtrace")});
   } else if (line.contains("output")) {
     trace.output = text(line, "output");
+  } else if (line.contains("plain_scenario")) {
+    trace.plain_scenario = text(line, "plain_scenario");
   } else {
     throw Damage{"this line is no part of a trace"};
   }

@@ -72,6 +72,8 @@ OrderedJson header_of(const Trace& trace) {
   if (origin.kind == "scenario") {
     header["scenario"] = {
         {"file", origin.file}, {"text", origin.text}, {"with", pairs_of(origin.with)}};
+    if (!origin.included.empty())
+      header["scenario"]["included"] = pairs_of({origin.included.begin(), origin.included.end()});
     if (const TableRow& row = origin.row; row.number != 0) {
       header["scenario"]["row"] = {{"number", row.number},
                                    {"line", row.line},
@@ -165,6 +167,8 @@ std::string serialize(const Trace& trace) {
   for (const CallStack& stack : trace.stacks)
     add(dump_json(OrderedJson{{"backtrace", stack.frames}, {"task", stack.task}}));
   if (!trace.output.empty()) add(dump_json(OrderedJson{{"output", trace.output}}));
+  if (!trace.plain_scenario.empty())
+    add(dump_json(OrderedJson{{"plain_scenario", trace.plain_scenario}}));
   for (const Choice& choice : trace.choices) add(choice_line(choice));
   for (const TraceEvent& event : trace.events) add(event_line("event", event));
   for (const Plot& plot : trace.plots) {

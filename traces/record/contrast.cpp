@@ -16,6 +16,13 @@ std::string step_text(const Trace& trace, std::uint64_t step) {
   return fmt::format("{} ({})", trace.tasks[event->task].name, event->text);
 }
 
+std::string next_step_text(const Trace& trace, std::uint64_t step, TaskId task) {
+  const auto event = std::ranges::find_if(trace.events, [&](const TraceEvent& it) {
+    return it.is_step && it.step > step && it.task == task;
+  });
+  return event != trace.events.end() ? '"' + event->text + '"' : "what it does next";
+}
+
 std::string fault_text(const Trace& trace, std::uint64_t step, const Choice& choice) {
   const auto event = std::ranges::find_if(trace.events, [&](const TraceEvent& it) {
     return it.is_fault && it.step >= step &&
@@ -37,6 +44,9 @@ std::string decision_text(const Trace& failing, const Choice& taken, const Trace
                          fault_text(failing, step, taken));
     case ChoiceKind::spurious:
       return fmt::format("at step {}, nothing ends spuriously in {}", step, task);
+    case ChoiceKind::action:
+      return fmt::format("after step {}, {} leaves out {}", step, task,
+                         next_step_text(failing, step, taken.task));
     case ChoiceKind::waiter:
       return fmt::format("at step {}, {} wakes another waiter", step, task);
     default:

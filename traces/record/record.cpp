@@ -117,6 +117,7 @@ Recording record(Runner& runner, std::span<const Choice> choices, std::span<cons
                             entry.woken_by});
   }
   trace.plots = std::move(journal.plots);
+  recording.explored = std::move(journal.explored);
   if (!outcome.failed()) return recording;
 
   trace.property = outcome.property;

@@ -18,6 +18,7 @@ struct Recording {
   std::uint64_t digest = 0;
   /// The run's rules, tasks, choices and events, and its failure if it has one.
   Trace trace;
+  std::vector<ExploredStep> explored{};
 };
 
 /// Replays `choices` with the journal on, and puts names and source lines to what happens.

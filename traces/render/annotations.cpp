@@ -11,16 +11,22 @@ namespace heddle::detail {
 
 std::string json_line(std::string_view text) { return json_string(printable(text)); }
 
-Annotations::Annotations(const Trace& trace)
-    : trace_(trace),
-      scenario_prefix_(std::filesystem::path(trace.origin.file).filename().string() + ':') {
+Annotations::Annotations(const Trace& trace) : trace_(trace) {
   for (const Choice& choice : trace.choices) {
     if (choice.kind == ChoiceKind::step) preempts_.push_back(choice.how == Switch::preempted);
   }
-  for (std::string_view rest = trace.origin.text; !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    scenario_lines_.push_back(trimmed(line));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  add_scenario_file(trace.origin.file, trace.origin.text);
+  for (const auto& [path, text] : trace.origin.included) add_scenario_file(path, text);
+}
+
+void Annotations::add_scenario_file(const std::filesystem::path& path, std::string_view text) {
+  std::vector<std::string_view>& lines = scenario_lines_[path.filename().string()];
+  for (std::size_t index = 0; !text.empty(); ++index) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (index == lines.size()) lines.push_back(trimmed(line));
+    // Files of one name, in different folders, cannot be told apart by a location.
+    if (lines[index] != trimmed(line)) lines[index] = {};
   }
 }
 
@@ -31,11 +37,12 @@ bool Annotations::preempted_after(const TraceEvent& event) const {
 std::string_view Annotations::source(const std::string& location) const {
   if (const auto found = trace_.sources.find(location); found != trace_.sources.end())
     return found->second;
-  if (!location.starts_with(scenario_prefix_)) return {};
+  const std::size_t colon = location.rfind(':');
+  const auto file = scenario_lines_.find(location.substr(0, colon));
+  if (colon == std::string::npos || file == scenario_lines_.end()) return {};
   std::size_t line = 0;
-  std::from_chars(location.data() + scenario_prefix_.size(), location.data() + location.size(),
-                  line);
-  return line - 1 < scenario_lines_.size() ? scenario_lines_[line - 1] : std::string_view{};
+  std::from_chars(location.data() + colon + 1, location.data() + location.size(), line);
+  return line - 1 < file->second.size() ? file->second[line - 1] : std::string_view{};
 }
 
 }  // namespace heddle::detail

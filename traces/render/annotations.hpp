@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,10 +26,12 @@ class Annotations {
   [[nodiscard]] std::string_view source(const std::string& location) const;
 
  private:
+  void add_scenario_file(const std::filesystem::path& path, std::string_view text);
+
   const Trace& trace_;
   std::vector<bool> preempts_;  ///< Whether each step, from 0, preempted the task before it.
-  std::string scenario_prefix_;
-  std::vector<std::string_view> scenario_lines_;
+  /// Of the scenario and of each file that it includes, by the name that locations use.
+  std::map<std::string, std::vector<std::string_view>> scenario_lines_;
 };
 
 }  // namespace heddle::detail

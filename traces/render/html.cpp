@@ -7,6 +7,7 @@
 
 #include "format/json_text.hpp"
 #include "render/annotations.hpp"
+#include "render/page/theme.hpp"
 #include "render/text.hpp"
 #include "render/words.hpp"
 
@@ -17,6 +18,7 @@ namespace {
 constexpr char page_bytes[] = {
 #include "page.inc"
 };
+constexpr std::string_view theme_marker = "@THEME@";
 constexpr std::string_view data_marker = "@TRACE@";
 
 /// A JSON array of what `json_of` makes of each item. An empty result is left out.
@@ -55,6 +57,7 @@ class PageData {
     const auto add = [&](std::string_view key, const std::string& value) {
       fields += fmt::format(",\n\"{}\":{}", key, value);
     };
+    add("plainScenario", json_block(trace_.plain_scenario));
     add("at", locations(trace_.failed_at));
     add("tasks", json_list(trace_.tasks, [](const TaskLabel& it) { return json_line(it.name); }));
     add("culprits", json_list(trace_.culprits, [&](const Culprit& it) { return culprit(it); }));
@@ -141,6 +144,7 @@ std::string render_html(const Trace& trace) {
   const std::string_view page(page_bytes, sizeof page_bytes);
   const std::size_t marker = page.find(data_marker);
   std::string html(page.substr(0, marker));
+  html.replace(html.find(theme_marker), theme_marker.size(), page_theme);
   // With no "<" in it, no text can end the script element or open a comment within it.
   for (const char letter : PageData(trace).json())
     letter == '<' ? html.append("\\u003c") : html.append(1, letter);

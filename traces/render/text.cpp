@@ -92,6 +92,14 @@ std::string passing_text(const Trace& trace, bool whole) {
                      counted(run.steps, "step"), table(rows));
 }
 
+std::string plain_scenario_text(std::string_view scenario) {
+  if (scenario.empty()) return "";
+  if (scenario.ends_with('\n')) scenario.remove_suffix(1);
+  return fmt::format(
+      "\n  As a scenario to save, which heddle show --format scenario prints too:\n\n    {}\n",
+      indented(scenario, 4));
+}
+
 std::string stacks_and_output(const Trace& trace, bool whole) {
   constexpr std::size_t most_stacks = 12;
   constexpr std::size_t most_output = 4000;
@@ -162,7 +170,7 @@ std::string render_summary(const Trace& trace) {
 std::string render_steps(const Trace& trace, bool every_event) {
   if (trace.choices.empty() && trace.found_steps != 0) return "";
   return table(rows_of(trace, every_event)) + passing_text(trace, every_event) +
-         stacks_and_output(trace, every_event);
+         stacks_and_output(trace, every_event) + plain_scenario_text(trace.plain_scenario);
 }
 
 std::string render_story(const Trace& trace, bool every_event) {

@@ -39,6 +39,7 @@ enum class Verdict {
   passed,
   failed,
   inconclusive,  ///< heddle could not tell. `Report::reason` says why.
+  skipped,       ///< A scenario with `skip` or `known_bug`. `Report::reason` has its text.
 };
 
 struct Failure {

@@ -52,6 +52,26 @@ function drawRing(names) {
   return svg("svg", {class: "cycle", height, viewBox: `-135 ${-height / 2} 270 ${height}`}, ...parts);
 }
 
+/** @param {string} scenario */
+function plainScenario(scenario) {
+  const text = html("pre", "", scenario);
+  const button = html("button", "", "Copy");
+  button.setAttribute("aria-live", "polite");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(scenario);
+      button.textContent = "Copied";
+    } catch {
+      // A page that is served without TLS, or within a frame, may not use the clipboard.
+      /** @type {Selection} */ (getSelection()).selectAllChildren(text);
+      button.textContent = "Selected: press Ctrl+C";
+    }
+  });
+  const block = html("div", "", html("div", "caption", html("h3", "", "As a scenario to save"), button), text);
+  block.id = "plain-scenario";
+  return block;
+}
+
 /** @param {TraceData} trace @param {Run} run @param {Select} select */
 function showFailure(trace, run, select) {
   /** @param {Culprit} culprit */
@@ -81,6 +101,7 @@ function showFailure(trace, run, select) {
     html("h2", "", trace.property), message, ...sourceLines(trace, trace.at), ...someOf(cycles, cycleBlock, 3),
     ...section("Unfinished tasks", someOf(trace.culprits.filter(it => !inCycles.has(it)), culpritLine)),
     ...section("Faults that it takes", someOf(run.marks.filter(it => it.kind === "fault"), faultLine)),
+    trace.plainScenario ? plainScenario(trace.plainScenario) : "",
     ...section("Backtraces", someOf(trace.stacks, it => folded(run.tasks[it.task], it.frames.join("\n")))),
     ...trace.output ? [folded("Output of this run", trace.output)] : []);
 }

@@ -15,6 +15,7 @@
  * @property {string} message
  * @property {string} found
  * @property {string} output
+ * @property {string} plainScenario  The failure of an `explore` as a scenario file, or "".
  * @property {Locations} at
  * @property {string[]} tasks
  * @property {Culprit[]} culprits
