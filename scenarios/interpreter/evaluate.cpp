@@ -6,6 +6,7 @@
 #include <heddle/choose.hpp>
 
 #include "faults/injector.hpp"
+#include "values/arithmetic.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -82,6 +83,10 @@ Value evaluate_untyped(const Expression& expression, const Scope& scope) {
     }
     case Expression::Kind::one_of:
       return evaluate(parts[choose_up_to(parts.size() - 1)], scope);
+    case Expression::Kind::calc: {
+      const Value left = evaluate(parts[0], scope);
+      return calculate(left, expression.constant.text()[0], evaluate(parts[1], scope), scope.today());
+    }
     default:
       return expression.constant;
   }

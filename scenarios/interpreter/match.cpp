@@ -123,10 +123,43 @@ std::size_t first_bad_key(const Value& actual, const Pattern& pattern, const Sco
   return index;
 }
 
+/// The index of the first pattern for which no item is left; their number if there is none.
+std::size_t first_out_of_order(const Value& actual, const Pattern& pattern, const Scope& scope) {
+  std::size_t index = 0;
+  for (const Value& item : actual.list()) {
+    if (index < pattern.parts.size() && matches(item, pattern.parts[index], scope)) ++index;
+  }
+  return index;
+}
+
+/// Which of its two readings a `keys_or_matchers` has for this value.
+const Pattern& reading_of(const Pattern& pattern, const Value& actual) {
+  const bool has_key = std::ranges::any_of(pattern.keys, [&](const Expression& key) {
+    return find_key(actual, key.constant.text()) != nullptr;
+  });
+  return pattern.parts[has_key ? 0 : 1];
+}
+
+bool matches_expression(const Value& actual, const Pattern& pattern, const Scope& scope) {
+  if (is_container(actual) || actual.kind() == Kind::null) return false;
+  if (pattern.compiled) return pattern.compiled->matches(actual.text());
+  return RegularExpression(evaluate(pattern.value, scope).text()).matches(actual.text());
+}
+
+}  // namespace
+
+std::optional<std::int64_t> length_of(const Value& value) {
+  if (is_container(value)) return std::ssize(value.list()) + std::ssize(value.map());
+  if (value.kind() == Kind::null) return std::nullopt;
+  // The bytes that continue a character of UTF-8 are 10xxxxxx.
+  return std::ranges::count_if(value.text(), [](char byte) { return (byte & 0xc0) != 0x80; });
+}
+
 std::string pattern_text(const Pattern& pattern, const Scope& scope) {
+  if (pattern.kind == Pattern::Kind::keys_or_matchers) return pattern_text(pattern.parts[1], scope);
   std::string parts;
   for (std::size_t index = 0; index < pattern.parts.size(); ++index) {
-    if (index != 0) parts += ", ";
+    if (index != 0) parts += pattern.kind == Pattern::Kind::all ? " and " : ", ";
     if (!pattern.keys.empty()) parts += evaluate(pattern.keys[index], scope).text() + ": ";
     parts += pattern_text(pattern.parts[index], scope);
   }
@@ -151,12 +184,22 @@ std::string pattern_text(const Pattern& pattern, const Scope& scope) {
       return "something that contains " + parts;
     case Pattern::Kind::any_order:
       return '[' + parts + "] in any order";
+    case Pattern::Kind::in_order:
+      return '[' + parts + "] in this order";
+    case Pattern::Kind::all:
+      return parts;
+    case Pattern::Kind::negation:
+      return pattern.parts[0].kind == Pattern::Kind::contains
+                 ? "something without " + pattern_text(pattern.parts[0].parts[0], scope)
+                 : "anything but " + parts;
+    case Pattern::Kind::length:
+      return "a length of " + parts;
+    case Pattern::Kind::regular_expression:
+      return fmt::format("text that matches \"{}\"", text(pattern.value));
     default:
       return text(pattern.value);
   }
 }
-
-}  // namespace
 
 bool matches(const Value& actual, const Pattern& pattern, const Scope& scope) {
   const auto order = [&](const Expression& bound) {
@@ -189,6 +232,20 @@ bool matches(const Value& actual, const Pattern& pattern, const Scope& scope) {
     case Pattern::Kind::any_order:
       return actual.kind() == Kind::list && actual.list().size() == pattern.parts.size() &&
              BipartiteMatching(actual.list(), pattern.parts, scope).complete();
+    case Pattern::Kind::in_order:
+      return actual.kind() == Kind::list && first_out_of_order(actual, pattern, scope) == pattern.parts.size();
+    case Pattern::Kind::all:
+      return std::ranges::all_of(pattern.parts, [&](const Pattern& part) { return matches(actual, part, scope); });
+    case Pattern::Kind::negation:
+      return !matches(actual, pattern.parts[0], scope);
+    case Pattern::Kind::length: {
+      const std::optional<std::int64_t> length = length_of(actual);
+      return length && matches(*length, pattern.parts[0], scope);
+    }
+    case Pattern::Kind::regular_expression:
+      return matches_expression(actual, pattern, scope);
+    case Pattern::Kind::keys_or_matchers:
+      return matches(actual, reading_of(pattern, actual), scope);
     default:
       return equal(actual, evaluate(pattern.value, scope), scope);
   }
@@ -196,6 +253,12 @@ bool matches(const Value& actual, const Pattern& pattern, const Scope& scope) {
 
 std::string describe_mismatch(const std::string& what, const Value& actual, const Pattern& pattern,
                               const Scope& scope) {
+  if (pattern.kind == Pattern::Kind::keys_or_matchers)
+    return describe_mismatch(what, actual, reading_of(pattern, actual), scope);
+  for (const Pattern& part : pattern.parts) {
+    if (pattern.kind == Pattern::Kind::all && !matches(actual, part, scope))
+      return describe_mismatch(what, actual, part, scope);
+  }
   if (pattern.kind == Pattern::Kind::map && actual.kind() == Kind::map) {
     const std::size_t index = first_bad_key(actual, pattern, scope);
     const std::string key = evaluate(pattern.keys[index], scope).text();
@@ -203,10 +266,21 @@ std::string describe_mismatch(const std::string& what, const Value& actual, cons
       return describe_mismatch(what + '.' + key, *found, pattern.parts[index], scope);
     }
   }
-  constexpr std::size_t longest = 2000;
-  std::string found = actual.text();
-  if (found.size() > longest) found = found.substr(0, found.rfind(' ', longest)) + " ...";
+  std::string found = excerpt_of(actual);
+  if (const auto length = length_of(actual); length && pattern.kind == Pattern::Kind::length)
+    found += fmt::format(", whose length is {}", *length);
+  if (pattern.kind == Pattern::Kind::in_order && actual.kind() == Kind::list) {
+    const std::size_t index = first_out_of_order(actual, pattern, scope);
+    found += ", which has no " + pattern_text(pattern.parts[index], scope);
+    if (index != 0) found += " after " + pattern_text(pattern.parts[index - 1], scope);
+  }
   return fmt::format("{}: expected {}, but it is {}", what, pattern_text(pattern, scope), found);
+}
+
+std::string excerpt_of(const Value& value) {
+  constexpr std::size_t longest = 2000;
+  const std::string text = value.text();
+  return text.size() > longest ? text.substr(0, text.rfind(' ', longest)) + " ..." : text;
 }
 
 }  // namespace heddle::detail

@@ -7,6 +7,7 @@
 #include "language/names.hpp"
 #include "render/words.hpp"
 #include "values/spelling.hpp"
+#include "values/table_number.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -62,7 +63,11 @@ class RowSubstituter {
       fill_text(entry.key);
       if (!keys.insert(entry.key.text).second)
         diagnostics_.error(entry.key.at, fmt::format("duplicate key \"{}\"", entry.key.text));
-      fill(entry.value);
+      if (node.sole_key() == "calc" && tokenize(entry.value.text).size() > 1) {
+        fill_text(entry.value, true);
+      } else {
+        fill(entry.value);
+      }
     }
     if (node.text.find('$') == std::string::npos) return;
     const std::vector<Token> tokens = tokenize(node.text);
@@ -92,14 +97,22 @@ class RowSubstituter {
     return &read->second;
   }
 
-  void fill_text(Node& node) {
+  std::string text_of(const Node& cell, bool in_sum) {
+    if (!cell.is_scalar()) return cell.value().text();
+    try {
+      if (in_sum && cell.separator != '\0') return with_plain_number(cell.text, cell.separator);
+    } catch (const BadValue& error) {
+      diagnostics_.error(cell.at, error.what());
+    }
+    return cell.text;
+  }
+
+  void fill_text(Node& node, bool in_sum = false) {
     if (node.text.find('$') == std::string::npos) return;
     std::string text;
     for (const Token& token : tokenize(node.text)) {
       const Node* cell = find(token);
-      const std::string part = cell == nullptr     ? std::string(token.written)
-                               : cell->is_scalar() ? cell->text
-                                                   : cell->value().text();
+      const std::string part = cell == nullptr ? std::string(token.written) : text_of(*cell, in_sum);
       if (cell != nullptr) spend(part.size() / bytes_per_value);
       // In "${minutes}m" the number is still the spreadsheet's.
       if (cell != nullptr && text.empty()) node.separator = cell->separator;

@@ -17,15 +17,6 @@ constexpr std::int64_t max_actors = 100'000;
 
 const Type positive_type{.kind = Value::Kind::integer, .least = 1};
 
-/// A list, or a single word that stands for a list of one.
-std::vector<const Node*> words_of(const Node& node) {
-  if (!node.is_list()) return node.is_blank() ? std::vector<const Node*>{} : std::vector{&node};
-  std::vector<const Node*> words;
-  words.reserve(node.items.size());
-  for (const Node& item : node.items) words.push_back(&item);
-  return words;
-}
-
 /// Reads the top-level keys of a scenario, and hands faults and steps to their own compilers.
 class ScenarioCompiler {
  public:
@@ -35,6 +26,8 @@ class ScenarioCompiler {
 
  private:
   void read_header(const Fields& fields);
+  std::string read_reason(const Fields& fields, std::string_view key);
+  void read_steps(const Node& root, const Fields& fields);
   void read_system(const Node& root, const Node* name);
   void read_settings(const Node* with, const Overrides& overrides);
   void apply_setting(const std::string& name, const Node& value);
@@ -72,14 +65,35 @@ Scenario ScenarioCompiler::compile(const Node& root, const Origin& origin) {
   if (const Node* faults = fields["faults"])
     scenario_.rules.faults = compile_faults(*faults, *scenario_.system, constants_, diagnostics_);
   read_properties(fields);
-  StepCompiler steps(*scenario_.system, constants_, names_, diagnostics_);
-  read_actors(root, fields["actors"], steps);
-  if (const Node* expect = fields["expect"]; expect != nullptr && !expect->is_blank()) {
-    scenario_.final_expectations = steps.read_expectations(*expect);
-  }
-  scenario_.expects_failures = steps.expects_failures();
-  names_.check(scenario_.actors);
+  read_steps(root, fields);
   return std::move(scenario_);
+}
+
+void ScenarioCompiler::read_steps(const Node& root, const Fields& fields) {
+  StepCompiler steps(*scenario_.system, fields["define"], constants_, names_, diagnostics_);
+  scenario_.setup = steps.read_task_steps(fields["setup"]);
+  read_actors(root, fields["actors"], steps);
+  scenario_.teardown = steps.read_task_steps(fields["teardown"]);
+  const auto read_checks = [&](std::string_view key) {
+    const Node* map = fields[key];
+    return map != nullptr && !map->is_blank() ? steps.calls().read_checks(*map, key) : Expectations{};
+  };
+  scenario_.invariants = read_checks("always");
+  scenario_.final_expectations = read_checks("expect");
+  scenario_.expects_failures = steps.calls().expects_failures();
+  steps.check_unused_definitions(*root.at.source);
+  scenario_.points = steps.points();
+  names_.check(scenario_.actors);
+}
+
+/// Nothing, or "no", is no reason: a column of `cases` can then mark some rows only.
+std::string ScenarioCompiler::read_reason(const Fields& fields, std::string_view key) {
+  const Node* node = fields[key];
+  const auto reason = node != nullptr ? constants_.read(*node, type_of<std::optional<std::string>>()) : std::nullopt;
+  if (!reason || reason->kind() == Value::Kind::null) return "";
+  const std::optional<bool> marked = read_boolean(reason->text());
+  if (marked) return *marked ? "no reason is given" : "";
+  return reason->text();
 }
 
 void ScenarioCompiler::read_header(const Fields& fields) {
@@ -94,11 +108,13 @@ void ScenarioCompiler::read_header(const Fields& fields) {
                                    version->text(), release));
   }
   if (fields["tags"] != nullptr) {
-    for (const Node* word : words_of(*fields["tags"])) {
-      if (const auto tag = constants_.read_setting(*word, text_type))
+    for (const Node& word : words_of(*fields["tags"])) {
+      if (const auto tag = constants_.read_setting(word, text_type))
         scenario_.tags.push_back(tag->text());
     }
   }
+  scenario_.skip = read_reason(fields, "skip");
+  scenario_.known_bug = read_reason(fields, "known_bug");
   if (const auto start = read("start", type_of<Clock::time_point>())) {
     scenario_.rules.start = start->integer();
     if (read_time(fields["start"]->text).kind != WrittenTime::Kind::date) {
@@ -173,14 +189,16 @@ void ScenarioCompiler::read_properties(const Fields& fields) {
   if (const Node* chosen = fields["properties"];
       chosen != nullptr && !chosen->is_blank() && folded(chosen->text) != "all") {
     muted = own;
-    for (const Node* word : words_of(*chosen)) {
-      if (const auto name = constants_.read(*word, property_type)) std::erase(muted, name->text());
+    for (const Node& word : words_of(*chosen)) {
+      if (const auto name = constants_.read(word, property_type)) std::erase(muted, name->text());
     }
   }
   const Node* expected = fields["expect_failure"];
   if (const auto name =
           expected != nullptr ? constants_.read(*expected, property_type) : std::nullopt) {
     scenario_.expect_failure = name->text();
+    if (!scenario_.known_bug.empty())
+      diagnostics_.error(expected->at, "\"expect_failure\" cannot go with \"known_bug\"; keep one of them");
     if (std::ranges::count(muted, name->text()) != 0) {
       diagnostics_.error(expected->at,
                          "this property cannot fail, because \"properties\" leaves it out");
@@ -240,7 +258,7 @@ Actor ScenarioCompiler::read_actor(const Node::Entry& entry, StepCompiler& steps
       }
     }
   } else {
-    actor.body = steps.read_actor_body(entry.value);
+    actor.body.steps = steps.read_task_steps(&entry.value);
   }
   return actor;
 }

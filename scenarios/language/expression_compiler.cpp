@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "language/calc_parser.hpp"
 #include "language/names.hpp"
 #include "values/coerce.hpp"
 
@@ -15,14 +16,42 @@ const Type real_type = type_of<double>();
 /// Where any value would do, an end of a range is a number or else a duration.
 const Type& type_of_end(const Node& end, const Type& type) {
   if (type.kind != Kind::null && type.kind != Kind::text) return type;
-  return read_real(end.text) || end.text.starts_with('$') ? any_type : duration_type;
+  return read_real(end.text) || end.text.starts_with('$') || end.is_map() ? any_type : duration_type;
+}
+
+/// Whether `text` would be a `calc` of two or more terms.
+bool is_sum(const std::string& text) {
+  if (text.find_first_of("+-*/", 1) == std::string::npos || text.find("e-") != std::string::npos)
+    return false;
+  try {
+    const Expression sum =
+        parse_calc(text, [](const std::string&) { return Expression{Expression::Kind::variable}; });
+    return !is_constant(sum) || sum.type == nullptr;
+  } catch (const BadValue&) {
+    return false;
+  }
+}
+
+std::string sum_as_text_hint(const std::string& text) {
+  return fmt::format("\"{0}\" is text, and is not worked out; write {{calc: {1}}}", text,
+                     text.find('{') == std::string::npos ? text : '"' + text + '"');
 }
 
 }  // namespace
 
+bool is_calc(const Node& node, const Type& type) {
+  if (node.sole_key() != "calc" || type.kind == Kind::map) return false;
+  const std::string& text = node.entries[0].value.text;
+  if (type.kind != Kind::null) return true;
+  const std::size_t first = text.find_first_not_of("(- ");
+  return text.find_first_of("+-*/") != std::string::npos && first != std::string::npos &&
+         text.find_first_of("$.0123456789") == first;
+}
+
 Expression ExpressionCompiler::compile(const Node& node, const Type& type) {
   if (const auto number = constants_.plain_number(node, type)) return compile(*number, type);
-  const std::string word = node.sole_key();
+  if (is_calc(node, type)) return compile_calc(node.entries[0].value, type);
+  const std::string word = word_of(node, type);
   if (word == "between") return compile_range(node.entries[0].value, type);
   Expression value;
   if (word == "one_of") {
@@ -36,6 +65,9 @@ Expression ExpressionCompiler::compile(const Node& node, const Type& type) {
     value.constant = node.entries[0].value.value();
   } else if (node.is_scalar()) {
     value = compile_text(node);
+    point_to_calc(node, value, type);
+  } else if (node.is_map() && is_struct(type)) {
+    return compile_struct(node, type);
   } else {
     if (type.kind != Kind::null && type.kind != (node.is_list() ? Kind::list : Kind::map)) {
       constants_.read(node, type);
@@ -49,15 +81,67 @@ Expression ExpressionCompiler::compile(const Node& node, const Type& type) {
     }
     return value;
   }
+  return with_type(std::move(value), type, node.at);
+}
 
+Expression ExpressionCompiler::compile_struct(const Node& node, const Type& type) {
+  Expression value{.kind = Expression::Kind::map, .type = &type};
+  std::vector<std::string> keys;
+  for (const Node::Entry& entry : node.entries) {
+    const auto field = find_field(type, entry.key.text);
+    if (!field) {
+      diagnostics_.error(entry.key.at, unknown_field_text(type, entry.key.text));
+      return {};
+    }
+    keys.push_back(entry.key.text);
+    value.keys.push_back({.constant = entry.key.text});
+    value.parts.push_back(compile(entry.value, type.element[*field]));
+  }
+  try {
+    require_fields(type, keys);
+  } catch (const BadValue& error) {
+    diagnostics_.error(node.at, error.what());
+  }
+  return value;
+}
+
+Expression ExpressionCompiler::compile_calc(const Node& text, const Type& type) {
+  if (!text.is_scalar() || text.is_blank()) {
+    diagnostics_.error(text.at, "\"calc\" needs a sum, such as {calc: $n + 1}");
+    return {};
+  }
+  try {
+    const auto compile_name = [&](const std::string& written) {
+      return compile_text({.at = text.at, .text = written});
+    };
+    return with_type(parse_calc(text.text, compile_name), type, text.at);
+  } catch (const BadValue& error) {
+    diagnostics_.error(text.at, error.what());
+    return {};
+  }
+}
+
+void ExpressionCompiler::point_to_calc(const Node& node, const Expression& text, const Type& type) {
+  if (text.kind != Expression::Kind::text || !is_sum(node.text)) return;
+  // `$year-$month-01` is a date, and `$actor-$i` a name.
+  const bool spaced = node.text.find(' ') != std::string::npos;
+  if (is_ordered(type) && type.kind != Kind::null && type.kind != Kind::time) {
+    diagnostics_.error(node.at, sum_as_text_hint(node.text));
+  } else if (is_ordered(type) && spaced && !node.quoted) {
+    diagnostics_.warning(node.at, sum_as_text_hint(node.text));
+  }
+}
+
+Expression ExpressionCompiler::with_type(Expression value, const Type& type, Position at) {
   // What a time of day means depends on when its step runs.
-  if (!is_constant(value) || type.kind == Kind::time) value.type = &type;
+  if (!is_constant(value) || type.kind == Kind::time || is_struct(type)) value.type = &type;
   if (!is_constant(value)) return value;
   try {
     const Value typed = coerce(value.constant, type);
     if (value.type == nullptr) value.constant = typed;
   } catch (const BadValue& error) {
-    diagnostics_.error(node.at, error.what());
+    const std::string written = value.constant.text();
+    diagnostics_.error(at, is_ordered(type) && is_sum(written) ? sum_as_text_hint(written) : error.what());
     return {};
   }
   return value;
@@ -119,6 +203,10 @@ Expression ExpressionCompiler::compile_range(const Node& ends, const Type& type)
   const Type& low_type = type_of_end(ends.items[0], type);
   const Type& end_type = low_type.kind != Kind::null ? low_type : type_of_end(ends.items[1], type);
   for (const Node& end : ends.items) {
+    if (end.sole_key() == "calc") {
+      range.parts.push_back(compile_calc(end.entries[0].value, end_type));
+      continue;
+    }
     Expression bound = compile(end, end_type);
     // Whole ends draw whole numbers, even where a fraction would do.
     if (is_constant(bound) && (end_type.kind == Kind::real || end_type.kind == Kind::null)) {

@@ -28,6 +28,15 @@ const Node* Fields::operator[](std::string_view word) const {
   return found != values_.end() ? found->second : nullptr;
 }
 
+std::vector<Node> words_of(const Node& node) {
+  if (node.is_list()) return node.items;
+  if (node.is_blank()) return {};
+  if (node.text.find(',') == std::string::npos) return {node};
+  std::vector<Node> words;
+  for (std::string& word : comma_separated(node.text)) words.push_back({.at = node.at, .text = std::move(word)});
+  return words;
+}
+
 bool require_map(const Node& node, std::string_view what, Diagnostics& diagnostics) {
   if (!node.is_map()) diagnostics.error(node.at, fmt::format("expected a map of {} here", what));
   return node.is_map();

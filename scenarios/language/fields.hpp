@@ -24,6 +24,9 @@ class Fields {
   std::map<std::string, const Node*> values_;
 };
 
+/// The items of a list, or the words between the commas of a text.
+std::vector<Node> words_of(const Node& node);
+
 /// Whether `node` is a map. If not, it reports that a map of `what` was expected.
 bool require_map(const Node& node, std::string_view what, Diagnostics& diagnostics);
 

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "language/cases.hpp"
@@ -21,7 +22,7 @@ class NameChecker {
   /// `row` is the row of `cases` that was filled into the scenario, or null.
   NameChecker(const Case* row, Diagnostics& diagnostics) : row_(row), diagnostics_(diagnostics) {}
 
-  /// Records a step's `save`, and reports a name that a variable may not have.
+  /// Records a name that `save`, `let` or `with` gives, and reports a name that a variable may not have.
   void define_variable(const std::string& name, Position at);
   /// Records a `signal` step.
   void define_gate(const Expression& gate);
@@ -32,6 +33,14 @@ class NameChecker {
   void use_instance(Use use) { instance_uses_.push_back(std::move(use)); }
   /// Records a name that may also stand for all instances of an actor: "user" or "user.2".
   void use_actor(Use use) { actor_uses_.push_back(std::move(use)); }
+
+  /// Calls `compile`, and forgets the names that it uses.
+  template <class Compile>
+  void ignoring_uses(const Compile& compile) {
+    auto kept = std::tuple(variable_uses_, gate_uses_, instance_uses_, actor_uses_);
+    compile();
+    std::tie(variable_uses_, gate_uses_, instance_uses_, actor_uses_) = std::move(kept);
+  }
 
   /// Reports every recorded use that has no definition.
   void check(const std::vector<Actor>& actors) const;

@@ -31,7 +31,10 @@ void validate(const SystemSpec& system) {
     return fmt::format("system {}: the {}", system.name, kind);
   };
   require_distinct(what("setting"), names_of(system.settings), {"defect"});
-  require_distinct(what("operation"), names_of(system.operations), names_of(common_steps()));
+  // An operation may have the name of any other step, and then wins over it.
+  require_distinct(what("operation"), names_of(system.operations),
+                   {"sleep", "at", "signal", "wait", "settle", "expect", "repeat", "try", "one_of",
+                    "fail", "cancel"});
   require_distinct(what("observable"), names_of(system.observables),
                    names_of(common_observables()));
   require_distinct(what("property"), names_of(system.properties));
@@ -81,13 +84,21 @@ const std::vector<ParameterSpec>& top_level_keys() {
       {"description", "For the reader.", type_of<std::optional<std::string>>()},
       {"tags", "Words by which to select it.", {}},
       {"version", "Of the language.", {.kind = Value::Kind::integer, .least = 1, .most = 1}},
+      {"include", "Files to merge into this one, which wins. Their setup and teardown are joined.", {}},
+      {"part", "Whether this file is only for including.", type_of<bool>()},
+      {"skip", "Why the scenario is not run.", type_of<std::optional<std::string>>()},
+      {"known_bug", "Why it fails for now. A failure is then skipped, and a pass fails.", type_of<std::optional<std::string>>()},
       {"system", "What is tested.", type_of<std::string>()},
       {"start", "The date and time at which the clock starts.", type_of<Clock::time_point>()},
       {"with", "The system's settings.", {}},
       {"faults", "Faults that may strike, each with its chance, up_to, until and at_most.", {}},
       {"properties", "Which of the system's properties to check; by default all.", {}},
       {"cases", "A list of maps, or a CSV file. Each row is run, with its columns as $name.", {}},
+      {"define", "Named lists of steps, for do.", {}},
+      {"setup", "Steps before any actor starts.", {}},
       {"actors", "Each actor's name, with its steps.", {}},
+      {"teardown", "Steps after all actors have ended, however they end.", {}},
+      {"always", "Observables that must match between all steps.", {}},
       {"expect", "Observables at the end of every run.", {}},
       {"expect_failure", "A property that must be seen to fail.", {}},
       {"runs", "How many runs to try.", count},
@@ -127,6 +138,14 @@ const std::vector<ParameterSpec>& common_steps() {
       {"one_of", "Lets the search pick one list of steps.", {}},
       {"fail", "Throws an error with this text.", type_of<std::string>()},
       {"cancel", "Cancels an actor.", type_of<std::string>()},
+      {"eventually", "Waits until observables match, and fails if they do not in time: within, expect.", {}},
+      {"always", "Waits, and checks between all steps that observables match: for, expect.", {}},
+      {"never", "Waits, and checks between all steps that they do not match: for, expect.", {}},
+      {"let", "Draws or works out values once, each for use as $NAME.", {}},
+      {"if", "Picks steps by whether observables match: expect, then, else.", {}},
+      {"do", "Runs the steps of a define: its name, or name and with.", {}},
+      {"explore", "Makes calls and pauses that the search picks: times, only, except.", {}},
+      {"attempt", "Runs steps as explore does: an error, or a call that stays blocked, is no failure.", {}},
   };
   return all;
 }
@@ -137,6 +156,33 @@ const std::vector<ParameterSpec>& common_arguments() {
       {"throws", "Part of the error that it must throw.", type_of<std::string>()},
       {"may_throw", "Part of an error that it is allowed to throw.", type_of<std::string>()},
       {"save", "A name under which to keep the result, for use as $NAME.", type_of<std::string>()},
+  };
+  return all;
+}
+
+const std::vector<ParameterSpec>& value_words() {
+  static const std::vector<ParameterSpec> all{
+      {"between", "A number, duration or time that the search draws from [LOW, HIGH].", {}},
+      {"one_of", "One of a list of values, which the search picks.", {}},
+      {"calc", "A sum, with + - * / and brackets, over numbers, durations and times.", {}},
+      {"literal", "A value just as it is written.", {}},
+  };
+  return all;
+}
+
+const std::vector<ParameterSpec>& matchers() {
+  static const std::vector<ParameterSpec> all{
+      {"at_least", "This or more.", {}},
+      {"at_most", "This or less.", {}},
+      {"between", "From LOW to HIGH, as [LOW, HIGH].", {}},
+      {"one_of", "Any one of a list.", {}},
+      {"not", "Anything that does not match this.", {}},
+      {"contains", "A list with this item, a map with this key, or text with this in it.", {}},
+      {"length", "A list, map or text whose length matches this.", {}},
+      {"matches", "Text that this regular expression matches as a whole.", {}},
+      {"any_order", "A list of just these items, in any order.", {}},
+      {"in_order", "A list with these items in this order, perhaps with others between.", {}},
+      {"exactly", "A map with these keys and no others.", {}},
   };
   return all;
 }

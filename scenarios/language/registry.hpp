@@ -23,6 +23,11 @@ const std::vector<ParameterSpec>& common_steps();
 /// The keys that every operation takes.
 const std::vector<ParameterSpec>& common_arguments();
 
+/// The keys that make a map into a value to be worked out.
+const std::vector<ParameterSpec>& value_words();
+/// The keys that make a map into a test of a value.
+const std::vector<ParameterSpec>& matchers();
+
 /// The system's own faults, then those that every system has.
 std::vector<FaultSpec> faults_of(const SystemSpec& system);
 

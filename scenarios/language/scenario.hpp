@@ -28,13 +28,16 @@ struct Point {
   std::uint32_t line = 0;
   std::uint32_t column = 0;
   std::string label;  ///< "put", "else", "returns of get"
+  friend auto operator<=>(const Point&, const Point&) = default;
 };
 
 struct Expectation {
   Site site;  ///< `site.word` is the observable's name.
   std::variant<const ObservableSpec*, CommonObservable> observable;
   Pattern pattern;
+  std::size_t point = 0;  ///< An index into the scenario's `points`, here and below.
 };
+using Expectations = std::vector<Expectation>;
 
 struct Step;
 using Steps = std::vector<Step>;
@@ -47,13 +50,16 @@ struct Invoke {
   std::optional<Expression> throws{};
   bool must_throw = false;
   std::string save{};
+  std::optional<std::size_t> check{};  ///< The point of `returns` or `throws`.
 };
+struct Branch { std::size_t point = 0; Steps steps{}; };
+struct Binding { std::string name; Expression value; };
 struct Sleep { Expression span; };
 struct At { Expression time; };
 struct Signal { Expression gate; };
 struct Wait { Expression gate; };
 struct Settle {};
-struct Expect { std::vector<Expectation> expectations; };
+struct Expect { Expectations expectations; };
 struct Repeat {
   std::optional<Expression> times;
   std::optional<Expression> every;
@@ -61,16 +67,25 @@ struct Repeat {
   Steps steps;
 };
 struct Try { Steps steps; Steps finally; };
-struct OneOf { std::vector<Steps> branches; };
+struct OneOf { std::vector<Branch> branches; };
 struct Fail { Expression text; };
 struct Cancel { Expression actor; };
+struct Eventually { Expression within; Expectations expectations; };
+/// `always`, or `never` if the expectations must not match.
+struct Throughout { Expression span; Expectations expectations; bool must_match = true; };
+struct Let { std::vector<Binding> bindings; };
+struct If { Expectations condition; Branch then; Branch otherwise; };
+struct Do { std::shared_ptr<const Steps> steps; std::vector<Binding> with; };
+struct Explore { Expression times; std::vector<const OperationSpec*> operations; };
+struct Attempt { Steps steps; };
 // clang-format on
 
 struct Step {
   using Action = std::variant<Settle, Invoke, Sleep, At, Signal, Wait, Expect, Repeat, Try, OneOf,
-                              Fail, Cancel>;
+                              Fail, Cancel, Eventually, Throughout, Let, If, Do, Explore, Attempt>;
   Site site;
   Action action;
+  std::size_t point = 0;
 };
 
 struct Actor {
@@ -91,8 +106,11 @@ struct Scenario {
   std::optional<std::uint64_t> runs;
   std::optional<std::string> strategy;
 
+  Steps setup;
   std::vector<Actor> actors;
-  std::vector<Expectation> final_expectations;
+  Steps teardown;
+  Expectations invariants;  ///< The top-level `always`.
+  Expectations final_expectations;
   bool expects_failures = false;  ///< Some `expect` names `failures`.
   std::string expect_failure;
   std::string skip;       ///< Why it is not run; "" if it is.

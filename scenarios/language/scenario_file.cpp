@@ -2,34 +2,21 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "format/input_error.hpp"
 #include "language/compile_scenario.hpp"
+#include "language/fields.hpp"
 #include "language/names.hpp"
-#include "values/spelling.hpp"
+#include "values/suggest.hpp"
 
 namespace heddle::detail {
 namespace {
 
 constexpr std::size_t max_values = 2'000'000;  // In all the cases of a file together.
 
-/// Takes `cases` out of the scenario, with the keys that are there only for anchors and editors.
-std::optional<Node> take_cases(Node& root, Diagnostics& diagnostics) {
-  std::optional<Node> cases;
-  std::vector<Node::Entry> kept;
-  for (Node::Entry& entry : root.entries) {
-    const std::string key = folded(entry.key.text);
-    if (key != "cases") {
-      if (!key.starts_with("x_") && key != "$schema") kept.push_back(std::move(entry));
-    } else if (!cases) {
-      cases = std::move(entry.value);
-    } else if (!entry.merged) {
-      diagnostics.error(entry.key.at, "duplicate key \"cases\": letter case makes no difference");
-    }
-  }
-  root.entries = std::move(kept);
-  return cases;
+/// Such keys are there only for anchors and editors.
+bool is_extension(const Node::Entry& entry) {
+  const std::string key = folded(entry.key.text);
+  return key.starts_with("x_") || key == "$schema";
 }
 
 void check_columns(const Case& row, const std::set<std::string>& used, Diagnostics& diagnostics) {
@@ -49,16 +36,26 @@ void check_columns(const Case& row, const std::set<std::string>& used, Diagnosti
 
 }  // namespace
 
-ScenarioFile::ScenarioFile(Origin origin, const TableReader& read_table, Diagnostics& diagnostics)
+ScenarioFile::ScenarioFile(Origin origin, const FileReader& read_file, Diagnostics& diagnostics)
     : origin_(std::move(origin)), source_{origin_.file, std::exchange(origin_.text, {})} {
   std::optional<Node> root = read_yaml(source_, diagnostics);
   if (!root) return;
   root_ = std::move(*root);
-  if (const std::optional<Node> cases = take_cases(root_, diagnostics)) {
+  const std::size_t errors = diagnostics.errors();
+  read_part_mark(diagnostics);
+  read_includes(read_file, diagnostics);
+  if (diagnostics.errors() != errors) return;
+  std::erase_if(root_.entries, is_extension);
+  if (is_part_) {
+    // Its steps mean something only in a file that includes it.
+    const Fields keys(root_, names_of(top_level_keys()), "key", diagnostics);
+    return;
+  }
+  if (const std::optional<Node> cases = take_key(root_, "cases", diagnostics)) {
     if (origin_.row.number != 0) {
       read_recorded_row(*cases, diagnostics);
     } else {
-      read_cases(*cases, read_table, diagnostics);
+      read_cases(*cases, read_file, diagnostics);
     }
     if (cases_.empty()) return;
   }
@@ -66,18 +63,35 @@ ScenarioFile::ScenarioFile(Origin origin, const TableReader& read_table, Diagnos
   if (diagnostics.failed()) titles_.clear();
 }
 
-void ScenarioFile::read_cases(const Node& cases, const TableReader& read_table,
+void ScenarioFile::read_part_mark(Diagnostics& diagnostics) {
+  const std::optional<Node> mark = take_key(root_, "part", diagnostics);
+  if (!mark) return;
+  const std::optional<bool> is_part = read_boolean(mark->text);
+  if (!is_part) diagnostics.error(mark->at, "\"part\" is true or false");
+  is_part_ = is_part.value_or(false);
+}
+
+void ScenarioFile::read_includes(const FileReader& read_file, Diagnostics& diagnostics) {
+  const auto recorded = std::exchange(origin_.included, {});
+  const auto read_recorded = [&](const std::string& path) {
+    for (const auto& [file, text] : recorded) {
+      if (file == path) return text;
+    }
+    return read_file(path);
+  };
+  includes_.merge_into(root_, read_recorded, diagnostics);
+}
+
+void ScenarioFile::read_cases(const Node& cases, const FileReader& read_file,
                               Diagnostics& diagnostics) {
   if (cases.is_map() || cases.is_blank())
     return diagnostics.error(cases.at, "\"cases\" needs a list of maps, or the name of a CSV file");
   if (cases.is_list()) {
     cases_ = cases_of(cases, diagnostics);
   } else {
-    std::string name = cases.text;
-    std::ranges::replace(name, '\\', '/');
-    table_.name = std::filesystem::path(origin_.file).parent_path() / name;
+    table_.name = path_beside(cases);
     try {
-      table_.text = read_table(table_.name);
+      table_.text = read_file(table_.name);
     } catch (const InputError& error) {
       return diagnostics.error(cases.at, error.what());
     }
@@ -154,6 +168,7 @@ Scenario ScenarioFile::scenario(std::size_t index) const {
   Scenario scenario = compile(index, budget, known).value();
   Origin& origin = scenario.origin;
   origin.text = source_.text;
+  for (const Source& source : includes_.sources()) origin.included.push_back({source.name, source.text});
   origin.name = origin_.row.number != 0 ? origin_.name : titles_[index].name;
   if (cases_.empty() || origin_.row.number != 0) return scenario;
   origin.row = {.number = index + 1, .line = cases_[index].at.line};
@@ -165,11 +180,18 @@ Scenario ScenarioFile::scenario(std::size_t index) const {
   return scenario;
 }
 
+Node ScenarioFile::document(std::size_t index) const {
+  Diagnostics known;
+  std::size_t budget = max_values;
+  return cases_.empty() ? root_ : fill_in(root_, cases_[index], budget, known).value();
+}
+
+std::string no_file(const std::string& path) {
+  throw InputError(fmt::format("{}: its text is missing from the trace", path));
+}
+
 std::optional<Scenario> compile_scenario(const Origin& origin, Diagnostics& diagnostics) {
-  const auto no_table = [](const std::string&) -> std::string {
-    throw InputError("the row of this table is missing");
-  };
-  const ScenarioFile file(origin, no_table, diagnostics);
+  const ScenarioFile file(origin, no_file, diagnostics);
   return file.titles().empty() ? std::nullopt : std::optional(file.scenario(0));
 }
 

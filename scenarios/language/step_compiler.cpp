@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "values/coerce.hpp"
 #include "values/suggest.hpp"
 
@@ -12,24 +10,33 @@ namespace {
 
 const Type times_type{.kind = Value::Kind::integer, .least = 0};
 
-Site site_of(const Node& word) {
-  return {fmt::format("{}:{}", std::filesystem::path(word.at.source->name).filename().string(),
-                      word.at.line),
-          folded(word.text)};
-}
-
-bool is_drawn_or_literal(const Node& node) {
-  const std::string word = node.sole_key();
-  return word == "between" || word == "one_of" || word == "literal";
-}
-
 }  // namespace
 
-Try StepCompiler::read_actor_body(const Node& list) {
+StepCompiler::StepCompiler(const SystemSpec& system, const Node* define, ConstantReader& constants,
+                           NameChecker& names, Diagnostics& diagnostics)
+    : system_(system), constants_(constants), names_(names), diagnostics_(diagnostics) {
+  if (define != nullptr) definitions_.read(*define);
+}
+
+Steps StepCompiler::read_task_steps(const Node* list) {
   expressions_.nesting().in_actor = true;
-  Try body{read_steps(&list), {}};
+  Steps steps = read_steps(list);
   expressions_.nesting().in_actor = false;
-  return body;
+  return steps;
+}
+
+void StepCompiler::check_unused_definitions(const Source& file) {
+  const bool failed = diagnostics_.failed();
+  ++expressions_.nesting().repeats;
+  // Only a `do` would say what their names mean.
+  names_.ignoring_uses([&] {
+    for (const Node::Entry* entry : definitions_.unused()) {
+      if (entry->key.at.source != &file) continue;
+      if (!failed) diagnostics_.warning(entry->key.at, fmt::format("no step says \"do: {}\"", entry->key.text));
+      read_task_steps(&entry->value);
+    }
+  });
+  --expressions_.nesting().repeats;
 }
 
 Try StepCompiler::read_actor_body(const Fields& fields, const Node& map) {
@@ -79,12 +86,20 @@ Step StepCompiler::read_step(const Node& node) {
   const Node blank{.at = node.at};
   const Node& word = node.is_map() ? node.entries[0].key : node;
   const Node& value = node.is_map() ? node.entries[0].value : blank;
-  if (const OperationSpec* operation = find_named(system_.operations, word.text)) {
-    return {site_of(word), read_invocation(*operation, value)};
+  const OperationSpec* operation = find_named(system_.operations, word.text);
+  const ParameterSpec* common = find_named(common_steps(), word.text);
+  if (operation == nullptr && common == nullptr) {
+    report_unknown_step(word);
+    return {};
   }
-  if (const ParameterSpec* step = find_named(common_steps(), word.text)) {
-    return {site_of(word), read_common_step(*step, value)};
-  }
+  Step step{site_of(word), {}, points_.add(Point::Kind::step, word.at, folded(word.text))};
+  definitions_.enter_step();
+  step.action = operation != nullptr ? calls_.read_invocation(*operation, value) : read_common_step(*common, value);
+  definitions_.leave_step();
+  return step;
+}
+
+void StepCompiler::report_unknown_step(const Node& word) {
   std::vector<std::string> known = names_of(system_.operations);
   std::ranges::copy(names_of(common_steps()), std::back_inserter(known));
   const std::string first = folded(word.text.substr(0, word.text.find_first_of(" :")));
@@ -93,7 +108,6 @@ Step StepCompiler::read_step(const Node& node) {
                                  std::ranges::count(known, first) != 0
                                      ? fmt::format("; put a colon and a space after \"{}\"", first)
                                      : suggestion(word.text, known)));
-  return {};
 }
 
 Step::Action StepCompiler::read_common_step(const ParameterSpec& step, const Node& value) {
@@ -104,7 +118,13 @@ Step::Action StepCompiler::read_common_step(const ParameterSpec& step, const Nod
     }
     return Settle{};
   }
-  if (word == "expect") return Expect{read_expectations(value)};
+  if (word == "expect") return Expect{calls_.read_checks(value, word)};
+  if (word == "eventually" || word == "always" || word == "never") return read_timed_check(word, value);
+  if (word == "let") return Let{read_bindings(value)};
+  if (word == "if") return read_if(value);
+  if (word == "do") return read_do(value);
+  if (word == "explore") return calls_.read_explore(value);
+  if (word == "attempt") return Attempt{read_steps(&value)};
   if (word == "repeat") return read_repeat(value);
   if (word == "one_of") return read_one_of(value);
   if (word == "try") {
@@ -112,7 +132,11 @@ Step::Action StepCompiler::read_common_step(const ParameterSpec& step, const Nod
     const Fields fields(value, {"steps", "finally"}, "key of try", diagnostics_);
     return Try{required_steps(fields, value), read_steps(fields["finally"])};
   }
+  return read_step_with_argument(step, value);
+}
 
+Step::Action StepCompiler::read_step_with_argument(const ParameterSpec& step, const Node& value) {
+  const std::string& word = step.name;
   Expression argument = expressions_.compile(value, step.type);
   if (word == "sleep") return Sleep{std::move(argument)};
   if (word == "at") return At{std::move(argument)};
@@ -131,53 +155,6 @@ Step::Action StepCompiler::read_common_step(const ParameterSpec& step, const Nod
   }
   if (word == "wait") return Wait{std::move(argument)};
   return Cancel{std::move(argument)};
-}
-
-Step::Action StepCompiler::read_invocation(const OperationSpec& operation, const Node& value) {
-  const bool named = value.is_map() && !is_drawn_or_literal(value);
-  std::vector<std::string> known = names_of(operation.arguments);
-  std::ranges::copy(names_of(common_arguments()), std::back_inserter(known));
-  const Node none{.kind = Node::Kind::map};
-  const Fields fields(named ? value : none, known, "argument of " + operation.name, diagnostics_);
-  if (!named && !value.is_blank() && operation.arguments.empty()) {
-    diagnostics_.error(value.at, fmt::format("\"{}\" takes no value", operation.name));
-  }
-
-  Invoke invoke{&operation};
-  for (const ParameterSpec& argument : operation.arguments) {
-    const Node* given =
-        !named && !value.is_blank() && invoke.arguments.empty() ? &value : fields[argument.name];
-    invoke.arguments.push_back(given != nullptr ? expressions_.compile(*given, argument.type)
-                                                : Expression{});
-    if (given == nullptr && !argument.type.optional) {
-      diagnostics_.error(value.at, fmt::format("\"{}\" needs \"{}\", which is {}", operation.name,
-                                               argument.name, type_text(argument.type)));
-    }
-  }
-
-  for (const char* key : {"returns", "save"}) {
-    if (fields[key] != nullptr && !operation.result) {
-      diagnostics_.error(fields[key]->at, fmt::format("\"{}\" returns nothing", operation.name));
-    }
-  }
-  for (const char* key : {"returns", "save", "may_throw"}) {
-    if (fields[key] != nullptr && fields["throws"] != nullptr) {
-      diagnostics_.error(fields[key]->at, fmt::format("\"{}\" cannot go with \"throws\"", key));
-    }
-  }
-  if (fields["returns"] != nullptr && operation.result) {
-    invoke.returns = patterns_.compile(*fields["returns"], *operation.result);
-  }
-  invoke.must_throw = fields["throws"] != nullptr;
-  if (const Node* error = fields[invoke.must_throw ? "throws" : "may_throw"]) {
-    invoke.throws = expressions_.compile(*error, text_type);
-  }
-  if (const auto name =
-          fields["save"] != nullptr ? constants_.read(*fields["save"], text_type) : std::nullopt) {
-    invoke.save = name->text();
-    names_.define_variable(invoke.save, fields["save"]->at);
-  }
-  return invoke;
 }
 
 Step::Action StepCompiler::read_repeat(const Node& value) {
@@ -205,39 +182,71 @@ Step::Action StepCompiler::read_one_of(const Node& value) {
   }
   OneOf choice;
   for (const Node& branch : value.items) {
-    choice.branches.push_back(branch.is_list() ? read_steps(&branch) : Steps{read_step(branch)});
+    choice.branches.push_back(read_branch(branch, fmt::format("branch {}", choice.branches.size() + 1)));
   }
   return choice;
 }
 
-std::vector<Expectation> StepCompiler::read_expectations(const Node& map) {
-  std::vector<Expectation> expectations;
-  if (!require_map(map, "observables and their expected values", diagnostics_)) return expectations;
-  const auto& own = system_.observables;
-  std::vector<std::string> known = names_of(own);
-  std::ranges::copy(names_of(common_observables()), std::back_inserter(known));
-  const Fields fields(map, known, "observable", diagnostics_);
-  for (const Node::Entry& entry : map.entries) {
-    if (fields[entry.key.text] != &entry.value) continue;
-    if (const ObservableSpec* observable = find_named(own, entry.key.text)) {
-      expectations.push_back(
-          {site_of(entry.key), observable, patterns_.compile(entry.value, observable->type)});
-      continue;
-    }
-    const ParameterSpec* spec = find_named(common_observables(), entry.key.text);
-    const auto common = static_cast<CommonObservable>(spec - common_observables().data());
-    expectations.push_back(
-        {site_of(entry.key), common, patterns_.compile(entry.value, spec->type)});
-    expects_failures_ |= common == CommonObservable::failures;
-    if (common != CommonObservable::actors ||
-        expectations.back().pattern.kind != Pattern::Kind::map)
-      continue;
-    for (const Node::Entry& actor : entry.value.entries) {
-      if (actor.key.text.find('$') == std::string::npos)
-        names_.use_instance({actor.key.text, actor.key.at});
-    }
+Branch StepCompiler::read_branch(const Node& steps, std::string label) {
+  const std::size_t point = points_.add(Point::Kind::branch, steps.at, std::move(label));
+  return {point, steps.is_list() ? read_steps(&steps) : Steps{read_step(steps)}};
+}
+
+Step::Action StepCompiler::read_timed_check(const std::string& word, const Node& value) {
+  const std::string time_key = word == "eventually" ? "within" : "for";
+  const std::string shape = fmt::format("\"{}\" and \"expect\"", time_key);
+  if (!require_map(value, shape, diagnostics_)) return {};
+  const Fields fields(value, {time_key, "expect"}, "key of " + word, diagnostics_);
+  const Node* expect = fields["expect"];
+  if (fields[time_key] == nullptr || expect == nullptr || (expect->is_map() && expect->entries.empty())) {
+    diagnostics_.error(value.at, fmt::format("\"{}\" needs {}, as in {{{}: 5m, expect: {{OBSERVABLE: VALUE}}}}",
+                                             word, shape, time_key));
+    return {};
   }
-  return expectations;
+  Expression span = expressions_.compile(*fields[time_key], duration_type);
+  Expectations checks = calls_.read_checks(*expect, word);
+  if (word == "eventually") return Eventually{std::move(span), std::move(checks)};
+  return Throughout{std::move(span), std::move(checks), word == "always"};
+}
+
+Step::Action StepCompiler::read_if(const Node& value) {
+  if (!require_map(value, "\"expect\", \"then\" and perhaps \"else\"", diagnostics_)) return {};
+  const Fields fields(value, {"expect", "then", "else"}, "key of if", diagnostics_);
+  if (fields["expect"] == nullptr || (fields["then"] == nullptr && fields["else"] == nullptr)) {
+    diagnostics_.error(value.at, "\"if\" needs \"expect\", and steps under \"then\" or \"else\"");
+    return {};
+  }
+  const Node nothing{.kind = Node::Kind::list, .at = value.at};
+  const auto branch = [&](const char* key) {
+    return read_branch(fields[key] != nullptr && !fields[key]->is_blank() ? *fields[key] : nothing, key);
+  };
+  return If{calls_.read_condition(*fields["expect"]), branch("then"), branch("else")};
+}
+
+Step::Action StepCompiler::read_do(const Node& value) {
+  const Fields fields(value, {"name", "with"}, "key of do", diagnostics_);
+  const Node* name = value.is_map() ? fields["name"] : &value;
+  if (name == nullptr || !name->is_scalar() || name->is_blank()) {
+    diagnostics_.error(value.at, "\"do\" needs the name of a define, or {name: NAME, with: {…}}");
+    return {};
+  }
+  Do call;
+  if (fields["with"] != nullptr && !fields["with"]->is_blank()) call.with = read_bindings(*fields["with"]);
+  call.steps = definitions_.steps_of(*name, expressions_.nesting(),
+                                     [&](const Node& list) { return read_steps(&list); });
+  return call;
+}
+
+std::vector<Binding> StepCompiler::read_bindings(const Node& map) {
+  std::vector<Binding> bindings;
+  if (!require_map(map, "names and their values", diagnostics_)) return bindings;
+  for (const auto& [key, value, merged] : map.entries) {
+    names_.define_variable(key.text, key.at);
+    bindings.push_back({key.text, value.sole_key() == "calc"
+                                      ? expressions_.compile_calc(value.entries[0].value, any_type)
+                                      : expressions_.compile(value, any_type)});
+  }
+  return bindings;
 }
 
 }  // namespace heddle::detail

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace heddle::detail {
@@ -28,6 +29,14 @@ class Diagnostics {
  public:
   void error(Position at, std::string message) { add(at, true, std::move(message)); }
   void warning(Position at, std::string message) { add(at, false, std::move(message)); }
+
+  /// Calls `read` and drops what it reports. Gives its first error; "" if there was none.
+  template <class Read>
+  std::string trial(const Read& read) {
+    Diagnostics kept = std::exchange(*this, {});
+    read();
+    return std::exchange(*this, std::move(kept)).first_error_;
+  }
 
   [[nodiscard]] bool failed() const { return errors_ != 0; }
   [[nodiscard]] std::size_t errors() const { return errors_; }

@@ -183,6 +183,14 @@ std::string folded(std::string_view word) {
   return plain;
 }
 
+std::vector<std::string> comma_separated(std::string_view text) {
+  std::vector<std::string> words;
+  for (Scanner scanner(text); !scanner.done(); scanner.take(",")) {
+    if (const std::string_view word = trimmed(scanner.take_until(",")); !word.empty()) words.emplace_back(word);
+  }
+  return words;
+}
+
 std::optional<bool> read_boolean(std::string_view text) {
   const std::string word = folded(text);
   if (word == "true" || word == "yes" || word == "on") return true;

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "render/words.hpp"
 
@@ -23,6 +24,9 @@ inline constexpr Nanos longest_duration = 36'500 * one_day;
 
 /// Folds the spellings of a word into one: lower case, with `_` for `-` and for a space.
 std::string folded(std::string_view word);
+
+/// The parts of `text` between its commas, trimmed, without the empty ones.
+std::vector<std::string> comma_separated(std::string_view text);
 
 std::optional<bool> read_boolean(std::string_view text);
 std::optional<std::int64_t> read_integer(std::string_view text);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <heddle/describe.hpp>
 #include <heddle/detail/binding.hpp>
 #include <heddle/require.hpp>
 #include <heddle/value.hpp>
@@ -50,11 +51,18 @@ class System {
   template <class T>
   System& setting(std::string name, std::string help, T Settings::*member,
                   const Limits& limits = {}) {
-    spec_->settings.push_back(
-        {parameter<T>({std::move(name), std::move(help), limits}),
-         detail::to_value(Settings().*member), [member](void* settings, const Value& value) {
-           static_cast<Settings*>(settings)->*member = detail::from_value<T>(value);
-         }});
+    if constexpr (detail::can_bind<T, true>()) {
+      spec_->settings.push_back(
+          {parameter<T>({std::move(name), std::move(help), limits}),
+           detail::to_value(Settings().*member),
+           [member](void* settings, const Value& value) {
+             detail::assign_value(static_cast<Settings*>(settings)->*member, value);
+           },
+           [member](const void* settings) {
+             return detail::to_value(static_cast<const Settings*>(settings)->*member);
+           }});
+      detail::allow_partial(spec_->settings.back().type);
+    }
     return *this;
   }
 
@@ -84,10 +92,12 @@ class System {
   template <class Function>
   System& observable(std::string name, std::string help, Function read) {
     using Result = std::remove_cvref_t<std::invoke_result_t<Function, Model&>>;
-    spec_->observables.push_back(
-        {parameter<Result>({std::move(name), std::move(help)}), [read](void* model) {
-           return detail::to_value<Result>(std::invoke(read, as_model(model)));
-         }});
+    if constexpr (detail::can_bind<Result, false>()) {
+      spec_->observables.push_back(
+          {parameter<Result>({std::move(name), std::move(help)}), [read](void* model) {
+             return detail::to_value<Result>(std::invoke(read, as_model(model)));
+           }});
+    }
     return *this;
   }
 
@@ -153,10 +163,10 @@ class System {
   template <class T>
   static detail::ParameterSpec parameter(const Argument& argument) {
     detail::Type type = detail::type_of<T>();
-    detail::Type& limited = type.element.empty() ? type : type.element.front();
+    detail::Type& limited = type.element.empty() || !type.fields.empty() ? type : type.element.front();
     limited.least = argument.limits.at_least.value_or(limited.least);
     limited.most = argument.limits.at_most.value_or(limited.most);
-    limited.choices = argument.limits.one_of;
+    if (!argument.limits.one_of.empty()) limited.choices = argument.limits.one_of;
     return {argument.name, argument.help, std::move(type)};
   }
 
@@ -165,6 +175,16 @@ class System {
                [[maybe_unused]] const Argument* arguments, detail::TypeList<Args...> /*types*/) {
     static_assert(count == sizeof...(Args), "give each argument of the operation a name and help");
     using Result = std::remove_cvref_t<std::invoke_result_t<Function, Model&, Args...>>;
+    using Given = std::conditional_t<std::is_void_v<Result>, Value, Result>;
+    if constexpr ((detail::can_bind<Args, true>() && ... && detail::can_bind<Given, false>())) {
+      add_operation<Result, Args...>(std::move(operation), function, arguments);
+    }
+    return *this;
+  }
+
+  template <class Result, class... Args, class Function>
+  void add_operation(detail::OperationSpec operation, Function function,
+                     [[maybe_unused]] const Argument* arguments) {
     (operation.arguments.push_back(parameter<Args>(*arguments++)), ...);
     if constexpr (!std::is_void_v<Result>) operation.result = detail::type_of<Result>();
     operation.call = [function](void* model, std::span<const Value> values) {
@@ -179,7 +199,6 @@ class System {
       }
     };
     spec_->operations.push_back(std::move(operation));
-    return *this;
   }
 
   template <class Function>

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <heddle/detail/description.hpp>
 #include <heddle/value.hpp>
 #include <limits>
 #include <memory>
@@ -26,6 +27,7 @@ struct Type {
   std::int64_t least = std::numeric_limits<std::int64_t>::min();
   std::int64_t most = std::numeric_limits<std::int64_t>::max();
   Nanos unit = 1;  ///< A duration is a multiple of this.
+  bool partial = false;  ///< A struct whose fields may be left out, to keep the values they have.
 };
 
 template <class T>
@@ -41,12 +43,73 @@ concept MapLike = requires { typename T::mapped_type; };
 template <class T>
 concept ListLike = !Text<T> && !MapLike<T> && requires(T items) { items.begin() != items.end(); };
 
+/// Whether a scenario can be shown a `T` or, if it is `taken`, can also make one. `depth` ends the
+/// search in a struct that holds itself.
+template <class T, bool taken, int depth = 0>
+constexpr bool is_bindable() {
+  if constexpr (depth == 16) {
+    return false;
+  } else if constexpr (Optional<T>) {
+    return is_bindable<typename T::value_type, taken, depth + 1>();
+  } else if constexpr (DescribedStruct<T>) {
+    bool all = !taken || std::default_initializable<T>;
+    for_each_member<T>([&](const char* /*name*/, auto member) {
+      all = all && is_bindable<decltype(member_type(member)), taken, depth + 1>();
+    });
+    return all;
+  } else if constexpr (Text<T>) {
+    return !taken || std::same_as<T, std::string>;
+  } else if constexpr (MapLike<T>) {
+    using Key = typename T::key_type;
+    return (taken ? std::constructible_from<Key, const std::string&>
+                  : std::constructible_from<Value, const Key&> || is_bindable<Key, false, depth + 1>()) &&
+           is_bindable<typename T::mapped_type, taken, depth + 1>();
+  } else if constexpr (ListLike<T> && requires { typename T::value_type; }) {
+    return (!taken || requires(T list, typename T::value_type item) { list.insert(list.end(), item); }) &&
+           is_bindable<typename T::value_type, taken, depth + 1>();
+  } else {
+    return std::is_arithmetic_v<T> || DescribedEnum<T> || Duration<T> || TimePoint<T> ||
+           std::same_as<T, Value>;
+  }
+}
+
+/// `is_bindable`, with one error for each type that is not, however often it is used.
+template <class T, bool taken>
+constexpr bool can_bind() {
+  if constexpr (taken && !is_bindable<T, false>()) {
+    return can_bind<T, false>();
+  } else if constexpr (taken) {
+    static_assert(is_bindable<T, true>(),
+                  "heddle: a scenario cannot make this type for a setting or an argument. Take "
+                  "text as a std::string, a list as a std::vector, a map with std::string keys, "
+                  "and a struct that has a default constructor");
+  } else {
+    static_assert(is_bindable<T, false>(),
+                  "heddle: a system cannot take or give this type. Describe an enum with "
+                  "HEDDLE_ENUM(Type, name, ...) and a struct with HEDDLE_STRUCT(Type, member, ...). "
+                  "The other types are numbers, bool, text, durations, Clock's time points, "
+                  "heddle::Value, and optionals, lists and maps of all those");
+  }
+  return is_bindable<T, taken>();
+}
+
 template <class T>
 Type type_of() {
   using Kind = Value::Kind;
   if constexpr (Optional<T>) {
     Type type = type_of<typename T::value_type>();
     type.optional = true;
+    return type;
+  } else if constexpr (DescribedEnum<T>) {
+    Type type{.kind = Kind::text};
+    for (const auto& enumerator : description_of<T>()) type.choices.emplace_back(enumerator.name);
+    return type;
+  } else if constexpr (DescribedStruct<T>) {
+    Type type{.kind = Kind::map};
+    for_each_member<T>([&](const char* name, auto member) {
+      type.fields.emplace_back(name);
+      type.element.push_back(type_of<decltype(member_type(member))>());
+    });
     return type;
   } else if constexpr (std::same_as<T, bool>) {
     return {.kind = Kind::boolean};
@@ -68,9 +131,7 @@ Type type_of() {
   } else if constexpr (ListLike<T>) {
     return {.kind = Kind::list, .element = {type_of<typename T::value_type>()}};
   } else {
-    static_assert(std::same_as<T, Value>,
-                  "a system takes and gives numbers, bool, text, durations, Clock's time points, "
-                  "heddle::Value, and optionals, lists and maps of those");
+    static_assert(std::same_as<T, Value>);
     return {};
   }
 }
@@ -79,6 +140,16 @@ template <class T>
 Value to_value(const T& from) {
   if constexpr (Optional<T>) {
     return from ? to_value(*from) : Value();
+  } else if constexpr (DescribedEnum<T>) {
+    for (const auto& [name, enumerator] : description_of<T>()) {
+      if (enumerator == from) return name;
+    }
+    return std::to_string(static_cast<std::underlying_type_t<T>>(from));
+  } else if constexpr (DescribedStruct<T>) {
+    Value::Map entries;
+    for_each_member<T>(
+        [&](const char* name, auto member) { entries.emplace_back(name, to_value(from.*member)); });
+    return entries;
   } else if constexpr (MapLike<T>) {
     Value::Map entries;
     for (const auto& [key, value] : from)
@@ -97,18 +168,29 @@ Value to_value(const T& from) {
   }
 }
 
+template <class T>
+void assign_value(T& target, const Value& from);
+
 /// `from` already has the type that `type_of<T>` describes.
 template <class T>
 T from_value(const Value& from) {
   if constexpr (Optional<T>) {
     if (from.kind() == Value::Kind::null) return std::nullopt;
     return from_value<typename T::value_type>(from);
+  } else if constexpr (DescribedEnum<T>) {
+    for (const auto& [name, enumerator] : description_of<T>()) {
+      if (name == from.text()) return enumerator;
+    }
+    return T{};
+  } else if constexpr (DescribedStruct<T>) {
+    T made{};
+    assign_value(made, from);
+    return made;
   } else if constexpr (std::integral<T>) {
     return static_cast<T>(from.integer());
   } else if constexpr (std::floating_point<T>) {
     return static_cast<T>(from.real());
   } else if constexpr (Text<T>) {
-    static_assert(std::same_as<T, std::string>, "take text as a std::string");
     return from.text();
   } else if constexpr (Duration<T>) {
     return std::chrono::duration_cast<T>(Clock::duration(from.integer()));
@@ -127,6 +209,26 @@ T from_value(const Value& from) {
   } else {
     return from;
   }
+}
+
+/// Of a struct, sets only the members that `from` has.
+template <class T>
+void assign_value(T& target, const Value& from) {
+  if constexpr (DescribedStruct<T>) {
+    for_each_member<T>([&](const char* name, auto member) {
+      const auto given = std::ranges::find(from.map(), name, &Value::Map::value_type::first);
+      if (given != from.map().end()) assign_value(target.*member, given->second);
+    });
+  } else {
+    target = from_value<T>(from);
+  }
+}
+
+/// Lets a struct, and the structs in it, be given in part.
+inline void allow_partial(Type& type) {
+  if (type.fields.empty()) return;
+  type.partial = true;
+  for (Type& field : type.element) allow_partial(field);
 }
 
 template <class... Types>
@@ -152,6 +254,7 @@ struct ParameterSpec {
 struct SettingSpec : ParameterSpec {
   Value initial;
   std::function<void(void* settings, const Value&)> set;
+  std::function<Value(const void* settings)> get;
 };
 
 struct OperationSpec {
