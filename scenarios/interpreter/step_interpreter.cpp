@@ -3,6 +3,7 @@
 
 #include <heddle/choose.hpp>
 
+#include "interpreter/explorer.hpp"
 #include "interpreter/match.hpp"
 #include "interpreter/scenario_run.hpp"
 #include "kernel/cancellation.hpp"
@@ -30,10 +31,11 @@ struct Interruption {
 class StepInterpreter {
  public:
   StepInterpreter(ScenarioRun& scenario, ActorState& instance)
-      : scenario_(scenario), scope_(instance.scope), run_(Execution::current("scenario")) {}
+      : scenario_(scenario), instance_(instance), scope_(instance.scope), run_(Execution::current("scenario")) {}
 
-  Interruption run(const Steps& steps) {
+  Interruption run(std::span<const Step> steps) {
     for (const Step& step : steps) {
+      scenario_.coverage().reach(point_ = step.point);
       run_.task().site = &step.site;
       Interruption interruption;
       try {
@@ -55,30 +57,16 @@ class StepInterpreter {
     arguments.reserve(invoke.arguments.size());
     for (const Expression& argument : invoke.arguments) arguments.push_back(value(argument));
     const std::string& word = invoke.operation->name;
-    run_.step(scenario_.system(), Op::call);
-    if (run_.recording()) run_.journal->rename_step(call_text(*invoke.operation, arguments));
-
-    Value result;
-    run_.task().in_interpreter = false;
-    try {
-      result = invoke.operation->call(scenario_.model(), arguments);
-    } catch (const Cancelled&) {
-      throw;
-    } catch (const RunEnded&) {
-      throw;
-    } catch (...) {
-      // A failed assertion is a verdict, not an error that a scenario may expect.
-      translate_exception(run_);
-      return thrown(invoke, describe_current_exception());
-    }
-    if (invoke.operation->result && run_.recording()) note("{} -> {}", word, result.text());
+    const auto [result, error] = scenario_.call(*invoke.operation, arguments);
+    if (invoke.check && (!error || invoke.must_throw)) scenario_.coverage().reach(*invoke.check);
+    if (error) return thrown(invoke, *error);
     if (invoke.must_throw && invoke.throws) {
-      scenario_.fail_expectation(
+      scenario_.checks().fail_expectation(
           fmt::format("{}: expected an error with \"{}\", but there was none", word,
                       value(*invoke.throws).text()));
     }
     if (invoke.returns && !matches(result, *invoke.returns, scope_)) {
-      scenario_.fail_expectation(
+      scenario_.checks().fail_expectation(
           describe_mismatch("the result of " + word, result, *invoke.returns, scope_));
     }
     if (!invoke.save.empty()) (*scope_.shared)[invoke.save] = scope_.own[invoke.save] = result;
@@ -86,9 +74,9 @@ class StepInterpreter {
   }
 
   Interruption operator()(const Sleep& sleep) {
-    const Value span = value(sleep.span);
-    pause_until(saturating_add(run_.now(), span.integer()));
-    if (run_.recording()) run_.journal->rename_step("slept " + span.text());
+    const Nanos span = span_of(sleep.span);
+    pause_until(run_.now() + span);
+    if (run_.recording()) run_.journal->rename_step("slept " + Value(Clock::duration(span)).text());
     return {};
   }
 
@@ -117,7 +105,7 @@ class StepInterpreter {
   }
 
   Interruption operator()(const Expect& expect) {
-    scenario_.expect(expect.expectations, scope_);
+    scenario_.checks().expect(expect.expectations, scope_);
     return {};
   }
 
@@ -166,7 +154,61 @@ class StepInterpreter {
   }
 
   Interruption operator()(const OneOf& choice) {
-    return run(choice.branches[choose_up_to(choice.branches.size() - 1)]);
+    return take(choice.branches[choose_up_to(choice.branches.size() - 1)]);
+  }
+
+  Interruption operator()(const If& fork) {
+    const bool holds = scenario_.checks().hold(fork.condition, scope_);
+    note("if: {}", holds ? "then" : "else");
+    return take(holds ? fork.then : fork.otherwise);
+  }
+
+  Interruption operator()(const Eventually& check) {
+    scenario_.checks().eventually(check, scope_, span_of(check.within));
+    return {};
+  }
+
+  Interruption operator()(const Throughout& check) {
+    scenario_.checks().throughout(check, scope_, span_of(check.span));
+    return {};
+  }
+
+  Interruption operator()(const Let& let) {
+    for (const Binding& binding : let.bindings) {
+      const Value given = value(binding.value);
+      if (run_.recording()) note("let {} = {}", binding.name, given.text());
+      (*scope_.shared)[binding.name] = scope_.own[binding.name] = given;
+    }
+    return {};
+  }
+
+  Interruption operator()(const Do& call) {
+    SavedValues given;
+    for (const Binding& binding : call.with) given[binding.name] = value(binding.value);
+    SavedValues hidden;
+    for (const Binding& binding : call.with) hidden.insert(scope_.own.extract(binding.name));
+    scope_.own.merge(given);
+    Interruption interruption = run(*call.steps);
+    for (const Binding& binding : call.with) scope_.own.erase(binding.name);
+    scope_.own.merge(hidden);
+    return interruption;
+  }
+
+  Interruption operator()(const Explore& explore) {
+    const auto explorer = std::make_shared<Explorer>(scenario_, instance_, explore, point_, value(explore.times).integer());
+    scenario_.attempts().take_all(instance_, [explorer] { return explorer->take_next_step(); }, Attempts::Pauses::may_be_cut);
+    return {};
+  }
+
+  Interruption operator()(const Attempt& attempt) {
+    const auto left = std::make_shared<std::span<const Step>>(attempt.steps);
+    const auto take_next = [left, caller = *this]() mutable {
+      if (left->empty()) return false;
+      if (caller.run(std::exchange(*left, left->subspan(1)).first(1)).cancelled) throw Cancelled{};
+      return true;
+    };
+    scenario_.attempts().take_all(instance_, take_next, Attempts::Pauses::kept);
+    return {};
   }
 
   Interruption operator()(const Fail& fail) {
@@ -186,39 +228,44 @@ class StepInterpreter {
     return evaluate(expression, scope_);
   }
 
-  void pause_until(Nanos time) {
-    if (time == never)
-      throw BadValue("this wait would overflow the clock, which ends in the year 2262");
-    detail::sleep_until(run_, time);
+  Interruption take(const Branch& branch) {
+    scenario_.coverage().reach(branch.point);
+    return run(branch.steps);
   }
 
-  static std::string call_text(const OperationSpec& operation,
-                               const std::vector<Value>& arguments) {
-    std::string text = operation.name;
-    for (std::size_t index = 0; index < arguments.size(); ++index) {
-      const ParameterSpec& parameter = operation.arguments[index];
-      if (arguments[index].kind() == Value::Kind::null && parameter.type.optional) continue;
-      const bool bare = index == 0 && !parameter.type.optional;
-      text += (bare ? " " : ' ' + parameter.name + '=') + arguments[index].text();
-    }
-    return text;
+  [[nodiscard]] Nanos span_of(const Expression& expression) const {
+    const Value span = value(expression);
+    if (span.integer() < 0) throw BadValue(fmt::format("a wait cannot last {}", span.text()));
+    require_on_the_clock(saturating_add(run_.now(), span.integer()));
+    return span.integer();
+  }
+
+  static void require_on_the_clock(Nanos time) {
+    if (time == never)
+      throw BadValue("this wait would overflow the clock, which ends in the year 2262");
+  }
+
+  void pause_until(Nanos time) {
+    require_on_the_clock(time);
+    detail::sleep_until(run_, time);
   }
 
   Interruption thrown(const Invoke& invoke, const std::string& message) {
     const std::string& word = invoke.operation->name;
-    note("{} threw: {}", word, message);
     const std::string allowed = invoke.throws ? value(*invoke.throws).text() : "";
     if (invoke.throws && message.find(allowed) != std::string::npos) return {};
     if (invoke.must_throw) {
-      scenario_.fail_expectation(fmt::format("{}: expected an error with \"{}\", but it is \"{}\"",
+      scenario_.checks().fail_expectation(fmt::format("{}: expected an error with \"{}\", but it is \"{}\"",
                                              word, allowed, message));
     }
     return {{{message, run_.task().site}}};
   }
 
   ScenarioRun& scenario_;
+  ActorState& instance_;
   Scope& scope_;
   Execution& run_;
+  std::size_t point_ = 0;  ///< Of the step that began last.
 };
 
 }  // namespace

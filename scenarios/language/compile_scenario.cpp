@@ -71,9 +71,9 @@ Scenario ScenarioCompiler::compile(const Node& root, const Origin& origin) {
 
 void ScenarioCompiler::read_steps(const Node& root, const Fields& fields) {
   StepCompiler steps(*scenario_.system, fields["define"], constants_, names_, diagnostics_);
-  scenario_.setup = steps.read_task_steps(fields["setup"]);
+  scenario_.setup.body.steps = steps.read_task_steps(fields["setup"]);
   read_actors(root, fields["actors"], steps);
-  scenario_.teardown = steps.read_task_steps(fields["teardown"]);
+  scenario_.teardown.body.steps = steps.read_task_steps(fields["teardown"]);
   const auto read_checks = [&](std::string_view key) {
     const Node* map = fields[key];
     return map != nullptr && !map->is_blank() ? steps.calls().read_checks(*map, key) : Expectations{};

@@ -106,9 +106,9 @@ struct Scenario {
   std::optional<std::uint64_t> runs;
   std::optional<std::string> strategy;
 
-  Steps setup;
+  Actor setup{"setup"};
   std::vector<Actor> actors;
-  Steps teardown;
+  Actor teardown{"teardown"};
   Expectations invariants;  ///< The top-level `always`.
   Expectations final_expectations;
   bool expects_failures = false;  ///< Some `expect` names `failures`.

@@ -19,6 +19,12 @@ bool is_extension(const Node::Entry& entry) {
   return key.starts_with("x_") || key == "$schema";
 }
 
+/// A trace knows an included file by its path from the scenario, so that both can move.
+std::string name_in_trace(const std::filesystem::path& included, const std::filesystem::path& scenario) {
+  const std::filesystem::path relative = included.lexically_relative(scenario.parent_path());
+  return (relative.empty() ? included : relative).lexically_normal();
+}
+
 void check_columns(const Case& row, const std::set<std::string>& used, Diagnostics& diagnostics) {
   std::set<std::string_view> seen;
   for (const Node::Entry& cell : row.cells) {
@@ -74,10 +80,8 @@ void ScenarioFile::read_part_mark(Diagnostics& diagnostics) {
 void ScenarioFile::read_includes(const FileReader& read_file, Diagnostics& diagnostics) {
   const auto recorded = std::exchange(origin_.included, {});
   const auto read_recorded = [&](const std::string& path) {
-    for (const auto& [file, text] : recorded) {
-      if (file == path) return text;
-    }
-    return read_file(path);
+    const auto found = recorded.find(name_in_trace(path, origin_.file));
+    return found != recorded.end() ? found->second : read_file(path);
   };
   includes_.merge_into(root_, read_recorded, diagnostics);
 }
@@ -168,7 +172,8 @@ Scenario ScenarioFile::scenario(std::size_t index) const {
   Scenario scenario = compile(index, budget, known).value();
   Origin& origin = scenario.origin;
   origin.text = source_.text;
-  for (const Source& source : includes_.sources()) origin.included.push_back({source.name, source.text});
+  for (const Source& source : includes_.sources()) 
+    origin.included.emplace(name_in_trace(source.name, origin.file), source.text);
   origin.name = origin_.row.number != 0 ? origin_.name : titles_[index].name;
   if (cases_.empty() || origin_.row.number != 0) return scenario;
   origin.row = {.number = index + 1, .line = cases_[index].at.line};

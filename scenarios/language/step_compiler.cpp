@@ -39,6 +39,16 @@ void StepCompiler::check_unused_definitions(const Source& file) {
   --expressions_.nesting().repeats;
 }
 
+Attempt StepCompiler::read_attempt(const Node& list) {
+  Attempt attempt{read_steps(&list)};
+  const auto is_allowed = [](const Step& step) {
+    return std::holds_alternative<Invoke>(step.action) || std::holds_alternative<Sleep>(step.action);
+  };
+  if (!diagnostics_.failed() && !std::ranges::all_of(attempt.steps, is_allowed))
+    diagnostics_.error(list.at, "\"attempt\" takes only operations and \"sleep\"");
+  return attempt;
+}
+
 Try StepCompiler::read_actor_body(const Fields& fields, const Node& map) {
   expressions_.nesting().in_actor = true;
   Try body{required_steps(fields, map), read_steps(fields["finally"])};
@@ -124,7 +134,7 @@ Step::Action StepCompiler::read_common_step(const ParameterSpec& step, const Nod
   if (word == "if") return read_if(value);
   if (word == "do") return read_do(value);
   if (word == "explore") return calls_.read_explore(value);
-  if (word == "attempt") return Attempt{read_steps(&value)};
+  if (word == "attempt") return read_attempt(value);
   if (word == "repeat") return read_repeat(value);
   if (word == "one_of") return read_one_of(value);
   if (word == "try") {

@@ -25,6 +25,7 @@ class StepCompiler {
   [[nodiscard]] const std::vector<Point>& points() const { return points_.points(); }
 
  private:
+  Attempt read_attempt(const Node& list);
   Steps read_steps(const Node* list);
   Steps required_steps(const Fields& fields, const Node& map);
   Branch read_branch(const Node& steps, std::string label);

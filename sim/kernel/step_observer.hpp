@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -57,6 +58,13 @@ class Observers {
     HEDDLE_INVARIANT(count_ < all_.size());
     all_[count_++] = &observer;
     if (interest == Interest::everything) std::swap(all_[detailed_++], all_[count_ - 1]);
+  }
+  /// For one that wants everything, and ends before the run does.
+  void remove(const StepObserver& observer) {
+    const auto end = all_.begin() + count_;
+    if (std::remove(all_.begin(), end, &observer) == end) return;
+    --count_;
+    --detailed_;
   }
   void clear() { count_ = detailed_ = 0; }
 
