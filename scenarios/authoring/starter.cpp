@@ -4,41 +4,15 @@
 
 #include <algorithm>
 
-#include "format/json_text.hpp"
+#include "format/input_error.hpp"
 #include "language/registry.hpp"
+#include "reader/yaml_text.hpp"
 #include "render/words.hpp"
 
 namespace heddle::detail {
 namespace {
 
 using Kind = Value::Kind;
-
-/// `text` as a YAML scalar that reads back the same anywhere.
-std::string yaml_scalar(const std::string& text) {
-  const bool plain = Value::from_word(text).kind() == Kind::text && trimmed(text) == text &&
-                     text.find_first_of(",:[]{}#&*!|>'\"%@`?\\") == std::string::npos &&
-                     !text.starts_with('-') && printable(text) == text;
-  return plain ? text : json_string(text);
-}
-
-std::string yaml_value(const Value& value) {
-  std::string parts;
-  const auto add = [&](const std::string& part) { (parts += parts.empty() ? "" : ", ") += part; };
-  for (const Value& item : value.list()) add(yaml_value(item));
-  for (const auto& [key, item] : value.map()) add(yaml_scalar(key) + ": " + yaml_value(item));
-  switch (value.kind()) {
-    case Kind::list:
-      return '[' + parts + ']';
-    case Kind::map:
-      return '{' + parts + '}';
-    case Kind::null:
-      return "null";
-    case Kind::text:
-      return yaml_scalar(value.text());
-    default:
-      return value.text();
-  }
-}
 
 /// A value of `type`. For an argument, the search picks it where it can.
 std::string example(const Type& type, bool drawn) {
@@ -58,8 +32,12 @@ std::string example(const Type& type, bool drawn) {
       return "2026-10-15T22:00:00Z";
     case Kind::list:
       return "[]";
-    case Kind::map:
-      return "{}";
+    case Kind::map: {
+      std::string fields;
+      for (std::size_t index = 0; index < type.fields.size(); ++index)
+        fields += fmt::format("{}{}: {}", index == 0 ? "" : ", ", yaml_scalar(type.fields[index]), example(type.element[index], drawn));
+      return '{' + fields + '}';
+    }
     default:
       return type.choices.empty() ? "a1" : yaml_scalar(type.choices.front());
   }
@@ -81,12 +59,10 @@ std::string with_comment(const std::string& line, const std::string& help) {
   return fmt::format("{}  # {}\n", padded(line, 38), printable(help));
 }
 
-}  // namespace
-
-std::string starter_scenario(const SystemSpec& system) {
+/// All that comes before the actors.
+std::string preamble_of(const SystemSpec& system, const std::string& name) {
   std::string text = fmt::format("# {}\n# Take the # off a line to use it.\nname: {}\nsystem: {}\n",
-                                 printable(system.help), yaml_scalar("two users of " + system.name),
-                                 yaml_scalar(system.name));
+                                 printable(system.help), yaml_scalar(name), yaml_scalar(system.name));
   if (!system.settings.empty()) text += "\nwith:\n";
   for (const SettingSpec& setting : system.settings) {
     text += with_comment(
@@ -98,7 +74,30 @@ std::string starter_scenario(const SystemSpec& system) {
   for (const FaultSpec& fault : faults_of(system))
     text +=
         with_comment(fmt::format("  # {}: {{chance: 10%}}", yaml_scalar(fault.name)), fault.help);
+  return text;
+}
 
+std::string property_comments(const SystemSpec& system) {
+  std::string text;
+  for (const PropertySpec& property : system.properties)
+    text += fmt::format("#   {}: {}\n", printable(property.name), printable(property.help));
+  return text;
+}
+
+std::string observable_comments(const SystemSpec& system) {
+  std::string text;
+  for (const ObservableSpec& observable : system.observables) {
+    text += with_comment(
+        fmt::format("  # {}: {}", yaml_scalar(observable.name), example(observable.type, false)),
+        observable.help);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string starter_scenario(const SystemSpec& system) {
+  std::string text = preamble_of(system, "two users of " + system.name);
   text += "\nactors:\n  user:\n" +
           with_comment("    count: 2", "Both do these steps, at the same time.");
   text += "    steps:\n";
@@ -113,16 +112,22 @@ std::string starter_scenario(const SystemSpec& system) {
   }
 
   text += "\n# What must be true at the end of every run.\nexpect:\n";
-  text += "  actors: {user.1: done, user.2: done}\n";
-  for (const ObservableSpec& observable : system.observables) {
-    text += with_comment(
-        fmt::format("  # {}: {}", yaml_scalar(observable.name), example(observable.type, false)),
-        observable.help);
-  }
+  text += "  actors: {user.1: done, user.2: done}\n" + observable_comments(system);
   if (!system.properties.empty()) text += "\n# These properties are checked as well.\n";
-  for (const PropertySpec& property : system.properties)
-    text += fmt::format("#   {}: {}\n", printable(property.name), printable(property.help));
-  return text;
+  return text + property_comments(system);
+}
+
+std::string exploring_starter(const SystemSpec& system) {
+  if (system.operations.empty())
+    throw InputError(fmt::format("system {} has no operation to explore", system.name));
+  std::string text = preamble_of(system, "any calls keep the promises of " + system.name);
+  text += "\nactors:\n  user:\n" + with_comment("    count: 3", "All three make calls, at the same time.");
+  text += "    steps:\n" + with_comment("      - explore: {times: 10}", "heddle picks up to 10 calls, and pauses between them.");
+  text += "\n# What must be true after every step of every run.\nalways:\n" + observable_comments(system);
+  text += system.properties.empty()
+              ? "\n# The system has no properties. Without a line under \"always\", only a crash, a failed\n# assertion, a data race or a deadlock of locks can fail.\n"
+              : "\n# These properties are checked as well.\n";
+  return text + property_comments(system);
 }
 
 }  // namespace heddle::detail

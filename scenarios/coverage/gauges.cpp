@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "values/coerce.hpp"
+#include "values/inspect.hpp"
 
 namespace heddle::detail {
 namespace {

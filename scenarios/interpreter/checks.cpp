@@ -5,6 +5,7 @@
 #include "interpreter/match.hpp"
 #include "kernel/failure.hpp"
 #include "kernel/waiting.hpp"
+#include "values/inspect.hpp"
 
 namespace heddle::detail {
 namespace {

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <compare>
 
+#include "values/inspect.hpp"
+
 namespace heddle::detail {
 namespace {
 
@@ -13,10 +15,6 @@ using Kind = Value::Kind;
 const Value* find_key(const Value& map, const std::string& key) {
   const auto found = std::ranges::find(map.map(), key, &Value::Map::value_type::first);
   return found != map.map().end() ? &found->second : nullptr;
-}
-
-bool is_container(const Value& value) {
-  return value.kind() == Kind::list || value.kind() == Kind::map;
 }
 
 /// The kind of `actual` decides how `expected` is read, so `"7"` can be 7 and `60` a minute.
@@ -147,13 +145,6 @@ bool matches_expression(const Value& actual, const Pattern& pattern, const Scope
 }
 
 }  // namespace
-
-std::optional<std::int64_t> length_of(const Value& value) {
-  if (is_container(value)) return std::ssize(value.list()) + std::ssize(value.map());
-  if (value.kind() == Kind::null) return std::nullopt;
-  // The bytes that continue a character of UTF-8 are 10xxxxxx.
-  return std::ranges::count_if(value.text(), [](char byte) { return (byte & 0xc0) != 0x80; });
-}
 
 std::string pattern_text(const Pattern& pattern, const Scope& scope) {
   if (pattern.kind == Pattern::Kind::keys_or_matchers) return pattern_text(pattern.parts[1], scope);

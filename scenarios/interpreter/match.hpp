@@ -8,9 +8,6 @@ namespace heddle::detail {
 
 bool matches(const Value& actual, const Pattern& pattern, const Scope& scope);
 
-/// The items of a list or a map, or the characters of anything else; nothing for nothing.
-std::optional<std::int64_t> length_of(const Value& value);
-
 /// Gives a text such as "at most 3".
 std::string pattern_text(const Pattern& pattern, const Scope& scope);
 /// The text of `value`, cut short if it is long.

@@ -7,6 +7,7 @@
 #include "check/thread_mode.hpp"
 #include "frameworks/assertions.hpp"
 #include "interpreter/scenario_run.hpp"
+#include "language/plain_scenario.hpp"
 #include "render/text.hpp"
 #include "render/words.hpp"
 #include "supervision/debugger.hpp"
@@ -14,15 +15,19 @@
 namespace heddle::detail {
 namespace {
 
-void judge_expected_failure(const Scenario& scenario, Report& report) {
+/// Applies `expect_failure` and `known_bug`.
+void judge_marked_scenario(const Scenario& scenario, Report& report) {
   const std::string title = title_of(scenario.origin);
-  if (report.failure && report.failure->property == scenario.expect_failure) {
-    report.verdict = Verdict::passed;
+  if (!scenario.known_bug.empty() && report.verdict != Verdict::inconclusive) {
+    const std::optional<Failure> failure = report.failure;
+    report_known_bug(report, title, scenario.known_bug, failure ? &*failure : nullptr);
+  } else if (scenario.expect_failure.empty()) {
+    return;
+  } else if (report.failure && report.failure->property == scenario.expect_failure) {
     const std::string& trace = report.failure->trace;
-    set_summary(report,
-                fmt::format("passed  {}\n  {} failed as expected; seed {}, run {}\n{}", title,
-                            scenario.expect_failure, report.seed, report.failure->run,
-                            trace.empty() ? "" : "  trace: " + printable(trace) + '\n'));
+    report_expected_failure(report, title,
+                            fmt::format("{}\n  seed {}, run {}{}", failure_in_brief(*report.failure), report.seed, report.failure->run,
+                                        trace.empty() ? "" : "\n  trace: " + printable(trace)));
   } else if (report.passed()) {
     report_missing_failure(report, title, scenario.expect_failure);
   }
@@ -52,25 +57,40 @@ Rules rules_of(const Scenario& scenario, Options options) {
   return rules;
 }
 
+Subject subject_of(const Scenario& scenario, Runner& runner, const std::string& command) {
+  return {.runner = runner,
+          .origin = scenario.origin,
+          .replay_prefix = command + " replay ",
+          .retell = [&scenario](std::span<const ExploredStep> steps) { return plain_scenario(scenario, steps); }};
+}
+
 Investigation run_scenario(const Scenario& scenario, const Options& options,
-                           const std::string& command, SupervisorLink* supervisor) {
+                           const std::string& command, SupervisorLink* supervisor, bool measures_ranges) {
   SupervisedRunner runner = runner_of(scenario, rules_of(scenario, options), {supervisor});
-  Investigation investigation =
-      investigate({runner, scenario.origin, command + " replay "}, options);
-  if (!scenario.expect_failure.empty()) judge_expected_failure(scenario, investigation.report);
+  Subject subject = subject_of(scenario, runner, command);
+  subject.measures_ranges = measures_ranges;
+  Investigation investigation = investigate(subject, options);
+  judge_marked_scenario(scenario, investigation.report);
   return investigation;
+}
+
+Report skipped_report(const Scenario& scenario) {
+  Report report;
+  report.name = scenario.origin.name;
+  report_skip(report, title_of(scenario.origin), scenario.skip);
+  return report;
 }
 
 Report replay_scenario(const Scenario& scenario, const Trace& trace, const std::string& path,
                        bool near, const std::string& command, SupervisorLink* supervisor) {
   SupervisedRunner runner =
       runner_of(scenario, trace.rules, {supervisor, break_step_for_replay(trace.steps())});
-  std::string overrides;
+  Subject subject = subject_of(scenario, runner, command);
   for (const auto& setting : scenario.origin.with) {
     if (std::ranges::count(trace.origin.with, setting) != 0) continue;
-    overrides += " --with " + shell_word(setting.first + '=' + setting.second);
+    subject.replay_suffix += " --with " + shell_word(setting.first + '=' + setting.second);
   }
-  return replay({runner, scenario.origin, command + " replay ", overrides}, trace, path, near);
+  return replay(subject, trace, path, near);
 }
 
 }  // namespace heddle::detail

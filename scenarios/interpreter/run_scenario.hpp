@@ -15,8 +15,14 @@ Rules rules_of(const Scenario& scenario, Options options);
 SupervisedRunner runner_of(const Scenario& scenario, Rules rules, const RunMode& mode);
 
 /// `command` is how the user calls this program.
+Subject subject_of(const Scenario& scenario, Runner& runner, const std::string& command);
+
+/// With `measures_ranges`, every run reads the observables as it goes, which takes time.
 Investigation run_scenario(const Scenario& scenario, const Options& options,
-                           const std::string& command, SupervisorLink* supervisor = nullptr);
+                           const std::string& command, SupervisorLink* supervisor = nullptr, bool measures_ranges = false);
+
+/// For a scenario that says `skip`.
+Report skipped_report(const Scenario& scenario);
 
 Report replay_scenario(const Scenario& scenario, const Trace& trace, const std::string& path,
                        bool near, const std::string& command, SupervisorLink* supervisor = nullptr);

@@ -4,6 +4,7 @@
 #include <heddle/choose.hpp>
 
 #include "values/coerce.hpp"
+#include "values/inspect.hpp"
 
 namespace heddle::detail {
 namespace {

@@ -56,6 +56,19 @@ std::string properties_of(const Result& result) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
+std::string markdown_verdict(const Result& result) {
+  switch (result.report.verdict) {
+    case Verdict::passed:
+      return "passed";
+    case Verdict::failed:
+      return "**failed**: " + markdown_text(properties_of(result));
+    case Verdict::skipped:
+      return "skipped: " + markdown_text(result.report.reason);
+    default:
+      return "**no verdict**";
+  }
+}
+
 /// Gives test cases names that differ, since CI systems keep only one case of each name.
 class CaseNames {
  public:
@@ -86,6 +99,7 @@ std::string junit_xml(const Conclusions& conclusions) {
   CaseNames names(results);
   std::string cases;
   std::size_t failed = 0;
+  std::size_t skipped = 0;
   const std::size_t extra_cases = errors.size() + (fails_strictness ? 1 : 0);
   std::size_t open = extra_cases;
   double seconds = 0;
@@ -105,6 +119,10 @@ std::string junit_xml(const Conclusions& conclusions) {
       ++open;
       cases += fmt::format("      <error type=\"no verdict\">{}</error>\n", text);
     } else {
+      if (report.verdict == Verdict::skipped) {
+        ++skipped;
+        cases += fmt::format("      <skipped message=\"{}\"/>\n", xml_text(printable(report.reason)));
+      }
       cases += fmt::format("      <system-out>{}</system-out>\n", text);
     }
     cases += "    </testcase>\n";
@@ -122,9 +140,9 @@ std::string junit_xml(const Conclusions& conclusions) {
     cases += fmt::format("    <system-err>{}</system-err>\n", xml_text(remarks));
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"heddle\" "
-      "tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n{}  "
+      "tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.3f}\">\n{}  "
       "</testsuite>\n</testsuites>\n",
-      results.size() + extra_cases, failed, open, seconds, cases);
+      results.size() + extra_cases, failed, open, skipped, seconds, cases);
 }
 
 std::string markdown_summary(const Conclusions& conclusions) {
@@ -137,13 +155,9 @@ std::string markdown_summary(const Conclusions& conclusions) {
   };
   for (const Result& result : results) {
     const Report& report = result.report;
-    const std::string verdict = report.passed() ? "passed"
-                                : report.verdict == Verdict::failed
-                                    ? "**failed**: " + markdown_text(properties_of(result))
-                                    : "**no verdict**";
-    table += fmt::format("| {} | {} | {} | {} |\n", markdown_text(report.name), verdict,
+    table += fmt::format("| {} | {} | {} | {} |\n", markdown_text(report.name), markdown_verdict(result),
                          report.runs, report.seed);
-    if (!report.passed()) detail(report.name, report.text);
+    if (!report.passed() && (report.verdict != Verdict::skipped || report.runs != 0)) detail(report.name, report.text);
   }
   for (const std::string& error : errors) detail("Error", error);
   if (!warnings.empty()) details += "\n### Warnings\n\n";

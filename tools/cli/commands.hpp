@@ -47,6 +47,8 @@ struct Arguments {
   std::string output;
   std::string junit;
   std::string summary;
+  std::string coverage;
+  bool explore = false;
   bool near = false;
   bool strict = false;
   std::optional<std::string> break_at;

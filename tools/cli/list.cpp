@@ -91,9 +91,13 @@ int list_command(const Arguments& arguments) {
     return all_held;
   }
   for (const Json& system : chosen) print(system_text(system) + '\n');
-  print("steps of every system\n");
-  for (const ParameterSpec& step : common_steps())
-    print(fmt::format("    {:12}  {}\n", step.name, step.help));
+  for (const auto& [heading, words] : {std::pair{"keys of a scenario", &top_level_keys()},
+                                       {"steps of every system", &common_steps()},
+                                       {"values", &value_words()},
+                                       {"matchers", &matchers()}}) {
+    print(fmt::format("{}{}\n", words == &top_level_keys() ? "" : "\n", heading));
+    for (const ParameterSpec& word : *words) print(fmt::format("    {:14}  {}\n", word.name, word.help));
+  }
   return all_held;
 }
 

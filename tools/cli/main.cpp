@@ -18,6 +18,7 @@ constexpr auto examples = std::to_array<std::string_view>({
     "run scenarios",
     "run scenarios/queue --tag smoke --runs 10000 --seed 7",
     "run order.yaml --with capacity=1 --with defect=lifo",
+    "run scenarios --strict --coverage coverage.html",
     "exec -- ./app --its-flag",
     "exec --no-races --max-stall 0 -- ./app",
     "sweep scenarios --for 1h --junit results.xml",
@@ -30,6 +31,7 @@ constexpr auto examples = std::to_array<std::string_view>({
     "list queue",
     "lint scenarios",
     "new queue -o first.yaml",
+    "new queue --explore -o explore.yaml",
     "schema -o heddle.schema.json",
     "completion bash",
 });
@@ -50,6 +52,7 @@ class CommandLine {
     add_search_flags(run);
     add_with(run);
     add_reports(run);
+    add_coverage(run);
 
     CLI::App& exec =
         add("exec", "Explore a program built with heddle-cc: heddle exec -- PROGRAM [ARGS]",
@@ -71,12 +74,14 @@ class CommandLine {
     add_search_flags(sweep);
     add_with(sweep);
     add_reports(sweep);
+    add_coverage(sweep);
 
     CLI::App& merge = add("merge", "Join the results of a sweep's shards", merge_command);
     merge.add_option("DIR", arguments_.paths, "The shards' output folders")->required();
     add_value(merge, "--out", "DIR", arguments_.search.out,
               "Where the best traces go (default: heddle-out)");
     add_reports(merge);
+    add_coverage(merge);
 
     CLI::App& replay = add("replay", "Run a trace again", replay_command);
     replay.add_option("TRACE", arguments_.paths, "Trace files")->required();
@@ -90,7 +95,7 @@ class CommandLine {
     CLI::App& show = add("show", "Print every step of a trace, without running it", show_command);
     show.add_option("TRACE", arguments_.paths, "A trace file")->required()->expected(1);
     add_output(show);
-    add_format(show, {"text", "html", "perfetto"});
+    add_format(show, {"text", "html", "perfetto", "scenario"});
 
     CLI::App& list = add("list", "Describe the systems that scenarios can use", list_command);
     list.add_option("SYSTEM", arguments_.paths, "Only these systems");
@@ -102,6 +107,7 @@ class CommandLine {
 
     CLI::App& starter = add("new", "Print a first scenario for a system", new_command);
     starter.add_option("SYSTEM", arguments_.paths, "As list shows it")->required()->expected(1);
+    starter.add_flag("--explore", arguments_.explore, "One in which heddle picks the calls");
     add_output(starter);
 
     add_output(add("schema", "Print the JSON Schema of scenarios, for editors", schema_command));
@@ -196,6 +202,10 @@ class CommandLine {
     add_value(command, "--summary", "FILE", arguments_.summary, "Also write a summary in Markdown");
     command.add_flag("--strict", arguments_.strict,
                      "Exit with 3 if all passed, but with a warning");
+  }
+
+  void add_coverage(CLI::App& command) {
+    add_value(command, "--coverage", "FILE", arguments_.coverage, "Also write what the scenarios reached, as .html or .json");
   }
 
   void add_search_flags(CLI::App& command) {

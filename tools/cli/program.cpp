@@ -9,6 +9,8 @@
 #include "exec/protocol.hpp"
 #include "format/files.hpp"
 #include "format/input_error.hpp"
+#include "check/saved_traces.hpp"
+#include "check/warnings.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -94,6 +96,18 @@ Variables variables_for_program(const Arguments& arguments) {
   if (flags.no_races) variables["HEDDLE_NO_RACES"] = "1";
   if (flags.max_stall) variables[max_stall_variable] = std::to_string(options.max_stall.count());
   return variables;
+}
+
+std::vector<Warning> unmatched_program_traces(const Arguments& arguments, const std::set<std::string>& cases) {
+  const std::string folder = resolve_options({}, arguments.search).regressions;
+  std::vector<Warning> warnings;
+  if (folder.empty()) return warnings;
+  const std::vector<std::string> its_arguments(arguments.program.begin() + 1, arguments.program.end());
+  const auto accounted_for = [&](const Origin& saved) {
+    return cases.contains(saved.name) || is_for_another_command(saved, arguments.program[0], its_arguments);
+  };
+  for (const char* kind : {"check", "exec"}) add_warnings(warnings, unmatched_trace_warnings(folder, kind, accounted_for));
+  return warnings;
 }
 
 }  // namespace heddle::detail

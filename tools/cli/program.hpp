@@ -1,6 +1,7 @@
 // Running the code under test in a process of its own.
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "cli/commands.hpp"
@@ -20,5 +21,9 @@ void require_plain(const std::string& program);
 
 /// The flags of a search, as the environment of `arguments.program`.
 Variables variables_for_program(const Arguments& arguments);
+
+/// Those about traces in the regressions folder that are for this program, but for none of the
+/// `cases` that it ran.
+std::vector<Warning> unmatched_program_traces(const Arguments& arguments, const std::set<std::string>& cases);
 
 }  // namespace heddle::detail

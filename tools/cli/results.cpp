@@ -10,10 +10,34 @@
 #include "check/report_text.hpp"
 #include "check/warnings.hpp"
 #include "cli/ci_reports.hpp"
+#include "coverage/render.hpp"
 #include "format/files.hpp"
 #include "render/words.hpp"
+#include "values/spelling.hpp"
 
 namespace heddle::detail {
+namespace {
+
+/// A failure's story is set off by an empty line.
+bool is_set_off(const Report& report) {
+  return report.verdict == Verdict::failed || report.verdict == Verdict::inconclusive;
+}
+
+std::string one_line_of(const Report& report) {
+  std::string line = report.text.substr(0, report.text.find('\n'));
+  if (report.failure) line += ": failed as expected with " + failure_in_brief(*report.failure);
+  line += fmt::format("; seed {}, {}", report.seed, counted(report.runs, "run"));
+  if (report.exhausted) line += "; every schedule was covered";
+  if (!report.assumes.empty()) line += ", assuming that " + printable(report.assumes);
+  if (!report.reason.empty()) line += "; not exhausted: " + report.reason;
+  return line + '\n';
+}
+
+std::string extension_of(const std::string& file) {
+  return folded(std::filesystem::path(file).extension().string());
+}
+
+}  // namespace
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -34,23 +58,38 @@ std::string command_from_anywhere() {
   return shell_word(name.find('/') == std::string::npos ? name : from_anywhere(name));
 }
 
+Results::Results(const Arguments& arguments, Passes passes) : arguments_(arguments), passes_(passes) {
+  const std::string extension = extension_of(arguments.coverage);
+  if (!arguments.coverage.empty() && extension != ".html" && extension != ".json")
+    throw InputError("--coverage: the name of the file must end in .html or .json");
+}
+
 void Results::add(Result result) {
   const Report& report = result.report;
   if (arguments_.format != "json") {
-    print(report.passed() ? report.text : report.text + '\n');
+    print(report.passed() && passes_ == Passes::on_one_line ? one_line_of(report) : report.text + (is_set_off(report) ? "\n" : ""));
   } else if (report.verdict == Verdict::inconclusive) {
     std::fputs(report.text.c_str(), stderr);
   }
-  add_warnings(warnings_, report.warnings);
+  add_warnings(report.warnings);
   results_.push_back(std::move(result));
 }
 
-void Results::add_warning(const Warning& warning) { add_warnings(warnings_, {&warning, 1}); }
+void Results::add_warnings(std::span<const Warning> warnings) { detail::add_warnings(warnings_, warnings); }
+
+void Results::add_coverage(const Coverage& coverage) {
+  add_warnings(coverage.warnings());
+  const std::string& file = arguments_.coverage;
+  if (file.empty()) return;
+  attempt(*this, [&] {
+    write_file(file, (extension_of(file) == ".json" ? coverage_json : coverage_html)(coverage.summary()));
+  });
+}
 
 void Results::investigate(const std::function<Investigation()>& work) {
   attempt(*this, [&] {
     const auto began = std::chrono::steady_clock::now();
-    auto [report, errors] = work();
+    auto [report, errors, reach] = work();
     Result result = result_of(std::move(report));
     result.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
@@ -76,7 +115,7 @@ std::ptrdiff_t Results::count(Verdict verdict) const {
 
 bool Results::fails_strictness() const {
   return (arguments_.strict || environment_is_strict()) && !warnings_.empty() && !has_errors() &&
-         count(Verdict::passed) == std::ssize(results_);
+         count(Verdict::passed) + count(Verdict::skipped) == std::ssize(results_);
 }
 
 void Results::write_files() {
@@ -101,11 +140,12 @@ int Results::finish() {
   } else if (!results_.empty() && results_.size() + errors_.size() > 1) {
     std::string summary =
         fmt::format("{} passed, {} failed", count(Verdict::passed), count(Verdict::failed));
+    if (const auto skipped = count(Verdict::skipped)) summary += fmt::format(", {} skipped", skipped);
     if (const auto open = count(Verdict::inconclusive))
       summary += fmt::format(", {} without a verdict", open);
     if (has_errors()) summary += ", " + counted(errors_.size(), "error");
     if (!warnings_.empty()) summary += ", " + counted(warnings_.size(), "warning");
-    print((results_.back().report.passed() ? "\n" : "") + remarks + summary + '\n');
+    print((is_set_off(results_.back().report) ? "" : "\n") + remarks + summary + '\n');
   } else {
     print(remarks);
   }

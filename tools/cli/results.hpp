@@ -7,6 +7,7 @@
 
 #include "check/report_json.hpp"
 #include "cli/commands.hpp"
+#include "coverage/coverage.hpp"
 #include "format/input_error.hpp"
 
 namespace heddle::detail {
@@ -26,14 +27,20 @@ std::string command_from_anywhere();
 /// Prints results as they come, or at the end as JSON, and works out the exit code.
 class Results {
  public:
-  explicit Results(const Arguments& arguments) : arguments_(arguments) {}
+  /// How much of a passing result's text is printed.
+  enum class Passes : std::uint8_t { in_full, on_one_line };
+
+  /// Throws `InputError` if `--coverage` names a file of no known format.
+  explicit Results(const Arguments& arguments, Passes passes = Passes::in_full);
 
   /// Takes the result's warnings too.
   void add(Result result);
-  /// For one that belongs to no result. All are printed at the end, each once.
-  void add_warning(const Warning& warning);
+  /// All are printed at the end, each once.
+  void add_warnings(std::span<const Warning> warnings);
   /// Adds what `work` finds, or the error that it throws.
   void investigate(const std::function<Investigation()>& work);
+  /// Takes its warnings, and writes the file that `--coverage` names.
+  void add_coverage(const Coverage& coverage);
   /// Tells the user that something could not be read or written.
   void add_error(const std::string& message);
   /// Tells the user what a file's reader has to say, which may be only warnings.
@@ -49,6 +56,7 @@ class Results {
   void write_files();
 
   const Arguments& arguments_;
+  Passes passes_;
   std::vector<Result> results_;
   std::vector<std::string> errors_;
   std::vector<Warning> warnings_;

@@ -96,6 +96,7 @@ int merge_command(const Arguments& arguments) {
     results.add_error(fmt::format("missing shards: {} (of {})", missing, first.shards));
   }
 
+  SweepResults sweep_results(results, arguments, first, out);
   for (std::size_t index = 0; index < first.cases.size(); ++index) {
     CaseState sum{first.cases[index].info};
     std::string gap = missing.empty() ? "" : "shards are missing: " + missing;
@@ -111,9 +112,9 @@ int merge_command(const Arguments& arguments) {
     }
     if (sum.tally.inconclusive.empty()) sum.tally.inconclusive = gap;
     gather_traces(sum.tally, out, results);
-    results.add(result_of(sum, {first.seed, true, true, first.of_program}, out, arguments.command));
+    sweep_results.add(index, sum, {first.seed, true, true, first.of_program});
   }
-  return results.finish();
+  return sweep_results.finish();
 }
 
 }  // namespace heddle::detail

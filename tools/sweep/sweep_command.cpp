@@ -33,26 +33,38 @@ std::size_t count_workers(const std::optional<std::string>& flag) {
   return workers;
 }
 
-void work_on_scenarios(const std::vector<Selected>& selected, const SearchFlags& flags) {
+void work_on_scenarios(const std::vector<Selected>& selected, const Arguments& arguments) {
   SupervisorLink* supervisor = SupervisorLink::find();
   if (supervisor == nullptr) return;
   for (SweepWorker worker(*supervisor);;) {
     const Scenario scenario = selected.at(worker.next_job().index).scenario();
-    const Options options = resolve_options(options_of(scenario), flags);
+    const Options options = resolve_options(options_of(scenario), arguments.search);
     SupervisedRunner runner = runner_of(scenario, rules_of(scenario, options), {supervisor});
-    worker.work_on(scenario.origin.name, {runner, scenario.origin, ""}, options);
+    Subject subject = subject_of(scenario, runner, arguments.command);
+    subject.measures_ranges = !arguments.coverage.empty();
+    worker.work_on(scenario.origin.name, subject, options);
   }
 }
 
-std::vector<CaseInfo> cases_of(const std::vector<Selected>& selected, const SearchFlags& flags) {
-  std::vector<CaseInfo> cases;
-  for (const Selected& each : selected) {
+/// Describes the scenarios in `state`, and leaves in `selected` those that are to be searched.
+void add_scenarios(SweepState& state, std::vector<Selected>& selected, const SearchFlags& flags) {
+  std::vector<Selected> skipped;
+  for (const Selected& each : std::exchange(selected, {})) {
     const Scenario scenario = each.scenario();
+    (scenario.skip.empty() ? selected : skipped).push_back(each);
+    if (!scenario.skip.empty()) continue;
     const Options options = resolve_options(options_of(scenario), flags);
-    cases.push_back(describe_case(scenario.origin, rules_of(scenario, options), options));
-    cases.back().expect_failure = scenario.expect_failure;
+    CaseInfo info = describe_case(scenario.origin, rules_of(scenario, options), options);
+    info.expect_failure = scenario.expect_failure;
+    info.known_bug = scenario.known_bug;
+    state.cases.push_back({std::move(info)});
+    state.coverage.add(scenario);
   }
-  return cases;
+  for (const Selected& each : skipped) {
+    const Scenario scenario = each.scenario();
+    state.skipped.push_back({scenario.origin.name, title_of(scenario.origin), scenario.skip});
+    state.coverage.add(scenario);
+  }
 }
 
 std::function<void()> work_in_program(const Arguments& arguments, const std::string& roll) {
@@ -68,9 +80,9 @@ std::function<void()> work_in_program(const Arguments& arguments, const std::str
   };
 }
 
-/// Gives the program's cases. If they cannot be searched, they go to `results` instead.
-std::vector<CaseInfo> use_program_as_worker(const Arguments& arguments, WorkerOptions& workers,
-                                            Results& results) {
+/// Adds the program's cases to `state`. If they cannot be searched, they go to `results` instead.
+void use_program_as_worker(SweepState& state, const Arguments& arguments, WorkerOptions& workers, Results& results) {
+  if (!arguments.coverage.empty()) throw InputError("--coverage is for scenario files, and not for a program");
   const std::string& program = arguments.program[0];
   if (!could_hold(program, worker_variable)) {
     throw InputError(program +
@@ -84,7 +96,15 @@ std::vector<CaseInfo> use_program_as_worker(const Arguments& arguments, WorkerOp
   workers.work = work_in_program(arguments, "");
   if (cases.empty()) throw InputError("nothing to run: " + program + " ran no check");
   const std::string second = roll.second_program();
-  if (second.empty()) return cases;
+  if (second.empty()) {
+    std::set<std::string> names;
+    for (CaseInfo& info : cases) {
+      names.insert(info.name);
+      state.cases.push_back({std::move(info)});
+    }
+    results.add_warnings(unmatched_program_traces(arguments, names));
+    return;
+  }
   for (const CaseInfo& info : cases) {
     Result result;
     result.report.name = info.name;
@@ -92,12 +112,11 @@ std::vector<CaseInfo> use_program_as_worker(const Arguments& arguments, WorkerOp
     report_no_verdict(result.report, info.title, second_program_reason(second));
     results.add(std::move(result));
   }
-  return {};
 }
 
+/// Completes a state that has only its cases, or gives the saved one that is to be resumed.
 SweepState plan(const Arguments& arguments, const Options& options, const Shard& shard,
-                std::vector<CaseInfo> cases) {
-  SweepState state;
+                SweepState state) {
   state.release = release;
   state.of_program = !arguments.program.empty();
   state.shard = shard.number;
@@ -110,8 +129,7 @@ SweepState plan(const Arguments& arguments, const Options& options, const Shard&
   }
   const bool has_hints = !files_with_extension(options.out, ".trace").empty() ||
                          !files_with_extension(options.regressions, ".trace").empty();
-  for (CaseInfo& info : cases)
-    state.cases.push_back({.info = std::move(info), .hinted = !has_hints});
+  for (CaseState& case_state : state.cases) case_state.hinted = !has_hints;
 
   const fs::path path = fs::path(options.out) / state.file_name();
   if (std::error_code error;
@@ -123,6 +141,9 @@ SweepState plan(const Arguments& arguments, const Options& options, const Shard&
           fmt::format("{}: cannot resume, since this is another sweep: {}", path.string(), why));
     saved.duration = state.duration;
     saved.of_program = state.of_program;
+    saved.skipped = state.skipped;
+    // The runs of release 0.1.0 kept no marks, so a check that they ran would seem not to have.
+    if (!saved.coverage.cases.empty()) saved.coverage = state.coverage;
     // A worker knows a case by the very bytes of its name.
     for (std::size_t index = 0; index < saved.cases.size(); ++index)
       saved.cases[index].info.name = state.cases[index].info.name;
@@ -148,16 +169,19 @@ int sweep_command(const Arguments& arguments) {
   WorkerOptions workers{
       .work = {}, .size = count_workers(arguments.sweep.jobs), .limits = limits_of(arguments)};
 
-  const std::vector<Selected> selected =
-      arguments.program.empty() ? select_scenarios(arguments, results) : std::vector<Selected>();
-  workers.work = [&] { work_on_scenarios(selected, arguments.search); };
-  std::vector<CaseInfo> cases = arguments.program.empty()
-                                    ? cases_of(selected, arguments.search)
-                                    : use_program_as_worker(arguments, workers, results);
-  if (cases.empty()) return results.finish();
+  SweepState state;
+  std::vector<Selected> selected;
+  if (arguments.program.empty()) {
+    selected = select_scenarios(arguments, results);
+    add_scenarios(state, selected, arguments.search);
+    workers.work = [&] { work_on_scenarios(selected, arguments); };
+  } else {
+    use_program_as_worker(state, arguments, workers, results);
+  }
+  if (state.cases.empty() && state.skipped.empty()) return results.finish();
 
   FolderLock lock(options.out);
-  SweepState state = plan(arguments, options, shard, std::move(cases));
+  state = plan(arguments, options, shard, std::move(state));
   lock.claim(state);
   std::fputs(fmt::format(
                  "sweeping {} on {}{}, seed {}\n", counted(state.cases.size(), "case"),
@@ -169,21 +193,19 @@ int sweep_command(const Arguments& arguments) {
   for (const std::string& error : sweep(state, workers, options.out)) {
     results.add_error(error);
   }
+  SweepResults sweep_results(results, arguments, state, options.out);
   std::size_t elsewhere = 0;
   for (std::size_t index = 0; index < state.cases.size(); ++index) {
     if (state.own_batches(index) == 0) {
       ++elsewhere;
       continue;
     }
-    results.add(
-        result_of(state.cases[index],
-                  {state.seed, state.is_finished(index), shard.count == 1, state.of_program},
-                  options.out, arguments.command));
+    sweep_results.add(index, state.cases[index], {state.seed, state.is_finished(index), shard.count == 1, state.of_program});
   }
   if (elsewhere != 0)
     print_error(fmt::format("this shard left {} to the others, with too few runs to share",
                             counted(elsewhere, "case")));
-  return results.finish();
+  return sweep_results.finish();
 }
 
 }  // namespace heddle::detail

@@ -15,8 +15,23 @@ struct SweepStatus {
   bool of_program;
 };
 
-/// The result of a case whose traces are in `out`. `command` is how the user calls this program.
-Result result_of(const CaseState& case_state, const SweepStatus& status,
-                 const std::filesystem::path& out, const std::string& command);
+/// Turns the cases of a sweep into results, warnings and coverage.
+class SweepResults {
+ public:
+  /// The traces are in `out`.
+  SweepResults(Results& results, const Arguments& arguments, const SweepState& state, std::filesystem::path out);
+
+  /// `case_state` may be the sum of several shards.
+  void add(std::size_t index, const CaseState& case_state, const SweepStatus& status);
+  /// Adds the skipped cases and the coverage, and gives the exit code.
+  [[nodiscard]] int finish();
+
+ private:
+  Results& results_;
+  const Arguments& arguments_;
+  const SweepState& state_;
+  std::filesystem::path out_;
+  Coverage coverage_;
+};
 
 }  // namespace heddle::detail

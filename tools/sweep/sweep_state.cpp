@@ -11,6 +11,7 @@
 namespace heddle::detail {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseState, info, tally, hinted, next, open, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SkippedCase, name, title, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SweepState, release, seed, shard, shards, runs, duration,
                                    elapsed)
 
@@ -78,7 +79,9 @@ void save_sweep(const SweepState& state, const std::filesystem::path& path) {
   nlohmann::json json = state;
   json["accounts"] = state.cases;
   json["heddle_sweep"] = 1;
+  if (!state.skipped.empty()) json["skipped"] = state.skipped;
   if (state.of_program) json["of_program"] = true;
+  if (!state.coverage.cases.empty()) json["coverage"] = state.coverage;
   write_file(path, dump_with_bytes(std::move(json)) + '\n');
 }
 
@@ -98,7 +101,14 @@ SweepState load_sweep(const std::filesystem::path& path) {
     if (!restore_bytes(json)) throw damaged("their \"bytes\" fit none of their strings");
     auto state = json.get<SweepState>();
     state.of_program = json.value("of_program", false);
+    state.skipped = json.value("skipped", state.skipped);
     json.at("accounts").get_to(state.cases);
+    if (json.contains("coverage")) {
+      const CoverageMap& map = json.at("coverage").get_to(state.coverage);
+      if (map.cases.size() < state.cases.size() ||
+          std::ranges::any_of(map.cases, [&](std::size_t layout) { return layout >= map.layouts.size(); }))
+        throw damaged("their coverage does not fit their cases");
+    }
     if (state.shard == 0 || state.shard > state.shards || state.shards > UINT32_MAX)
       throw damaged("there is no such shard");
     for (const CaseState& case_state : state.cases) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "coverage/coverage_map.hpp"
 #include "sweep/messages.hpp"
 
 namespace heddle::detail {
@@ -21,6 +22,12 @@ struct CaseState {
   double seconds = 0;  ///< Of workers' time.
 };
 
+struct SkippedCase {
+  std::string name;
+  std::string title;
+  std::string reason;
+};
+
 struct SweepState {
   std::string release;
   std::uint64_t seed = 0;
@@ -31,6 +38,9 @@ struct SweepState {
   double elapsed = 0;
   bool of_program = false;  ///< As opposed to scenarios.
   std::vector<CaseState> cases;
+  std::vector<SkippedCase> skipped;
+  /// Of `cases`, and then of `skipped`. Has none in the sweep of a program, or in one that release 0.1.0 saved.
+  CoverageMap coverage;
 
   /// The number, among all the case's batches, of this shard's first. They take turns, starting
   /// with another shard for each case, so that short cases spread.
