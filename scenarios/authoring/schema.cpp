@@ -5,6 +5,7 @@
 #include "format/json_dump.hpp"
 #include "language/registry.hpp"
 #include "search/search.hpp"
+#include "values/coerce.hpp"
 #include "values/suggest.hpp"
 
 namespace heddle::detail {
@@ -36,6 +37,8 @@ Json map_with(Json keys, const std::vector<std::string>& required = {}) {
 /// Allows a `$name` as well as what `schema` allows.
 Json or_name(Json schema) { return any_of({std::move(schema), reference("name")}); }
 
+Json struct_of(const Type& type, const char* alternative);
+
 /// The schema of a value of `type`. `alternative` names the definition that may stand in for one:
 /// "drawn", "matcher" or "literal".
 Json value_of(const Type& type, const char* alternative) {
@@ -62,6 +65,10 @@ Json value_of(const Type& type, const char* alternative) {
       options.push_back(list_of(value_of(type.element.front(), alternative)));
       break;
     case Kind::map:
+      if (is_struct(type)) {
+        options.push_back(struct_of(type, alternative));
+        break;
+      }
       options.push_back(of_types({"object"}));
       options[0]["additionalProperties"] = value_of(type.element.front(), alternative);
       break;
@@ -73,6 +80,15 @@ Json value_of(const Type& type, const char* alternative) {
   options.push_back(reference("name"));
   options.push_back(reference(alternative));
   return any_of(options);
+}
+
+Json struct_of(const Type& type, const char* alternative) {
+  Json fields;
+  for (std::size_t index = 0; index < type.fields.size(); ++index)
+    fields[type.fields[index]] = value_of(type.element[index], alternative);
+  Json map = map_with(fields);
+  map["type"] = "object";
+  return map;
 }
 
 template <class Specs>
@@ -97,6 +113,12 @@ Json invocation_of(const OperationSpec& operation) {
     if (!argument.type.optional) required.push_back(argument.name);
   }
   std::vector<Json> forms{map_with(keys, required)};
+  if (!operation.arguments.empty() && is_struct(operation.arguments[0].type)) {
+    // Its fields may stand among the other arguments.
+    keys.erase(operation.arguments[0].name);
+    keys.update(struct_of(operation.arguments[0].type, "drawn")["properties"]);
+    forms.push_back(map_with(keys));
+  }
   if (!operation.arguments.empty() &&
       (required.empty() || required.back() == operation.arguments[0].name)) {
     // A map after the word names arguments, unless it draws the first.
@@ -107,7 +129,7 @@ Json invocation_of(const OperationSpec& operation) {
   return described(any_of(forms), operation.help);
 }
 
-Json step_of(const SystemSpec& system, const Json& steps, const Json& expect) {
+Json step_of(const SystemSpec& system, const Json& step, const Json& steps, const Json& expect) {
   Json words = keys_of(common_steps(), "drawn");
   const auto drawn = [](const Type& type) { return value_of(type, "drawn"); };
   words["expect"].update(any_of({expect}));
@@ -118,15 +140,27 @@ Json step_of(const SystemSpec& system, const Json& steps, const Json& expect) {
                                   {"steps"}));
   words["try"].update(map_with({{"steps", steps}, {"finally", steps}}, {"steps"}));
   words["one_of"].update(any_of({steps}));
+  words["attempt"].update(any_of({steps}));
+  for (const auto& [word, time] : {std::pair{"eventually", "within"}, {"always", "for"}, {"never", "for"}})
+    words[word].update(map_with({{time, drawn(type_of<Clock::duration>())}, {"expect", expect}}, {time, "expect"}));
+  words["let"].update(of_types({"object"}));
+  const Json branch = any_of({steps, step, of_types({"null"})});
+  words["if"].update(map_with({{"expect", expect}, {"then", branch}, {"else", branch}}, {"expect"}));
+  const Json name = of_types({"string", "number"});
+  words["do"].update(any_of({name, map_with({{"name", name}, {"with", of_types({"object", "null"})}}, {"name"})}));
+  const Json calls = drawn(type_of<std::uint64_t>());
+  const Json operations = any_of({list_of(word_among(names_of(system.operations))), of_types({"string"})});
+  words["explore"].update(any_of({calls, map_with({{"times", calls}, {"only", operations}, {"except", operations}})}));
   std::vector<std::string> bare{"settle"};
+  if (find_named(system.operations, "explore") == nullptr) bare.emplace_back("explore");
   for (const OperationSpec& operation : system.operations) {
     words[operation.name] = invocation_of(operation);
     if (std::ranges::all_of(operation.arguments, &Type::optional, &ParameterSpec::type))
       bare.push_back(operation.name);
   }
-  Json step = map_with(words);
-  step.update({{"type", "object"}, {"minProperties", 1}, {"maxProperties", 1}});
-  return any_of({Json{{"enum", bare}}, step, steps});
+  Json with_value = map_with(words);
+  with_value.update({{"type", "object"}, {"minProperties", 1}, {"maxProperties", 1}});
+  return any_of({Json{{"enum", bare}}, with_value, steps});
 }
 
 Json faults_for(const SystemSpec& system) {
@@ -149,7 +183,9 @@ Json rules_of(const SystemSpec& system, const std::string& id, Json& definitions
   const Json expect = reference(id + "_expect");
   definitions[id + "_expect"] = or_name(
       map_with(keys_of(common_observables(), "matcher", keys_of(system.observables, "matcher"))));
-  definitions[id + "_steps"] = or_name(list_of(step_of(system, steps, expect)));
+  const Json step = reference(id + "_step");
+  definitions[id + "_step"] = step_of(system, step, steps, expect);
+  definitions[id + "_steps"] = or_name(list_of(step));
 
   Json settings = keys_of(system.settings, "literal");
   std::vector<std::string> defects = names_of(system.defects);
@@ -168,11 +204,14 @@ Json rules_of(const SystemSpec& system, const std::string& id, Json& definitions
   keys["with"] = or_name(map_with(settings));
   keys["faults"] = faults_for(system);
   keys["actors"]["additionalProperties"] = any_of({steps, actor});
-  keys["expect"] = expect;
+  keys["define"]["additionalProperties"] = steps;
+  keys["setup"] = keys["teardown"] = any_of({steps, of_types({"null"})});
+  keys["always"] = keys["expect"] = expect;
   keys["properties"] = any_of({list_of(property), property, Json{{"const", "all"}}});
   keys["expect_failure"] = property;
   Json rules;
   rules["if"]["properties"]["system"]["const"] = system.name;
+  rules["if"]["required"] = {"system"};
   rules["then"]["properties"] = keys;
   return rules;
 }
@@ -188,19 +227,26 @@ Json one_key_of(const std::vector<std::string>& words) {
 }  // namespace
 
 std::string scenario_schema() {
+  std::vector<std::string> tests = names_of(matchers());
+  tests.insert(tests.end(), {"calc", "literal"});
   Json definitions{{"name", text_like("\\$")},
                    {"literal", one_key_of({"literal"})},
-                   {"drawn", one_key_of({"between", "one_of", "literal"})},
-                   {"matcher", one_key_of({"between", "one_of", "at_most", "at_least", "contains",
-                                           "any_order", "exactly", "literal"})}};
+                   {"drawn", one_key_of(names_of(value_words()))},
+                   {"matcher", one_key_of(tests)}};
   Json keys = keys_of(top_level_keys(), "literal");
   keys["system"] = described(word_among(names_of(systems())), keys["system"]["description"]);
   keys["actors"]["type"] = "object";
   keys["tags"].update(
       any_of({list_of(of_types({"string", "number", "boolean"})), of_types({"string"})}));
   keys["cases"].update(any_of({list_of(of_types({"object"})), of_types({"string"})}));
+  keys["include"].update(any_of({list_of(of_types({"string"})), of_types({"string"})}));
+  keys["define"]["type"] = {"object", "null"};
   Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "heddle scenario"}};
-  schema.update(map_with(keys, {"system", "actors"}));
+  schema.update(map_with(keys));
+  schema["type"] = "object";
+  // What a file includes, or what includes it, may have the rest.
+  schema["if"] = any_of({Json{{"required", {"include"}}}, Json{{"required", {"part"}}}});
+  schema["else"]["required"] = {"system", "actors"};
   schema["patternProperties"]["^(x-|\\$schema$)"] = Json::object();
   // A system's name might need escaping in a reference, so it gets a number.
   for (const SystemSpec& system : systems()) {

@@ -40,7 +40,7 @@ SystemCoverage system_coverage(const Layout& layout, RunCounts counts) {
   system.situations = named_counts(counts.situations);
   reach.ranges.resize(layout.measures.size());
   for (std::size_t index = 0; index < layout.measures.size(); ++index) {
-    const Type type{.kind = layout.measures[index].kind};
+    const Type type{.kind = layout.measures[index].kind, .choices = layout.measures[index].choices};
     const Gauge gauge{.name = layout.measures[index].name, .type = &type};
     ObservableCoverage& observable = system.observables.emplace_back(ObservableCoverage{gauge.name, gauge.by_length()});
     if (const Span& span = reach.ranges[index]; !span.empty())

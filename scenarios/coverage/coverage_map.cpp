@@ -9,7 +9,7 @@
 namespace heddle::detail {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, kind, file, line, column, label)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoverageMap::Measure, name, kind)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoverageMap::Measure, name, kind, choices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoverageMap::Layout, file, system, operations, faults, measures, points)
 
 void CoverageMap::add(const Scenario& scenario) {
@@ -18,7 +18,7 @@ void CoverageMap::add(const Scenario& scenario) {
   const Origin& origin = scenario.origin;
   const SystemSpec& system = *scenario.system;
   Layout layout{normal(origin.file), system.name, names_of(system.operations), names_of(faults_of(system)), {}, scenario.points};
-  for (const Gauge& gauge : gauges_of(system)) layout.measures.push_back({gauge.name, gauge.type->kind});
+  for (const Gauge& gauge : gauges_of(system)) layout.measures.push_back({gauge.name, gauge.type->kind, gauge.type->choices});
   for (Point& point : layout.points) point.file = normal(point.file);
 
   texts.try_emplace(layout.file, origin.text);

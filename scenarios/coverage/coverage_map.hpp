@@ -15,6 +15,7 @@ struct CoverageMap {
   struct Measure {
     std::string name;
     Value::Kind kind = Value::Kind::null;
+    std::vector<std::string> choices{};  ///< Of an enum.
     friend bool operator==(const Measure&, const Measure&) = default;
   };
   /// The cases of one file mostly share one.

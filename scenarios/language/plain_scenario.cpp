@@ -41,7 +41,11 @@ Node& value_under(Node& map, const std::string& key) {
 
 /// Leaves nothing that depends on a merge key or on how a table spells its numbers.
 void make_self_contained(Node& node) {
-  if (node.separator != '\0') node.text = table_number(node.text, node.separator).value_or(node.text);
+  try {
+    if (node.separator != '\0') node.text = with_plain_number(node.text, node.separator);
+  } catch (const BadValue&) {
+    // It is text, or the scenario would not have compiled.
+  }
   const std::vector<Node::Entry> all = node.entries;
   std::erase_if(node.entries, [&](const Node::Entry& entry) {
     return entry.merged && std::ranges::any_of(all, [&](const Node::Entry& other) {
