@@ -137,7 +137,7 @@ void ScenarioRun::on_all_blocked() {
   if (attempts_ && attempts_->give_up_one(std::ranges::any_of(instances_, will_wake))) return;
   if (!fatal_error_ || !run_.timeline.empty()) return;
   // The deadlock that is about to be found only follows from the error.
-  record_failure(run_, {"exception", fatal_error_->message});
+  record_failure(run_, {"exception", fatal_error_->message, {}});
   run_.outcome.site = fatal_error_->site;
 }
 

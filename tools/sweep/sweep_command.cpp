@@ -11,6 +11,7 @@
 #include "format/files.hpp"
 #include "interpreter/run_scenario.hpp"
 #include "record/record.hpp"
+#include "render/text.hpp"
 #include "render/words.hpp"
 #include "sweep/coordinator.hpp"
 #include "sweep/folder_lock.hpp"
