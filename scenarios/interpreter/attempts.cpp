@@ -63,6 +63,7 @@ void Attempts::work(Caller& caller) {
   }
   std::erase(active_, &caller);
   run_.step(caller.object, Op::set);
+  if (run_.recording()) run_.journal->rename_step("has no more calls");
   run_.scheduler.set_gate(caller.released, true);
 }
 

@@ -28,7 +28,7 @@ class Attempts {
   struct Caller {
     NextStep next;
     Pauses pauses = Pauses::kept;
-    Object object{"calls", ""};
+    Object object{"end of", "the calls"};
     Gate released{};  ///< Opens when the actor can go on.
     std::uint64_t step_began = 0;
     bool giving_up = false;  ///< Its cancellation is for the current step only.

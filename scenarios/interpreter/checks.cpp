@@ -115,7 +115,7 @@ bool Checks::hold(const Expectations& expectations, const Scope& scope) {
 void Checks::eventually(const Eventually& step, const Scope& scope, Nanos span) {
   const Expectations& expectations = step.expectations;
   const Nanos began = run_.now();
-  Object object{"eventually", ""};
+  Object object{"check", "eventually"};
   Gate over;
   Changes changes;
   bool matched = false;
@@ -179,7 +179,7 @@ void Checks::throughout(const Throughout& step, const Scope& scope, Nanos span) 
   sleep_until(run_, began + span);
   if (run_.recording()) run_.journal->rename_step("watched for " + span_text(span));
   if (run_.now() != began + span) return;
-  Object object{step.must_match ? "always" : "never", ""};
+  Object object{"check", step.must_match ? "always" : "never"};
   Gate over;
   wait_out_the_instant(object, over);
   if (run_.recording()) run_.journal->rename_step(step.must_match ? "always: it held" : "never: it did not happen");

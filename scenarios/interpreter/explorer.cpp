@@ -37,6 +37,7 @@ void Explorer::call(const OperationSpec& operation) {
   arguments.reserve(operation.arguments.size());
   for (const ParameterSpec& parameter : operation.arguments) arguments.push_back(values.draw(parameter.type));
   values.note_call(arguments);
+  for (const Value& argument : arguments) scenario_.work_limit().note_argument(argument);
   if (run_.recording()) write_down(call_step_text(operation, arguments));
   values.note_result(scenario_.call(operation, arguments).result);
 }

@@ -12,6 +12,7 @@
 #include "interpreter/attempts.hpp"
 #include "interpreter/checks.hpp"
 #include "interpreter/value_drawer.hpp"
+#include "interpreter/work_limit.hpp"
 
 namespace heddle::detail {
 
@@ -38,6 +39,7 @@ class ScenarioRun final : IdleHandler {
   Checks& checks() { return checks_; }
   Attempts& attempts();
   ValueDrawer& drawer();
+  WorkLimit& work_limit() { return work_limit_; }
   /// Numbers the goes at an `explore`.
   std::uint32_t next_visit() { return visits_++; }
 
@@ -83,6 +85,7 @@ class ScenarioRun final : IdleHandler {
   CoverageRecorder coverage_;
   Checks checks_;
   std::optional<ValueDrawer> drawer_;
+  WorkLimit work_limit_{run_};
   std::uint32_t visits_ = 0;
   std::map<std::string, Signal> signals_;
   SavedValues saved_;

@@ -162,6 +162,8 @@ std::string plain_scenario(const Scenario& scenario, std::span<const ExploredSte
   for (const char* key : {"name", "include", "part", "skip", "known_bug", "expect_failure"}) erase_key(root, key);
   for (const auto& [key, text] : scenario.origin.with) value_under(value_under(root, "with"), key) = node_of(text);
 
+  std::erase_if(root.entries, [](const Node::Entry& entry) { return entry.value.is_blank(); });
+
   const Reteller reteller(scenario, steps);
   Node actors = reteller.actors_of(root, value_under(root, "actors"));
   if (actors.entries.empty()) actors = node_of("idle: [settle]");

@@ -59,12 +59,14 @@ class Observers {
     all_[count_++] = &observer;
     if (interest == Interest::everything) std::swap(all_[detailed_++], all_[count_ - 1]);
   }
-  /// For one that wants everything, and ends before the run does.
+  /// For one that ends before the run does.
   void remove(const StepObserver& observer) {
     const auto end = all_.begin() + count_;
-    if (std::remove(all_.begin(), end, &observer) == end) return;
+    const auto place = std::find(all_.begin(), end, &observer);
+    if (place == end) return;
+    if (place < all_.begin() + detailed_) --detailed_;
+    std::shift_left(place, end, 1);
     --count_;
-    --detailed_;
   }
   void clear() { count_ = detailed_ = 0; }
 

@@ -23,13 +23,13 @@ bool is_set_off(const Report& report) {
   return report.verdict == Verdict::failed || report.verdict == Verdict::inconclusive;
 }
 
+/// The title and the line that follows it, which has the counts or the expected failure.
 std::string one_line_of(const Report& report) {
-  std::string line = report.text.substr(0, report.text.find('\n'));
-  if (report.failure) line += ": failed as expected with " + failure_in_brief(*report.failure);
-  line += fmt::format("; seed {}, {}", report.seed, counted(report.runs, "run"));
-  if (report.exhausted) line += "; every schedule was covered";
-  if (!report.assumes.empty()) line += ", assuming that " + printable(report.assumes);
-  if (!report.reason.empty()) line += "; not exhausted: " + report.reason;
+  const std::size_t title_end = report.text.find('\n');
+  const std::string rest = report.text.substr(title_end + 1);
+  std::string line = fmt::format("{}  {}", report.text.substr(0, title_end), trimmed(rest.substr(0, rest.find('\n'))));
+  if (report.failure) line += fmt::format("; seed {}, run {}", report.seed, report.failure->run);
+  if (!report.assumes.empty()) line += ", if " + printable(report.assumes);
   return line + '\n';
 }
 
