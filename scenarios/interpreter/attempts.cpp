@@ -26,6 +26,7 @@ void Attempts::take_all(ActorState& actor, const NextStep& next, Pauses pauses) 
     // The fault `cancel` strikes the calls, and not the actor's wait for them.
     const bool hands_over = faults.is_cancellable(self) && self.shields == 0;
     faults.set_cancellable(task, hands_over);
+    faults.aim_at_waking(task);
     if (hands_over) faults.set_cancellable(self, false);
     if (run_.step(caller.object, Op::await, caller.released) == Wake::cancelled) {
       caller.cancelled = true;

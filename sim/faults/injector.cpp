@@ -97,6 +97,10 @@ void FaultInjector::set_cancellable(const TaskState& task, bool cancellable) {
   if (injects_cancellation_) cancellable_[task.id] = cancellable;
 }
 
+void FaultInjector::aim_at_waking(const TaskState& task) {
+  if (injects_cancellation_) aimed_at_.insert(task.id);
+}
+
 bool FaultInjector::is_cancellable(const TaskState& task) const {
   if (const auto set = cancellable_.find(task.id); set != cancellable_.end()) return set->second;
   return injects_cancellation_ && task.id != 0 && task.id < first_protected_;
@@ -114,21 +118,34 @@ void FaultInjector::before_step(TaskState& task, Op next) {
   if (!cancellations_.empty()) carry_out_cancellations();
 }
 
-// The cancellation comes at once or some steps later, and so also while the task waits.
+// The cancellation comes at once or some steps later, and so also while the task waits. For a task
+// that is aimed at, the upper half of the values mean the moment at which it is next woken.
 void FaultInjector::offer_cancellation(TaskState& task) {
   constexpr std::uint64_t longest_wait = 32;
   const Fault* rule = rule_for("cancel");
-  const std::uint64_t steps = rule != nullptr ? offer("cancel", *rule, longest_wait) : 0;
+  const std::uint64_t steps = rule != nullptr ? offer("cancel", *rule, longest_wait * (aimed_at_.contains(task.id) ? 2 : 1)) : 0;
   if (steps == 0) return;
   set_cancellable(task, false);
-  cancellations_.push_back({&task, run_.steps() + steps - 1});
+  cancellations_.push_back({&task, steps > longest_wait ? on_waking : run_.steps() + steps - 1});
+}
+
+bool FaultInjector::is_due(PlannedCancellation& planned) const {
+  if (planned.step != on_waking) return planned.step <= run_.steps();
+  const TaskState& task = *planned.task;
+  // A condition variable wakes its waiter by making it wait for the mutex instead.
+  if (planned.awaited != nullptr) return !task.blocked() || task.pending.object != planned.awaited;
+  if (task.blocked() && task.pending.cancellable) planned.awaited = task.pending.object;
+  return task.finished();
 }
 
 void FaultInjector::carry_out_cancellations() {
   run_.touch_everything();
   if (suspensions_ != 0) return cancellations_.clear();
+  for (PlannedCancellation& planned : cancellations_) {
+    if (is_due(planned)) planned.step = 0;
+  }
   std::erase_if(cancellations_, [&](const PlannedCancellation& planned) {
-    if (planned.step > run_.steps()) return false;
+    if (planned.step != 0) return false;
     if (planned.task->finished()) return true;
     note_reach("cancel", true);
     note_strike("cancel " + planned.task->name);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <heddle/fault.hpp>
 #include <map>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -38,6 +39,8 @@ class FaultInjector final : public FaultSource {
   void follow_nodes();
   /// Says whether the fault `cancel` may strike `task`. By default it may strike all but the body.
   void set_cancellable(const TaskState& task, bool cancellable);
+  /// Lets `cancel` also strike `task` between a wake-up and its acting on it, however long it waits.
+  void aim_at_waking(const TaskState& task);
   [[nodiscard]] bool is_cancellable(const TaskState& task) const;
   /// Changes that default for the tasks that are spawned from now on.
   void protect_new_tasks() { first_protected_ = run_.tasks.size(); }
@@ -46,7 +49,9 @@ class FaultInjector final : public FaultSource {
   struct PlannedCancellation {
     TaskState* task;
     std::uint64_t step;
+    const Object* awaited = nullptr;  ///< For `on_waking`, once the task has been seen to wait.
   };
+  static constexpr std::uint64_t on_waking = UINT64_MAX;  ///< In place of a step.
 
   [[nodiscard]] bool follows_steps() const override { return follows_steps_; }
   void before_step(TaskState& task, Op next) override;
@@ -54,6 +59,7 @@ class FaultInjector final : public FaultSource {
   [[nodiscard]] bool allows(const Fault& rule, std::string_view name) const;
   void note_reach(std::string_view name, bool struck) const;
   void offer_cancellation(TaskState& task);
+  [[nodiscard]] bool is_due(PlannedCancellation& planned) const;
   void carry_out_cancellations();
   void offer_stall();
 
@@ -66,6 +72,7 @@ class FaultInjector final : public FaultSource {
   Nanos delays_end_;
   std::vector<FaultId> limited_strikes_;  ///< One for each strike of a fault that has an `at_most`.
   std::map<TaskId, bool> cancellable_;
+  std::set<TaskId> aimed_at_;
   std::vector<PlannedCancellation> cancellations_;
 };
 
