@@ -18,7 +18,7 @@ add_library(heddle_catch2 INTERFACE)
 target_link_libraries(heddle_catch2 INTERFACE heddle_heddle $<TARGET_NAME_IF_EXISTS:Catch2::Catch2>)
 heddle_export(heddle_catch2 catch2)
 
-install(DIRECTORY cache meters pipeline queue threads workflow
+install(DIRECTORY cache explore meters pipeline queue threads workflow
         DESTINATION ${CMAKE_INSTALL_DATADIR}/heddle/scenarios)
 
 if(HEDDLE_TESTS)

@@ -180,7 +180,9 @@ Investigation investigate(const Subject& subject, const Options& options) {
   SearchResult found;
   for (Outcome& failure : retry_saved_failures(subject, options, false, investigation.errors))
     found.failure = std::move(failure);
-  if (!found.failure) {
+  if (found.failure) {
+    found.reach.add(found.failure->reach);
+  } else {
     found = search(subject.runner,
                    {options.strategy, report.seed, options.runs, options.preemption_bound, true, std::nullopt, subject.measures_ranges ? UINT64_MAX : 0});
   }

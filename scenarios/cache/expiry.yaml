@@ -12,8 +12,5 @@ actors:
     - at: +55s
     - lookup: b
     - expect: {keys: [a, b]}
-    - at: +61s
-    - expect: {keys: [b]}
-    - at: +121s
-expect:
-  size: 0
+    - eventually: {within: 6s, expect: {keys: [b]}}
+    - eventually: {within: 1m, expect: {size: 0}}

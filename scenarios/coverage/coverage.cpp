@@ -35,6 +35,8 @@ SystemCoverage system_coverage(const Layout& layout, RunCounts counts) {
   SystemCoverage system{layout.system, counts.runs};
   for (std::uint32_t mark = 0; mark < layout.operations.size(); ++mark)
     system.operations.push_back({layout.operations[mark], reach.runs_at(mark), named_counts(reach.errors[mark])});
+  // Code may ask about a fault that no scenario of this system can name.
+  std::erase_if(reach.faults, [](const auto& fault) { return fault.second == 0; });
   for (const std::string& fault : layout.faults) reach.faults.try_emplace(fault);
   system.faults = named_counts(reach.faults);
   system.situations = named_counts(counts.situations);

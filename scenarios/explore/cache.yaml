@@ -1,12 +1,7 @@
 name: any calls keep the promises of the cache
 system: cache
-tags: explore
+include: callers.yaml
 cases:
   - {name: plain, single_flight: no}
   - {name: single flight, single_flight: yes}
 with: {size: 2, typed: yes, ttl: 1m, calls_per_minute: 3, single_flight: $single_flight}
-actors:
-  caller:
-    count: 3
-    steps:
-      - explore: {times: 10}

@@ -1,10 +1,4 @@
 name: any calls keep the promises of the queue
 system: queue
-tags: explore
+include: callers.yaml
 with: {capacity: 2}
-faults: [cancel]
-actors:
-  caller:
-    count: 3
-    steps:
-      - explore: {times: 10}

@@ -1,65 +1,7 @@
-#include <heddle/heddle.hpp>
-#include <heddle/system.hpp>
-#include <testing/catch.hpp>
-
-#include "interpreter/run_scenario.hpp"
-#include "language/scenario_file.hpp"
+#include "interpreter/diary.hpp"
 
 namespace heddle::detail {
 namespace {
-
-struct Diary {
-  void write(const Value& entry) {
-    const std::lock_guard lock(mutex);
-    entries.push_back(entry);
-  }
-  std::vector<Value> read() {
-    const std::lock_guard lock(mutex);
-    return entries;
-  }
-  Mutex mutex;
-  std::vector<Value> entries;
-  TaskGroup letters;
-};
-
-const auto diary =
-    System<Diary>("diary", "Keeps what it is told.")
-        .operation("write", "Adds an entry.", &Diary::write, {{"entry", "Anything."}})
-        .operation("echo", "Gives it back.", [](Diary&, const Value& value) { return value; },
-                   {{"value", "Anything."}})
-        .operation("refuse", "Throws.",
-                   [](Diary&, const std::string& why) { throw std::runtime_error(why); },
-                   {{"why", "The text."}})
-        .operation("post", "Adds an entry by post.",
-                   [](Diary& it, const Value& entry) {
-                     it.letters.spawn([&it, entry] {
-                       sleep_for(fault_duration("late", std::chrono::seconds(1)));
-                       it.write(entry);
-                     });
-                   },
-                   {{"entry", "Anything."}})
-        .fault("late", "The post is.")
-        .observable("entries", "All of them.", &Diary::read)
-        .property("short", "At most 20 entries.", When::every_step,
-                  [](Diary& it) { return it.read().size() <= 20; });
-
-/// Runs a scenario, and gives "passed", its failure, or its diagnostics.
-std::string run(const std::string& text) {
-  Diagnostics diagnostics;
-  const auto scenario = compile_scenario(
-      {.kind = "scenario", .name = "", .file = "s.yaml", .text = "system: diary\n" + text},
-      diagnostics);
-  if (!scenario) return diagnostics.render();
-  const Report report =
-      run_scenario(*scenario, {.runs = 100, .seed = 1, .max_steps = 5000, .out = ""}, "heddle")
-          .report;
-  return report.passed() ? "passed"
-                         : report.failure.value().property + ": " + report.failure.value().message;
-}
-
-std::string solo(const std::string& steps, const std::string& expect = "{}") {
-  return run("actors:\n  a: [" + steps + "]\nexpect: " + expect);
-}
 
 TEST_CASE("names are filled in") {
   CHECK(solo("echo: {value: 7, save: n}, repeat: {times: 2, steps: [write: '$actor-$i ${n}x "

@@ -14,8 +14,8 @@ actors:
   silent:
     - reading: {meter: m9, litres: 7}
   operator:
-    - at: "22:59"
-    - expect: {lost: [], tickets: []}
+    - always: {for: 1h, expect: {lost: [], tickets: []}}
+    - eventually: {within: 10m, expect: {lost: [m9]}}
     - at: "23:15"
     - reading: {meter: m1, litres: 1}
     - sleep: 1s

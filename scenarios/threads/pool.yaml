@@ -6,6 +6,7 @@ actors:
     count: 5
     steps:
       - query: {hold: 2s}
+always: {in_use: {at_most: 3}}
 expect:
   elapsed: 4s
   most_in_use: 3

@@ -26,7 +26,8 @@ int run_command(const Arguments& arguments) {
           },
           limits);
       RunCounts counts;
-      counts.runs = found.report.runs;
+      // A saved failure that happens again is a run, though not one of the search.
+      counts.runs = std::max<std::uint64_t>(found.report.runs, found.reach.empty() ? 0 : 1);
       counts.situations = {found.report.sometimes.begin(), found.report.sometimes.end()};
       counts.reach = found.reach;
       const std::size_t index = map.cases.size() - 1;

@@ -14,8 +14,10 @@ class Defects(Case):
         return json.loads(self.heddle("list", "--format", "json").stdout)["systems"]
 
     def test_the_shipped_scenarios_pass(self):
-        results = self.results("run", SCENARIOS, "--seed", 1, *BUDGET)
+        results = self.results("run", SCENARIOS, "--seed", 1, *(BUDGET or ["--strict", "--coverage", "all.json"]))
         self.assertEqual({result["verdict"] for result in results}, {"passed"})
+        if not BUDGET:
+            self.assertEqual(json.loads((self.folder / "all.json").read_text())["never_reached"], [])
 
     def test_every_property_has_a_defect(self):
         for system in self.systems():

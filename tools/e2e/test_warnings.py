@@ -206,3 +206,61 @@ class Programs(Elsewhere):
         for shard, folder in enumerate([self.folder, self.elsewhere], 1):
             self.heddle("sweep", "--runs", 130, "--seed", 1, "--shard", f"{shard}/2", "--", racer(), cwd=folder)
         self.assertEqual(self.results("merge", "heddle-out", "elsewhere")[0]["runs"], 130)
+
+
+class Scenarios(Case):
+    UNREACHED = "system: queue\nactors:\n  a:\n    - if: {expect: {size: 1}, then: [expect: {size: 2}]}\n"
+    FAILING = "system: queue\nactors: {a: [fail: broke]}\n"
+
+    def kinds(self, *words, **options):
+        found = json.loads(self.heddle(*words, "--format", "json", **options).stdout)
+        return [(warning["kind"], warning["name"]) for warning in found["warnings"]]
+
+    def test_a_check_that_never_ran_and_a_fault_that_never_struck(self):
+        self.write("s.yaml", self.UNREACHED + "faults: [cancel]")
+        expected = [("never_ran", "s.yaml:4"), ("never_struck", "cancel")]
+        for command in ("run", "sweep"):
+            self.assertEqual(self.kinds(command, "s.yaml", "--runs", 20), expected)
+            self.heddle(command, "s.yaml", "--runs", 20, "--strict", exits=3)
+        self.assertEqual(self.kinds("sweep", "s.yaml", "--runs", 20, "--shard", "1/2", "--seed", 1, "--out", "one"), [])
+        self.heddle("sweep", "s.yaml", "--runs", 20, "--shard", "2/2", "--seed", 1, "--out", "two")
+        self.assertEqual(self.kinds("merge", "one", "two", "--strict", exits=3), expected)
+
+    def test_a_check_that_some_row_runs_is_no_gap(self):
+        self.write("s.yaml", "cases: [{items: []}, {items: [x]}]\nwith: {preload: $items}\n" + self.UNREACHED.replace("size: 2", "size: 1"))
+        self.heddle("run", "s.yaml", "--runs", 20, "--strict")
+
+    def test_renaming_a_scenario_does_not_silently_drop_its_trace(self):
+        self.write("in/s.yaml", "name: old\n" + self.FAILING)
+        self.heddle("run", "in", "--out", "kept", exits=1)
+        self.write("in/other.yaml", "name: other\nsystem: queue\nactors: {a: [ack: {throws: many}]}")
+        self.write("in/s.yaml", "name: old\nsystem: queue\nactors: {a: [settle]}")
+        options = ["--regressions", "kept", "--runs", 5, "--strict"]
+        for selection in (["in"], ["in", "--name", "other"], ["in/other.yaml"]):
+            self.heddle("run", *selection, *options)
+        self.write("in/s.yaml", "name: new\nsystem: queue\nactors: {a: [settle]}")
+        for command in ("run", "sweep"):
+            self.assertEqual([kind for kind, _ in self.kinds(command, "in", *options, exits=3)], ["unmatched_trace"])
+
+    def test_skips_and_known_bugs_are_in_every_report(self):
+        self.write("in/a.yaml", "skip: not <yet>\n" + self.FAILING)
+        self.write("in/b.yaml", "known_bug: it breaks\n" + self.FAILING)
+        self.write("in/part.yaml", "part: true\n" + self.FAILING)
+        for command in (["run", "in"], ["sweep", "in", "--runs", 5], ["merge", "heddle-out"]):
+            results = self.results(*command, "--strict", "--junit", "j.xml", "--summary", "s.md")
+            self.assertEqual(sorted((it["verdict"], it["reason"]) for it in results),
+                             [("skipped", "it breaks"), ("skipped", "not <yet>")])
+            self.assertEqual((self.folder / "j.xml").read_text().count("<skipped "), 2)
+            self.assertIn("skipped: it breaks", (self.folder / "s.md").read_text())
+        self.assertIn("only for including", self.heddle("run", "in/part.yaml", exits=2).stderr)
+        self.heddle("lint", "in/part.yaml")
+        self.write("in/b.yaml", "known_bug: it breaks\nsystem: queue\nactors: {a: [settle]}")
+        for command in ("run", "sweep"):
+            self.assertIn("1 skipped", self.heddle(command, "in", "--runs", 5, exits=1).stdout)
+            self.assertIn("skipped  a", self.heddle(command, "in/a.yaml").stdout)
+
+    def test_a_pass_is_one_line_and_tags_may_be_typed_with_commas(self):
+        self.write("in/a.yaml", "tags: smoke, nightly\nsystem: queue\nactors: {a: [settle]}")
+        self.write("in/b.yaml", "tags: slow\n" + self.FAILING)
+        self.assertEqual(self.heddle("run", "in", "--tag", "smoke").stdout.count("\n"), 1)
+        self.assertEqual(len(self.results("run", "in", "--tag", "nightly, slow", exits=1)), 2)
