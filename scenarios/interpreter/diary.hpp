@@ -51,7 +51,7 @@ inline Report report_of(const std::string& text, const std::string& system = "di
   const auto scenario = compile_scenario(
       {.kind = "scenario", .name = "", .file = "s.yaml", .text = "system: " + system + '\n' + text, .included = {{"other.yaml", other}}},
       diagnostics);
-  if (scenario) return run_scenario(*scenario, {.runs = 100, .seed = 1, .max_steps = 5000, .out = ""}, "heddle").report;
+  if (scenario) return run_scenario(*scenario, {.runs = scenario->runs.value_or(100), .seed = 1, .max_steps = 5000, .out = ""}, "heddle").report;
   Report refused;
   refused.text = diagnostics.render();
   return refused;

@@ -61,7 +61,7 @@ TEST_CASE("a large argument is no failure") { CHECK(exploring("count_to") == "pa
 
 TEST_CASE("explore reuses a result, and waits for a setting or just beyond") {
   for (const std::string age : {"4320s", "4321s", "4322s"})
-    CHECK_THAT(exploring("issue, redeem", "always: {age: {not: " + age + "}}"), says("expect: "));
+    CHECK_THAT(exploring("issue, redeem", "runs: 3000\nalways: {age: {not: " + age + "}}"), says("expect: "));
 }
 
 TEST_CASE("explore keeps to times, only and except") {
