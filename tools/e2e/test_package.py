@@ -49,6 +49,17 @@ class Installed(Case):
     def test_a_tester_follows_the_guide_over_plain_threads(self):
         self.follow("docs/testers.md", self.build_example("tickets", self.tar))
 
+    def test_a_type_that_cannot_be_bound_gets_one_error(self):
+        source = self.write("odd.cpp", """
+            #include <heddle/system.hpp>
+            struct Odd { int* pointer; };
+            struct Model { Odd swap(Odd odd) { return odd; } Odd get() const { return {}; } };
+            const auto odd = heddle::System<Model>("odd", "").operation("swap", "", &Model::swap, {{"odd", ""}})
+                                 .observable("odd", "", &Model::get);""")
+        errors = self.call("c++", "-std=c++20", "-fsyntax-only", "-I", self.tar / "include", source, exits=1).stderr
+        self.assertEqual(errors.count("error:"), 1, errors)
+        self.assertIn("HEDDLE_STRUCT", errors)
+
     def test_a_team_registers_its_own_system(self):
         self.compile(EXAMPLES / "account/account.cpp", "-lheddle_main", "-o", "account-sim")
         output = self.call("./account-sim", "run", EXAMPLES / "account/scenarios", exits=1).stdout
