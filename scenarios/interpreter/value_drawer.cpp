@@ -1,5 +1,7 @@
 #include "interpreter/value_drawer.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <heddle/choose.hpp>
 
@@ -205,7 +207,11 @@ Value ValueDrawer::draw_present(const Type& type) {
   Values values = candidates(pick_from(sources), kind, type);
   if (values.empty() && has_parts) return draw_parts(type);
   if (values.empty()) values = candidates(simple, kind, type);
-  return values.empty() ? duration_value(type.unit) : pick_from(values);
+  if (values.empty()) return duration_value(type.unit);
+  Value value = pick_from(values);
+  // Where any value would do, 1.0 is not 1, and must not be written so.
+  const bool looks_whole = kind == Value::Kind::real && value.text().find('.') == std::string::npos;
+  return type.kind != kind && looks_whole ? Value::from_word(fmt::format("{:#}", value.real())) : value;
 }
 
 Value ValueDrawer::draw(const Type& type) {

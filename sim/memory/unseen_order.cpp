@@ -22,7 +22,7 @@ std::string_view file_name_of(const link_map& module) {
 bool is_loaded_for_heddle(const link_map& module) {
   constexpr auto names =
       std::to_array<std::string_view>({"libfmt", "libdw", "libelf", "libz.", "libzstd", "liblzma",
-                                       "libbz2", "libboost_context", "libyaml-cpp"});
+                                       "libbz2", "libboost_context", "libyaml-0.", "libpcre2-8."});
   return std::ranges::any_of(
       names, [&](std::string_view name) { return file_name_of(module).starts_with(name); });
 }

@@ -30,7 +30,7 @@ class Explore(Case):
 
     def test_the_plain_scenario_stands_alone(self):
         self.write("in/part.yaml", "part: true\nsystem: queue\ndefine: {any: [explore: {times: 3, only: put}]}")
-        self.write("in/rows.csv", "name;most\nsmall $1;1,5\n")
+        self.write("in/rows.csv", "name;most\nsmall $1;1,0\n")
         self.write("in/s.yaml", "include: part.yaml\ncases: rows.csv\nsetup: [do: any]\n"
                    "actors: {a: {count: 2, steps: [do: any]}, b: [cancel: a]}\nalways: {size: {at_most: $most}}")
         failure = self.failure("in/s.yaml")
