@@ -184,7 +184,8 @@ Investigation investigate(const Subject& subject, const Options& options) {
     found.reach.add(found.failure->reach);
   } else {
     found = search(subject.runner,
-                   {options.strategy, report.seed, options.runs, options.preemption_bound, true, std::nullopt, subject.measures_ranges ? UINT64_MAX : 0});
+                   {options.strategy, report.seed, options.runs, options.preemption_bound, true,
+                    std::nullopt, subject.measures_ranges ? UINT64_MAX : 0});
   }
   copy_counts(report, found, found.distinct_runs);
   report.warnings = instrumentation_warnings(subject.origin);
@@ -201,7 +202,8 @@ Investigation investigate(const Subject& subject, const Options& options) {
       report_no_verdict(report, title_of(subject.origin), found.inconclusive);
     // The cases of a scenario file are judged together, by the command.
     if (report.passed() && subject.origin.kind != "scenario") {
-      add_warnings(report.warnings, reach_warnings(report.name, named_faults(subject.runner.rules()), found));
+      add_warnings(report.warnings,
+                   reach_warnings(report.name, named_faults(subject.runner.rules()), found));
     }
     return investigation;
   }

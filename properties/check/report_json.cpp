@@ -13,7 +13,7 @@ namespace heddle {
 NLOHMANN_JSON_SERIALIZE_ENUM(Verdict, {{Verdict::passed, "passed"},
                                        {Verdict::failed, "failed"},
                                        {Verdict::inconclusive, "inconclusive"},
- {Verdict::skipped, "skipped"}})
+                                       {Verdict::skipped, "skipped"}})
 
 namespace detail {
 namespace {

@@ -98,11 +98,10 @@ void report_known_bug(Report& report, const std::string& title, const std::strin
                       const Failure* failure) {
   if (failure != nullptr) {
     report_skip(report, title, reason);
-    set_summary(report, fmt::format("{}  known bug; {}\n{}", report.summary,
-                                    failure_in_brief(*failure),
-                                    failure->trace.empty()
-                                        ? ""
-                                        : "  trace: " + printable(failure->trace) + '\n'));
+    set_summary(
+        report,
+        fmt::format("{}  known bug; {}\n{}", report.summary, failure_in_brief(*failure),
+                    failure->trace.empty() ? "" : "  trace: " + printable(failure->trace) + '\n'));
     return;
   }
   const std::string message = fmt::format(

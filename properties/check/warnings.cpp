@@ -44,7 +44,9 @@ std::string spelling_hint(const std::string& fault, const ReachCounts& reach) {
 }  // namespace
 
 void add_warnings(std::vector<Warning>& warnings, std::span<const Warning> more) {
-  const auto identity = [](const Warning& warning) { return std::tie(warning.kind, warning.name, warning.message); };
+  const auto identity = [](const Warning& warning) {
+    return std::tie(warning.kind, warning.name, warning.message);
+  };
   for (const Warning& warning : more) {
     const auto place = std::ranges::lower_bound(warnings, identity(warning), {}, identity);
     if (place == warnings.end() || identity(*place) != identity(warning))
@@ -95,8 +97,8 @@ std::vector<std::string> named_faults(const Rules& rules) {
   return names;
 }
 
-std::vector<Warning> reach_warnings(const std::string& subject,
-                                    std::span<const std::string> faults, const RunCounts& counts) {
+std::vector<Warning> reach_warnings(const std::string& subject, std::span<const std::string> faults,
+                                    const RunCounts& counts) {
   const std::string where = fmt::format("in {} of {}", counted(counts.runs, "run"), subject);
   std::vector<Warning> warnings;
   for (const std::string& fault : faults) {

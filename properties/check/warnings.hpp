@@ -31,8 +31,8 @@ std::vector<std::string> named_faults(const Rules& rules);
 
 /// Those about the `faults` that never struck, and the situations that no run met, in a search of
 /// `subject` that passed.
-std::vector<Warning> reach_warnings(const std::string& subject,
-                                    std::span<const std::string> faults, const RunCounts& counts);
+std::vector<Warning> reach_warnings(const std::string& subject, std::span<const std::string> faults,
+                                    const RunCounts& counts);
 
 /// What an exhaustive search in this process takes for granted.
 std::string exhaustive_assumptions();

@@ -61,7 +61,8 @@ class JobRunner {
            std::chrono::steady_clock::now() - began_ > std::chrono::duration<double>(seconds);
   }
 
-  /// Some always are, since shards may be merged into a report of coverage that they did not ask for.
+  /// Some always are, since shards may be merged into a report of coverage that they did not ask
+  /// for.
   [[nodiscard]] std::uint64_t measured_runs() const {
     return subject_.measures_ranges ? UINT64_MAX : 1;
   }
@@ -75,7 +76,7 @@ class JobRunner {
                           .runs = std::min(Portfolio::batch_size, job_.run_limit - first),
                           .checks_determinism = true,
                           .first_index = first,
- .measured_runs = measured_runs()};
+                          .measured_runs = measured_runs()};
     search(runner_, plan, tally_,
            [this](const Outcome& outcome, std::uint64_t digest, std::uint64_t run) {
              count(outcome, digest, run);
@@ -87,7 +88,8 @@ class JobRunner {
 
   void exhaust() {
     const SearchResult found =
-        search(runner_, {"exhaustive", job_.seed, job_.run_limit, options_.preemption_bound, true, std::nullopt, measured_runs()});
+        search(runner_, {"exhaustive", job_.seed, job_.run_limit, options_.preemption_bound, true,
+                         std::nullopt, measured_runs()});
     static_cast<RunCounts&>(tally_) = static_cast<const RunCounts&>(found);
     // No two of its runs are the same, so any distinct values will do.
     for (std::uint64_t run = 0; run < found.runs; ++run) tally_.add_to_sketch(derive(0, run));

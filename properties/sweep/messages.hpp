@@ -53,7 +53,7 @@ struct Tally : RunCounts {
   [[nodiscard]] std::uint64_t distinct_runs() const;
 
   std::uint64_t expected_failures = 0;
-  std::string expected_message;  ///< Of those failures, the first in the alphabet.
+  std::string expected_message;    ///< Of those failures, the first in the alphabet.
   std::set<std::uint64_t> sketch;  ///< The lowest digests of runs, cut to 53 bits for JSON's sake.
   std::map<std::string, Finding> findings;  ///< By cause.
   std::vector<Warning> warnings;

@@ -141,16 +141,22 @@ Json step_of(const SystemSpec& system, const Json& step, const Json& steps, cons
   words["try"].update(map_with({{"steps", steps}, {"finally", steps}}, {"steps"}));
   words["one_of"].update(any_of({steps}));
   words["attempt"].update(any_of({steps}));
-  for (const auto& [word, time] : {std::pair{"eventually", "within"}, {"always", "for"}, {"never", "for"}})
-    words[word].update(map_with({{time, drawn(type_of<Clock::duration>())}, {"expect", expect}}, {time, "expect"}));
+  for (const auto& [word, time] :
+       {std::pair{"eventually", "within"}, {"always", "for"}, {"never", "for"}})
+    words[word].update(map_with({{time, drawn(type_of<Clock::duration>())}, {"expect", expect}},
+                                {time, "expect"}));
   words["let"].update(of_types({"object"}));
   const Json branch = any_of({steps, step, of_types({"null"})});
-  words["if"].update(map_with({{"expect", expect}, {"then", branch}, {"else", branch}}, {"expect"}));
+  words["if"].update(
+      map_with({{"expect", expect}, {"then", branch}, {"else", branch}}, {"expect"}));
   const Json name = of_types({"string", "number"});
-  words["do"].update(any_of({name, map_with({{"name", name}, {"with", of_types({"object", "null"})}}, {"name"})}));
+  words["do"].update(
+      any_of({name, map_with({{"name", name}, {"with", of_types({"object", "null"})}}, {"name"})}));
   const Json calls = drawn(type_of<std::uint64_t>());
-  const Json operations = any_of({list_of(word_among(names_of(system.operations))), of_types({"string"})});
-  words["explore"].update(any_of({calls, map_with({{"times", calls}, {"only", operations}, {"except", operations}})}));
+  const Json operations =
+      any_of({list_of(word_among(names_of(system.operations))), of_types({"string"})});
+  words["explore"].update(
+      any_of({calls, map_with({{"times", calls}, {"only", operations}, {"except", operations}})}));
   std::vector<std::string> bare{"settle"};
   if (find_named(system.operations, "explore") == nullptr) bare.emplace_back("explore");
   for (const OperationSpec& operation : system.operations) {

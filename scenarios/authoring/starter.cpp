@@ -35,7 +35,8 @@ std::string example(const Type& type, bool drawn) {
     case Kind::map: {
       std::string fields;
       for (std::size_t index = 0; index < type.fields.size(); ++index)
-        fields += fmt::format("{}{}: {}", index == 0 ? "" : ", ", yaml_scalar(type.fields[index]), example(type.element[index], drawn));
+        fields += fmt::format("{}{}: {}", index == 0 ? "" : ", ", yaml_scalar(type.fields[index]),
+                              example(type.element[index], drawn));
       return '{' + fields + '}';
     }
     default:
@@ -61,8 +62,9 @@ std::string with_comment(const std::string& line, const std::string& help) {
 
 /// All that comes before the actors.
 std::string preamble_of(const SystemSpec& system, const std::string& name) {
-  std::string text = fmt::format("# {}\n# Take the # off a line to use it.\nname: {}\nsystem: {}\n",
-                                 printable(system.help), yaml_scalar(name), yaml_scalar(system.name));
+  std::string text =
+      fmt::format("# {}\n# Take the # off a line to use it.\nname: {}\nsystem: {}\n",
+                  printable(system.help), yaml_scalar(name), yaml_scalar(system.name));
   if (!system.settings.empty()) text += "\nwith:\n";
   for (const SettingSpec& setting : system.settings) {
     text += with_comment(
@@ -121,11 +123,15 @@ std::string exploring_starter(const SystemSpec& system) {
   if (system.operations.empty())
     throw InputError(fmt::format("system {} has no operation to explore", system.name));
   std::string text = preamble_of(system, "any calls keep the promises of " + system.name);
-  text += "\nactors:\n  user:\n" + with_comment("    count: 3", "All three make calls, at the same time.");
-  text += "    steps:\n" + with_comment("      - explore: {times: 10}", "heddle picks up to 10 calls, and pauses between them.");
-  text += "\n# What must be true after every step of every run.\nalways:\n" + observable_comments(system);
+  text += "\nactors:\n  user:\n" +
+          with_comment("    count: 3", "All three make calls, at the same time.");
+  text += "    steps:\n" + with_comment("      - explore: {times: 10}",
+                                        "heddle picks up to 10 calls, and pauses between them.");
+  text += "\n# What must be true after every step of every run.\nalways:\n" +
+          observable_comments(system);
   text += system.properties.empty()
-              ? "\n# The system has no properties. Without a line under \"always\", only a crash, a failed\n# assertion, a data race or a deadlock of locks can fail.\n"
+              ? "\n# The system has no properties. Without a line under \"always\", only a crash, "
+                "a failed\n# assertion, a data race or a deadlock of locks can fail.\n"
               : "\n# These properties are checked as well.\n";
   return text + property_comments(system);
 }

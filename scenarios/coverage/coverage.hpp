@@ -22,7 +22,8 @@ class Coverage {
   void add(std::size_t index, const RunCounts& counts);
   /// For a case whose search passed and went to its end: what it could have reached, and the
   /// `faults` that it names, get a warning unless some case of its file reached them.
-  void require_reach(std::size_t index, const RunCounts& counts, const std::vector<std::string>& faults);
+  void require_reach(std::size_t index, const RunCounts& counts,
+                     const std::vector<std::string>& faults);
 
   [[nodiscard]] CoverageSummary summary() const;
   [[nodiscard]] std::vector<Warning> warnings() const;
@@ -34,7 +35,8 @@ class Coverage {
     std::set<std::string> situations;
   };
 
-  [[nodiscard]] std::vector<Warning> warnings_of(const std::string& file, const Required& required) const;
+  [[nodiscard]] std::vector<Warning> warnings_of(const std::string& file,
+                                                 const Required& required) const;
 
   const CoverageMap& map_;
   std::map<std::size_t, RunCounts> counts_;   ///< By layout.

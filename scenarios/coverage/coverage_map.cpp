@@ -10,15 +10,20 @@ namespace heddle::detail {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, kind, file, line, column, label)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoverageMap::Measure, name, kind, choices)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoverageMap::Layout, file, system, operations, faults, measures, points)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoverageMap::Layout, file, system, operations, faults, measures,
+                                   points)
 
 void CoverageMap::add(const Scenario& scenario) {
   // A part that two files include is one file, however each spells its path.
-  const auto normal = [](const std::filesystem::path& path) { return path.lexically_normal().string(); };
+  const auto normal = [](const std::filesystem::path& path) {
+    return path.lexically_normal().string();
+  };
   const Origin& origin = scenario.origin;
   const SystemSpec& system = *scenario.system;
-  Layout layout{normal(origin.file), system.name, names_of(system.operations), names_of(faults_of(system)), {}, scenario.points};
-  for (const Gauge& gauge : gauges_of(system)) layout.measures.push_back({gauge.name, gauge.type->kind, gauge.type->choices});
+  Layout layout{normal(origin.file),         system.name, names_of(system.operations),
+                names_of(faults_of(system)), {},          scenario.points};
+  for (const Gauge& gauge : gauges_of(system))
+    layout.measures.push_back({gauge.name, gauge.type->kind, gauge.type->choices});
   for (Point& point : layout.points) point.file = normal(point.file);
 
   texts.try_emplace(layout.file, origin.text);

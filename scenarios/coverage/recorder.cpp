@@ -5,7 +5,10 @@
 namespace heddle::detail {
 
 CoverageRecorder::CoverageRecorder(Execution& run, const Scenario& scenario, void* model)
-    : run_(run), scenario_(scenario), model_(model), marked_(mark_of_point(scenario, scenario.points.size())) {
+    : run_(run),
+      scenario_(scenario),
+      model_(model),
+      marked_(mark_of_point(scenario, scenario.points.size())) {
   run.outcome.reach.marks.reserve(marked_.size());
   if (!run.rules.measures_ranges) return;
   gauges_ = gauges_of(*scenario.system);

@@ -19,7 +19,9 @@ struct ActorState {
   TaskState* caller = nullptr;  ///< Makes its calls for it during an `explore` or an `attempt`.
 
   /// The task that is taking its steps.
-  [[nodiscard]] const TaskState& worker() const { return caller != nullptr ? *caller : *state_of(task); }
+  [[nodiscard]] const TaskState& worker() const {
+    return caller != nullptr ? *caller : *state_of(task);
+  }
 };
 
 }  // namespace heddle::detail

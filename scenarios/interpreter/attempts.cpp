@@ -34,7 +34,8 @@ void Attempts::take_all(ActorState& actor, const NextStep& next, Pauses pauses) 
       run_.step(caller.object, Op::await, caller.released);
     }
     if (run_.recording()) {
-      run_.journal->rename_step(caller.abandoned ? "abandoned a call that cannot be cancelled" : "its calls have ended");
+      run_.journal->rename_step(caller.abandoned ? "abandoned a call that cannot be cancelled"
+                                                 : "its calls have ended");
     }
     if (hands_over) faults.set_cancellable(self, faults.is_cancellable(task));
     faults.set_cancellable(task, false);
@@ -78,7 +79,8 @@ bool Attempts::is_hopeless(const Caller& caller, bool actor_will_wake) const {
   if (run_.timeline.empty()) return true;
   const std::uint64_t allowed = run_.rules.max_steps / 2;
   const std::uint64_t left = allowed - std::min(allowed, caller.step_began);
-  return run_.steps() - caller.step_began > left / (is_pause || actor_will_wake ? generous_share : small_share);
+  return run_.steps() - caller.step_began >
+         left / (is_pause || actor_will_wake ? generous_share : small_share);
 }
 
 bool Attempts::give_up_one(bool actor_will_wake) {

@@ -11,7 +11,8 @@ namespace heddle::detail {
 namespace {
 
 /// The index of the first value that does not match, or their number if all do.
-std::size_t first_mismatch(const std::vector<Value>& found, const Expectations& expectations, const Scope& scope) {
+std::size_t first_mismatch(const std::vector<Value>& found, const Expectations& expectations,
+                           const Scope& scope) {
   std::size_t index = 0;
   while (index < found.size() && matches(found[index], expectations[index].pattern, scope)) ++index;
   return index;
@@ -37,7 +38,8 @@ class Changes {
     const std::optional<Nanos> time = times_[index];
     if (!time) return "it did not change during the wait";
     return fmt::format("it last changed at {}, {} into the wait",
-                       Value(Clock::time_point(Clock::duration(*time))).text(), span_text(*time - began));
+                       Value(Clock::time_point(Clock::duration(*time))).text(),
+                       span_text(*time - began));
   }
 
  private:
@@ -56,7 +58,8 @@ Checks::Values Checks::read(const Expectations& expectations) {
   return found;
 }
 
-std::list<Watch> Checks::watch(const Expectations& expectations, const std::function<void(const Values&)>& look) {
+std::list<Watch> Checks::watch(const Expectations& expectations,
+                               const std::function<void(const Values&)>& look) {
   const auto check = [this, &expectations, look] {
     Values found;
     try {
@@ -84,7 +87,8 @@ void Checks::mark_reached(const Expectations& expectations) {
 }
 
 void Checks::fail_in_watch(const Expectation& expectation, const std::string& message) {
-  fail_without_throwing(run_, error_.empty() ? "expect" : "exception", error_.empty() ? message : error_);
+  fail_without_throwing(run_, error_.empty() ? "expect" : "exception",
+                        error_.empty() ? message : error_);
   run_.outcome.site = error_.empty() ? &expectation.site : error_site_;
 }
 
@@ -131,7 +135,8 @@ void Checks::eventually(const Eventually& step, const Scope& scope, Nanos span) 
     if (run_.recording()) run_.journal->rename_step("waited " + span_text(span));
     wait_out_the_instant(object, over);
   }
-  if (run_.recording()) run_.journal->rename_step(matched ? "eventually: it matches" : "eventually: the time is up");
+  if (run_.recording())
+    run_.journal->rename_step(matched ? "eventually: it matches" : "eventually: the time is up");
   run_.observers.notify(&StepObserver::on_catch_up);
   if (matched) return;
   const Values found = read(expectations);
@@ -139,7 +144,8 @@ void Checks::eventually(const Eventually& step, const Scope& scope, Nanos span) 
   if (matched) return;
   const std::size_t index = first_mismatch(found, expectations, scope);
   run_.task().site = &expectations[index].site;
-  fail_expectation(fmt::format("{}, after waiting {}; {}", mismatch_text(found[index], expectations[index], scope),
+  fail_expectation(fmt::format("{}, after waiting {}; {}",
+                               mismatch_text(found[index], expectations[index], scope),
                                span_text(span), changes.text(index, began)));
 }
 
@@ -164,15 +170,19 @@ void Checks::throughout(const Throughout& step, const Scope& scope, Nanos span) 
     mark_reached(expectations);
     const std::size_t index = first_mismatch(found, expectations, scope);
     if ((index == found.size()) == step.must_match) return;
-    const std::string when = fmt::format("{} into the {}", span_text(run_.now() - began), span_text(span));
+    const std::string when =
+        fmt::format("{} into the {}", span_text(run_.now() - began), span_text(span));
     if (step.must_match) {
-      return fail_in_watch(expectations[index], fmt::format("{}, {} for which it must hold",
-                               mismatch_text(found[index], expectations[index], scope), when));
+      return fail_in_watch(
+          expectations[index],
+          fmt::format("{}, {} for which it must hold",
+                      mismatch_text(found[index], expectations[index], scope), when));
     }
     std::vector<std::string> parts;
     for (std::size_t part = 0; part < found.size(); ++part) {
-      parts.push_back(fmt::format("{}: expected never {}, but it is {}", expectations[part].site.word,
-                                  pattern_text(expectations[part].pattern, scope), excerpt_of(found[part])));
+      parts.push_back(
+          fmt::format("{}: expected never {}, but it is {}", expectations[part].site.word,
+                      pattern_text(expectations[part].pattern, scope), excerpt_of(found[part])));
     }
     fail_in_watch(expectations.front(), fmt::format("{}, {}", fmt::join(parts, "; "), when));
   });
@@ -182,7 +192,8 @@ void Checks::throughout(const Throughout& step, const Scope& scope, Nanos span) 
   Object object{"check", step.must_match ? "always" : "never"};
   Gate over;
   wait_out_the_instant(object, over);
-  if (run_.recording()) run_.journal->rename_step(step.must_match ? "always: it held" : "never: it did not happen");
+  if (run_.recording())
+    run_.journal->rename_step(step.must_match ? "always: it held" : "never: it did not happen");
 }
 
 std::list<Watch> Checks::always(const Expectations& expectations, const Scope& scope) {
@@ -191,7 +202,8 @@ std::list<Watch> Checks::always(const Expectations& expectations, const Scope& s
     mark_reached(expectations);
     const std::size_t index = first_mismatch(found, expectations, scope);
     if (index == found.size()) return;
-    fail_in_watch(expectations[index], mismatch_text(found[index], expectations[index], scope) + "; it must always hold");
+    fail_in_watch(expectations[index], mismatch_text(found[index], expectations[index], scope) +
+                                           "; it must always hold");
   });
 }
 

@@ -42,7 +42,8 @@ class Checks {
 
   Values read(const Expectations& expectations);
   /// Calls `look` with the values between all steps, except when they are missing or half changed.
-  std::list<Watch> watch(const Expectations& expectations, const std::function<void(const Values&)>& look);
+  std::list<Watch> watch(const Expectations& expectations,
+                         const std::function<void(const Values&)>& look);
   /// Returns once all that is due now has happened, or `over` has opened.
   void wait_out_the_instant(Object& object, Gate& over);
   void mark_reached(const Expectations& expectations);

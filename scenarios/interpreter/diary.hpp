@@ -46,19 +46,29 @@ inline const auto diary =
                   [](Diary& it) { return it.read().size() <= 20; });
 
 /// `text` is all of a scenario but its system. It may include `other` as other.yaml.
-inline Report report_of(const std::string& text, const std::string& system = "diary", const std::string& other = "") {
+inline Report report_of(const std::string& text, const std::string& system = "diary",
+                        const std::string& other = "") {
   Diagnostics diagnostics;
-  const auto scenario = compile_scenario(
-      {.kind = "scenario", .name = "", .file = "s.yaml", .text = "system: " + system + '\n' + text, .included = {{"other.yaml", other}}},
-      diagnostics);
-  if (scenario) return run_scenario(*scenario, {.runs = scenario->runs.value_or(100), .seed = 1, .max_steps = 5000, .out = ""}, "heddle").report;
+  const auto scenario = compile_scenario({.kind = "scenario",
+                                          .name = "",
+                                          .file = "s.yaml",
+                                          .text = "system: " + system + '\n' + text,
+                                          .included = {{"other.yaml", other}}},
+                                         diagnostics);
+  if (scenario)
+    return run_scenario(
+               *scenario,
+               {.runs = scenario->runs.value_or(100), .seed = 1, .max_steps = 5000, .out = ""},
+               "heddle")
+        .report;
   Report refused;
   refused.text = diagnostics.render();
   return refused;
 }
 
 /// Runs a scenario, and gives "passed", its failure, or its diagnostics.
-inline std::string run(const std::string& text, const std::string& system = "diary", const std::string& other = "") {
+inline std::string run(const std::string& text, const std::string& system = "diary",
+                       const std::string& other = "") {
   const Report report = report_of(text, system, other);
   if (report.text.starts_with("passed")) return "passed";
   return report.failure ? report.failure->property + ": " + report.failure->message : report.text;

@@ -85,7 +85,8 @@ Value evaluate_untyped(const Expression& expression, const Scope& scope) {
       return evaluate(parts[choose_up_to(parts.size() - 1)], scope);
     case Expression::Kind::calc: {
       const Value left = evaluate(parts[0], scope);
-      return calculate(left, expression.constant.text()[0], evaluate(parts[1], scope), scope.today());
+      return calculate(left, expression.constant.text()[0], evaluate(parts[1], scope),
+                       scope.today());
     }
     default:
       return expression.constant;

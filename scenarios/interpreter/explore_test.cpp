@@ -35,16 +35,23 @@ struct Vault {
 const auto vault =
     System<Vault, VaultSettings>("vault", "Has calls that block, clash and depend on each other.")
         .setting("lease", "How long a token lasts.", &VaultSettings::lease)
-        .operation("lock_both", "Takes two locks.", &Vault::lock_both, {{"left_first", "The order."}})
+        .operation("lock_both", "Takes two locks.", &Vault::lock_both,
+                   {{"left_first", "The order."}})
         .operation("issue", "Gives a token.", &Vault::issue)
         .operation("redeem", "Takes it back.", &Vault::redeem, {{"token", "As issued."}})
         .operation("enter", "Waits for ever.", [](Vault& it) { it.closed.acquire(); })
         .operation("count_to", "Takes that many steps.", &Vault::count_to, {{"limit", "How many."}})
-        .operation("spin", "Never ends.", [](Vault&) { for (;;) yield(); })
-        .observable("age", "Of the last token that was redeemed.", [](const Vault& it) { return it.age; });
+        .operation("spin", "Never ends.",
+                   [](Vault&) {
+                     for (;;) yield();
+                   })
+        .observable("age", "Of the last token that was redeemed.",
+                    [](const Vault& it) { return it.age; });
 
 std::string exploring(const std::string& only, const std::string& more = "") {
-  return run("actors: {a: {count: 2, steps: [explore: {times: 10, only: [" + only + "]}]}}\n" + more, "vault");
+  return run(
+      "actors: {a: {count: 2, steps: [explore: {times: 10, only: [" + only + "]}]}}\n" + more,
+      "vault");
 }
 
 TEST_CASE("an explored call may throw, or stay blocked") {
@@ -61,12 +68,14 @@ TEST_CASE("a large argument is no failure") { CHECK(exploring("count_to") == "pa
 
 TEST_CASE("explore reuses a result, and waits for a setting or just beyond") {
   for (const std::string age : {"4320s", "4321s", "4322s"})
-    CHECK_THAT(exploring("issue, redeem", "runs: 3000\nalways: {age: {not: " + age + "}}"), says("expect: "));
+    CHECK_THAT(exploring("issue, redeem", "runs: 3000\nalways: {age: {not: " + age + "}}"),
+               says("expect: "));
 }
 
 TEST_CASE("explore keeps to times, only and except") {
   CHECK(solo("explore: {times: 3, only: write}", "{entries: {length: {at_most: 3}}}") == "passed");
-  CHECK_THAT(solo("explore: {times: 3, only: write}", "{entries: {length: {at_most: 2}}}"), says("length is 3"));
+  CHECK_THAT(solo("explore: {times: 3, only: write}", "{entries: {length: {at_most: 2}}}"),
+             says("length is 3"));
   CHECK(solo("explore: {except: [write, post]}", "{entries: []}") == "passed");
   CHECK_THAT(solo("explore: {only: [wirte]}"), says("did you mean \"write\""));
   CHECK_THAT(solo("explore: {only: write, except: write}"), says("no operation to call"));

@@ -6,7 +6,8 @@
 
 namespace heddle::detail {
 
-Explorer::Explorer(ScenarioRun& scenario, const ActorState& actor, const Explore& step, std::size_t place, std::int64_t calls)
+Explorer::Explorer(ScenarioRun& scenario, const ActorState& actor, const Explore& step,
+                   std::size_t place, std::int64_t calls)
     : scenario_(scenario),
       run_(Execution::current("scenario")),
       step_(step),
@@ -19,8 +20,8 @@ bool Explorer::take_next_step() {
   // What is drawn depends on the calls that the other actors have made.
   run_.touch(scenario_.system(), true);
   const std::size_t operations = step_.operations.size();
-  const std::uint64_t action =
-      choose_value(run_, ChoiceKind::action, operations + (pauses_in_a_row_ < most_pauses_in_a_row ? 1 : 0));
+  const std::uint64_t action = choose_value(
+      run_, ChoiceKind::action, operations + (pauses_in_a_row_ < most_pauses_in_a_row ? 1 : 0));
   if (action > operations) {
     pause();
   } else if (action != 0) {
@@ -35,7 +36,8 @@ void Explorer::call(const OperationSpec& operation) {
   ValueDrawer& values = scenario_.drawer();
   std::vector<Value> arguments;
   arguments.reserve(operation.arguments.size());
-  for (const ParameterSpec& parameter : operation.arguments) arguments.push_back(values.draw(parameter.type));
+  for (const ParameterSpec& parameter : operation.arguments)
+    arguments.push_back(values.draw(parameter.type));
   values.note_call(arguments);
   for (const Value& argument : arguments) scenario_.work_limit().note_argument(argument);
   if (run_.recording()) write_down(call_step_text(operation, arguments));
@@ -50,7 +52,8 @@ void Explorer::pause() {
   try {
     sleep_until(run_, saturating_add(began, span.count()));
   } catch (const Cancelled&) {
-    if (run_.recording()) run_.journal->explored()[index].text = sleep_step_text(Clock::duration(run_.now() - began));
+    if (run_.recording())
+      run_.journal->explored()[index].text = sleep_step_text(Clock::duration(run_.now() - began));
     throw;
   }
   if (run_.recording()) run_.journal->rename_step("slept " + Value(span).text());

@@ -11,7 +11,8 @@ namespace heddle::detail {
 class Explorer {
  public:
   /// `place` is the point of the step.
-  Explorer(ScenarioRun& scenario, const ActorState& actor, const Explore& step, std::size_t place, std::int64_t calls);
+  Explorer(ScenarioRun& scenario, const ActorState& actor, const Explore& step, std::size_t place,
+           std::int64_t calls);
 
   /// False if none was left. Throws `Cancelled`.
   bool take_next_step();

@@ -224,9 +224,11 @@ bool matches(const Value& actual, const Pattern& pattern, const Scope& scope) {
       return actual.kind() == Kind::list && actual.list().size() == pattern.parts.size() &&
              BipartiteMatching(actual.list(), pattern.parts, scope).complete();
     case Pattern::Kind::in_order:
-      return actual.kind() == Kind::list && first_out_of_order(actual, pattern, scope) == pattern.parts.size();
+      return actual.kind() == Kind::list &&
+             first_out_of_order(actual, pattern, scope) == pattern.parts.size();
     case Pattern::Kind::all:
-      return std::ranges::all_of(pattern.parts, [&](const Pattern& part) { return matches(actual, part, scope); });
+      return std::ranges::all_of(pattern.parts,
+                                 [&](const Pattern& part) { return matches(actual, part, scope); });
     case Pattern::Kind::negation:
       return !matches(actual, pattern.parts[0], scope);
     case Pattern::Kind::length: {

@@ -25,9 +25,10 @@ void judge_marked_scenario(const Scenario& scenario, Report& report) {
     return;
   } else if (report.failure && report.failure->property == scenario.expect_failure) {
     const std::string& trace = report.failure->trace;
-    report_expected_failure(report, title,
-                            fmt::format("{}\n  seed {}, run {}{}", failure_in_brief(*report.failure), report.seed, report.failure->run,
-                                        trace.empty() ? "" : "\n  trace: " + printable(trace)));
+    report_expected_failure(
+        report, title,
+        fmt::format("{}\n  seed {}, run {}{}", failure_in_brief(*report.failure), report.seed,
+                    report.failure->run, trace.empty() ? "" : "\n  trace: " + printable(trace)));
   } else if (report.passed()) {
     report_missing_failure(report, title, scenario.expect_failure);
   }
@@ -61,11 +62,14 @@ Subject subject_of(const Scenario& scenario, Runner& runner, const std::string& 
   return {.runner = runner,
           .origin = scenario.origin,
           .replay_prefix = command + " replay ",
-          .retell = [&scenario](std::span<const ExploredStep> steps) { return plain_scenario(scenario, steps); }};
+          .retell = [&scenario](std::span<const ExploredStep> steps) {
+            return plain_scenario(scenario, steps);
+          }};
 }
 
 Investigation run_scenario(const Scenario& scenario, const Options& options,
-                           const std::string& command, SupervisorLink* supervisor, bool measures_ranges) {
+                           const std::string& command, SupervisorLink* supervisor,
+                           bool measures_ranges) {
   SupervisedRunner runner = runner_of(scenario, rules_of(scenario, options), {supervisor});
   Subject subject = subject_of(scenario, runner, command);
   subject.measures_ranges = measures_ranges;

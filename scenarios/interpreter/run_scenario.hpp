@@ -19,7 +19,8 @@ Subject subject_of(const Scenario& scenario, Runner& runner, const std::string& 
 
 /// With `measures_ranges`, every run reads the observables as it goes, which takes time.
 Investigation run_scenario(const Scenario& scenario, const Options& options,
-                           const std::string& command, SupervisorLink* supervisor = nullptr, bool measures_ranges = false);
+                           const std::string& command, SupervisorLink* supervisor = nullptr,
+                           bool measures_ranges = false);
 
 /// For a scenario that says `skip`.
 Report skipped_report(const Scenario& scenario);

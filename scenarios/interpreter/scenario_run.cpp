@@ -53,7 +53,8 @@ ScenarioRun::ScenarioRun(const Scenario& scenario)
       system_("system", scenario.system->name.c_str()),
       model_(make_model(run_, scenario)),
       coverage_(run_, scenario, model()),
-      checks_(run_, coverage_, [this](const Expectation& expectation) { return observe(expectation); }),
+      checks_(run_, coverage_,
+              [this](const Expectation& expectation) { return observe(expectation); }),
       common_scope_{.shared = &saved_, .start = scenario.rules.start} {
   run_.idle.handler = this;
 }
@@ -206,7 +207,8 @@ void ScenarioRun::check_at_end() {
     }
   }
   if (!failures_.empty() && !scenario_.expects_failures) {
-    fail_with({first_failure_.message + " (to allow this, name \"failures\" in an expect)", first_failure_.site});
+    fail_with({first_failure_.message + " (to allow this, name \"failures\" in an expect)",
+               first_failure_.site});
   }
   checks_.expect(scenario_.final_expectations, common_scope_);
   run_.task().site = nullptr;
@@ -218,13 +220,15 @@ void ScenarioRun::fail_with(const Failure& failure) {
 }
 
 void ScenarioRun::on_actor_error(ActorState& instance, const std::string& message) {
-  const Failure failure{fmt::format("{} threw: {}", *instance.scope.actor, message), run_.task().site};
+  const Failure failure{fmt::format("{} threw: {}", *instance.scope.actor, message),
+                        run_.task().site};
   const bool is_fatal = instance.actor->group.empty();
   if (is_fatal && !fatal_error_) {
     fatal_error_ = failure;
     checks_.blame(failure.message, failure.site);
   }
-  if (is_fatal && (scenario_.teardown.body.steps.empty() || &instance == &teardown_)) fail_with(*fatal_error_);
+  if (is_fatal && (scenario_.teardown.body.steps.empty() || &instance == &teardown_))
+    fail_with(*fatal_error_);
   run_.touch(system_, true);
   if (failures_.empty()) first_failure_ = failure;
   failures_.push_back(message);

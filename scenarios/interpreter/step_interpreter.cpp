@@ -31,7 +31,10 @@ struct Interruption {
 class StepInterpreter {
  public:
   StepInterpreter(ScenarioRun& scenario, ActorState& instance)
-      : scenario_(scenario), instance_(instance), scope_(instance.scope), run_(Execution::current("scenario")) {}
+      : scenario_(scenario),
+        instance_(instance),
+        scope_(instance.scope),
+        run_(Execution::current("scenario")) {}
 
   Interruption run(std::span<const Step> steps) {
     for (const Step& step : steps) {
@@ -195,8 +198,10 @@ class StepInterpreter {
   }
 
   Interruption operator()(const Explore& explore) {
-    const auto explorer = std::make_shared<Explorer>(scenario_, instance_, explore, point_, value(explore.times).integer());
-    scenario_.attempts().take_all(instance_, [explorer] { return explorer->take_next_step(); }, Attempts::Pauses::may_be_cut);
+    const auto explorer = std::make_shared<Explorer>(scenario_, instance_, explore, point_,
+                                                     value(explore.times).integer());
+    scenario_.attempts().take_all(
+        instance_, [explorer] { return explorer->take_next_step(); }, Attempts::Pauses::may_be_cut);
     return {};
   }
 
@@ -255,8 +260,8 @@ class StepInterpreter {
     const std::string allowed = invoke.throws ? value(*invoke.throws).text() : "";
     if (invoke.throws && message.find(allowed) != std::string::npos) return {};
     if (invoke.must_throw) {
-      scenario_.checks().fail_expectation(fmt::format("{}: expected an error with \"{}\", but it is \"{}\"",
-                                             word, allowed, message));
+      scenario_.checks().fail_expectation(fmt::format(
+          "{}: expected an error with \"{}\", but it is \"{}\"", word, allowed, message));
     }
     return {{{message, run_.task().site}}};
   }

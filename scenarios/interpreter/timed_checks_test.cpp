@@ -18,16 +18,20 @@ TEST_CASE("eventually takes what happens at its limit, and nothing later") {
 
 TEST_CASE("eventually ends as soon as it matches, even for one step") {
   CHECK(watching("sleep: 1m, write: x, write: y",
-                 "eventually: {within: 5m, expect: {entries: [x]}}, expect: {elapsed: 1m}") == "passed");
+                 "eventually: {within: 5m, expect: {entries: [x]}}, expect: {elapsed: 1m}") ==
+        "passed");
   CHECK(solo("eventually: {within: 0s, expect: {entries: []}}", "{elapsed: 0}") == "passed");
   CHECK(solo("eventually: {within: 1h, expect: {elapsed: {at_least: 1h}}}") == "passed");
 }
 
 TEST_CASE("always and never look between all steps, to the end of their time") {
-  CHECK(watching("sleep: 61s, write: x", "always: {for: 1m, expect: {entries: []}}, expect: {elapsed: 1m}") == "passed");
-  CHECK_THAT(watching("sleep: 1m, write: x", "always: {for: 1m, expect: {entries: []}}"), says("it is [x]"));
+  CHECK(watching("sleep: 61s, write: x",
+                 "always: {for: 1m, expect: {entries: []}}, expect: {elapsed: 1m}") == "passed");
+  CHECK_THAT(watching("sleep: 1m, write: x", "always: {for: 1m, expect: {entries: []}}"),
+             says("it is [x]"));
   CHECK(watching("write: y, write: x", "never: {for: 1m, expect: {entries: [x]}}") == "passed");
-  CHECK_THAT(watching("sleep: 1s, write: x, write: y", "never: {for: 1m, expect: {entries: [x]}}"), says("expect: "));
+  CHECK_THAT(watching("sleep: 1s, write: x, write: y", "never: {for: 1m, expect: {entries: [x]}}"),
+             says("expect: "));
 }
 
 TEST_CASE("never fails only when all of its observables match at once") {
@@ -46,7 +50,8 @@ TEST_CASE("the key always holds from the first step to the last") {
 
 TEST_CASE("a timed check can be cancelled") {
   CHECK(run("actors:\n  a: [eventually: {within: 1h, expect: {entries: [x]}}]\n"
-            "  b: [sleep: 1s, cancel: a]\nexpect: {actors: {a: cancelled}, elapsed: 1s}") == "passed");
+            "  b: [sleep: 1s, cancel: a]\nexpect: {actors: {a: cancelled}, elapsed: 1s}") ==
+        "passed");
 }
 
 TEST_CASE("a timed check needs its time and something to check") {

@@ -35,10 +35,12 @@ TEST_CASE("not, length, matches and in_order") {
     return result == "passed";
   };
   CHECK((fits("5", "{not: 6}") && !fits("5", "{not: {at_most: 5}}")));
-  CHECK((fits("[1, 2]", "{length: 2}") && fits("h\u00e9", "{length: 2}") && !fits("{a: 1, b: 2}", "{length: 1, not: []}")));
+  CHECK((fits("[1, 2]", "{length: 2}") && fits("h\u00e9", "{length: 2}") &&
+         !fits("{a: 1, b: 2}", "{length: 1, not: []}")));
   CHECK((fits("job-12", "{matches: 'job-[0-9]+'}") && !fits("job-12x", "{matches: 'job-[0-9]+'}")));
   CHECK((fits("ab", "{matches: 'a|ab'}") && !fits("xb", "{matches: 'a|b'}")));
-  CHECK((fits("[1, 2, 3]", "{in_order: [1, 3]}") && !fits("[1, 2, 3]", "{in_order: [3, 1]}") && !fits("[1]", "{in_order: [1, 1]}")));
+  CHECK((fits("[1, 2, 3]", "{in_order: [1, 3]}") && !fits("[1, 2, 3]", "{in_order: [3, 1]}") &&
+         !fits("[1]", "{in_order: [1, 1]}")));
   CHECK((fits("5", "{at_least: 1, not: 4}") && !fits("4", "{at_least: 1, not: 4}")));
 }
 

@@ -10,8 +10,8 @@
 namespace heddle::detail {
 
 /// A large number that `explore` has drawn may ask a correct system for more work than a run has
-/// steps. Such a run is discarded when it grows long. One with only small numbers still fails at the
-/// step limit, so a call that never ends is found.
+/// steps. Such a run is discarded when it grows long. One with only small numbers still fails at
+/// the step limit, so a call that never ends is found.
 class WorkLimit final : StepObserver {
  public:
   explicit WorkLimit(Execution& run) : run_(run) {}
@@ -30,7 +30,8 @@ class WorkLimit final : StepObserver {
     constexpr double most_items = 20;
     constexpr double longest_span = 60e9;
     return (value.kind() != Value::Kind::time &&
-            std::abs(value.real()) > (value.kind() == Value::Kind::duration ? longest_span : most_items)) ||
+            std::abs(value.real()) >
+                (value.kind() == Value::Kind::duration ? longest_span : most_items)) ||
            std::ranges::any_of(value.list(), is_large) ||
            std::ranges::any_of(value.map(), is_large, &Value::Map::value_type::second);
   }

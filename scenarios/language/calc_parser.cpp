@@ -39,7 +39,9 @@ class CalcParser {
   }
 
   static Expression combine(Expression left, char sign, Expression right) {
-    const auto is_known = [](const Expression& it) { return is_constant(it) && it.type == nullptr; };
+    const auto is_known = [](const Expression& it) {
+      return is_constant(it) && it.type == nullptr;
+    };
     if (is_known(left) && is_known(right))
       return {.constant = calculate(left.constant, sign, right.constant, {})};
     if (sign == '/' && is_known(right) && right.constant.real() == 0)
@@ -75,7 +77,8 @@ class CalcParser {
     if (name.kind != Token::Kind::name) refuse("a $name");
     const std::size_t end = rest_.find_first_of("+-*/() \t\n", name.written.size());
     const std::string written(rest_.substr(0, end));
-    if (written.find_first_not_of("abcdefghijklmnopqrstuvwxyz", name.written.size()) != std::string::npos) {
+    if (written.find_first_not_of("abcdefghijklmnopqrstuvwxyz", name.written.size()) !=
+        std::string::npos) {
       rest_.remove_prefix(name.written.size());
       refuse("one of + - * /");
     }
@@ -87,7 +90,8 @@ class CalcParser {
   Expression literal() {
     std::vector<std::size_t> ends{rest_.find_first_of(calc_marks)};
     while (std::ssize(ends) <= most_marks_in_literal && ends.back() != 0 &&
-           ends.back() != std::string_view::npos && rest_.substr(ends.back()).find_first_of("+-") == 0)
+           ends.back() != std::string_view::npos &&
+           rest_.substr(ends.back()).find_first_of("+-") == 0)
       ends.push_back(rest_.find_first_of(calc_marks, ends.back() + 1));
     for (; !ends.empty(); ends.pop_back()) {
       const std::string_view written = rest_.substr(0, ends.back());
@@ -109,7 +113,8 @@ class CalcParser {
 
 Value work_out(const Expression& sum, TimeReference today) {
   if (is_constant(sum)) return sum.constant;
-  return calculate(work_out(sum.parts[0], today), sum.constant.text()[0], work_out(sum.parts[1], today), today);
+  return calculate(work_out(sum.parts[0], today), sum.constant.text()[0],
+                   work_out(sum.parts[1], today), today);
 }
 
 }  // namespace

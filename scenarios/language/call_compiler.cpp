@@ -28,12 +28,14 @@ Node with_fields_gathered(const Node& map, const OperationSpec& operation) {
   Node fields = arguments;
   for (const Node::Entry& entry : map.entries) {
     const ParameterSpec* argument = find_named(operation.arguments, entry.key.text);
-    if (argument == &first && (!entry.value.is_scalar() || !find_field(first.type, first.name))) return map;
+    if (argument == &first && (!entry.value.is_scalar() || !find_field(first.type, first.name)))
+      return map;
     const bool is_other = (argument != nullptr && argument != &first) ||
                           find_named(common_arguments(), entry.key.text) != nullptr;
     (is_other ? arguments : fields).entries.push_back(entry);
   }
-  if (!fields.entries.empty()) arguments.entries.push_back({{.at = map.at, .text = first.name}, fields});
+  if (!fields.entries.empty())
+    arguments.entries.push_back({{.at = map.at, .text = first.name}, fields});
   return arguments;
 }
 
@@ -88,7 +90,8 @@ void CallCompiler::read_outcome(const Fields& fields, Invoke& invoke) {
   }
   for (const char* key : {"returns", "throws"}) {
     if (fields[key] == nullptr) continue;
-    invoke.check = points_.add(Point::Kind::check, fields[key]->at, fmt::format("{} of {}", key, operation.name));
+    invoke.check = points_.add(Point::Kind::check, fields[key]->at,
+                               fmt::format("{} of {}", key, operation.name));
   }
   if (fields["returns"] != nullptr && operation.result) {
     invoke.returns = patterns_.compile(*fields["returns"], *operation.result);
@@ -110,7 +113,8 @@ std::vector<const OperationSpec*> CallCompiler::read_operations(const Node& name
     if (const OperationSpec* operation = find_named(system_.operations, word.text)) {
       operations.push_back(operation);
     } else {
-      diagnostics_.error(word.at, fmt::format("system {} has no operation \"{}\"{}", system_.name, word.value().text(),
+      diagnostics_.error(word.at, fmt::format("system {} has no operation \"{}\"{}", system_.name,
+                                              word.value().text(),
                                               suggestion(word.text, names_of(system_.operations))));
     }
   }
@@ -120,10 +124,12 @@ std::vector<const OperationSpec*> CallCompiler::read_operations(const Node& name
 Explore CallCompiler::read_explore(const Node& value) {
   const bool named = value.is_map() && !is_one_value(value, {});
   const Node none{.kind = Node::Kind::map};
-  const Fields fields(named ? value : none, {"times", "only", "except"}, "key of explore", diagnostics_);
+  const Fields fields(named ? value : none, {"times", "only", "except"}, "key of explore",
+                      diagnostics_);
   const Node* times = named || value.is_blank() ? fields["times"] : &value;
   Explore explore{times != nullptr ? expressions_.compile(*times, explored_calls_type)
-                                   : Expression{.constant = default_explored_calls}, {}};
+                                   : Expression{.constant = default_explored_calls},
+                  {}};
   const std::size_t errors = diagnostics_.errors();
   const auto only = read_operations(fields["only"] != nullptr ? *fields["only"] : Node{});
   const auto except = read_operations(fields["except"] != nullptr ? *fields["except"] : Node{});
@@ -166,7 +172,8 @@ Expectation CallCompiler::read_expectation(const Node::Entry& entry) {
 
 Expectations CallCompiler::read_condition(const Node& map) {
   Expectations expectations;
-  for (const Node::Entry* entry : observables_in(map)) expectations.push_back(read_expectation(*entry));
+  for (const Node::Entry* entry : observables_in(map))
+    expectations.push_back(read_expectation(*entry));
   return expectations;
 }
 
@@ -174,7 +181,8 @@ Expectations CallCompiler::read_checks(const Node& map, std::string_view word) {
   Expectations expectations;
   for (const Node::Entry* entry : observables_in(map)) {
     Expectation& check = expectations.emplace_back(read_expectation(*entry));
-    check.point = points_.add(Point::Kind::check, entry->key.at, fmt::format("{} {}", word, check.site.word));
+    check.point =
+        points_.add(Point::Kind::check, entry->key.at, fmt::format("{} {}", word, check.site.word));
     expects_failures_ |= check.observable == decltype(check.observable)(CommonObservable::failures);
   }
   return expectations;

@@ -14,7 +14,12 @@ class CallCompiler {
  public:
   CallCompiler(const SystemSpec& system, ConstantReader& constants, ExpressionCompiler& expressions,
                NameChecker& names, PointTable& points, Diagnostics& diagnostics)
-      : system_(system), constants_(constants), expressions_(expressions), names_(names), points_(points), diagnostics_(diagnostics) {}
+      : system_(system),
+        constants_(constants),
+        expressions_(expressions),
+        names_(names),
+        points_(points),
+        diagnostics_(diagnostics) {}
 
   Invoke read_invocation(const OperationSpec& operation, const Node& value);
   Explore read_explore(const Node& value);

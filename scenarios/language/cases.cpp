@@ -112,7 +112,8 @@ class RowSubstituter {
     std::string text;
     for (const Token& token : tokenize(node.text)) {
       const Node* cell = find(token);
-      const std::string part = cell == nullptr ? std::string(token.written) : text_of(*cell, in_sum);
+      const std::string part =
+          cell == nullptr ? std::string(token.written) : text_of(*cell, in_sum);
       if (cell != nullptr) spend(part.size() / bytes_per_value);
       // In "${minutes}m" the number is still the spreadsheet's.
       if (cell != nullptr && text.empty()) node.separator = cell->separator;

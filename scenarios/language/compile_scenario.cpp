@@ -76,7 +76,8 @@ void ScenarioCompiler::read_steps(const Node& root, const Fields& fields) {
   scenario_.teardown.body.steps = steps.read_task_steps(fields["teardown"]);
   const auto read_checks = [&](std::string_view key) {
     const Node* map = fields[key];
-    return map != nullptr && !map->is_blank() ? steps.calls().read_checks(*map, key) : Expectations{};
+    return map != nullptr && !map->is_blank() ? steps.calls().read_checks(*map, key)
+                                              : Expectations{};
   };
   scenario_.invariants = read_checks("always");
   scenario_.final_expectations = read_checks("expect");
@@ -89,7 +90,9 @@ void ScenarioCompiler::read_steps(const Node& root, const Fields& fields) {
 /// Nothing, or "no", is no reason: a column of `cases` can then mark some rows only.
 std::string ScenarioCompiler::read_reason(const Fields& fields, std::string_view key) {
   const Node* node = fields[key];
-  const auto reason = node != nullptr ? constants_.read(*node, type_of<std::optional<std::string>>()) : std::nullopt;
+  const auto reason = node != nullptr
+                          ? constants_.read(*node, type_of<std::optional<std::string>>())
+                          : std::nullopt;
   if (!reason || reason->kind() == Value::Kind::null) return "";
   const std::optional<bool> marked = read_boolean(reason->text());
   if (marked) return *marked ? "no reason is given" : "";
@@ -198,7 +201,8 @@ void ScenarioCompiler::read_properties(const Fields& fields) {
           expected != nullptr ? constants_.read(*expected, property_type) : std::nullopt) {
     scenario_.expect_failure = name->text();
     if (!scenario_.known_bug.empty())
-      diagnostics_.error(expected->at, "\"expect_failure\" cannot go with \"known_bug\"; keep one of them");
+      diagnostics_.error(expected->at,
+                         "\"expect_failure\" cannot go with \"known_bug\"; keep one of them");
     if (std::ranges::count(muted, name->text()) != 0) {
       diagnostics_.error(expected->at,
                          "this property cannot fail, because \"properties\" leaves it out");

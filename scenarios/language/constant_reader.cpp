@@ -9,14 +9,17 @@ namespace heddle::detail {
 
 std::optional<Value> ConstantReader::read(const Node& node, const Type& type) {
   if (const auto number = plain_number(node, type)) return read(*number, type);
-  if (const std::string word = node.sole_key(); (word == "between" || word == "one_of") && !find_field(type, word)) {
+  if (const std::string word = node.sole_key();
+      (word == "between" || word == "one_of") && !find_field(type, word)) {
     diagnostics_.error(node.at, "this value cannot be drawn; only those in steps can");
     return std::nullopt;
   }
   const Node& plain = node.sole_key() == "literal" ? node.entries[0].value : node;
   try {
-    if (node.sole_key() == "calc" && type.kind != Value::Kind::map && type.kind != Value::Kind::null)
-      return coerce(constant_sum(node.entries[0].value.text, {start_, start_}), type, {start_, start_});
+    if (node.sole_key() == "calc" && type.kind != Value::Kind::map &&
+        type.kind != Value::Kind::null)
+      return coerce(constant_sum(node.entries[0].value.text, {start_, start_}), type,
+                    {start_, start_});
     return coerce(plain.value(), type, {start_, start_});
   } catch (const BadValue& error) {
     diagnostics_.error(plain.at, error.what());

@@ -15,12 +15,15 @@ constexpr std::size_t max_written_out_depth = 48;
 }  // namespace
 
 void Definitions::read(const Node& map) {
-  if (map.is_blank() || !require_map(map, "names, each with its list of steps", diagnostics_)) return;
+  if (map.is_blank() || !require_map(map, "names, each with its list of steps", diagnostics_))
+    return;
   for (const Node::Entry& entry : map.entries) {
     if (indices_.try_emplace(folded(entry.key.text), definitions_.size()).second) {
       definitions_.push_back({entry.key.text, &entry});
     } else if (!entry.merged) {
-      diagnostics_.error(entry.key.at, fmt::format("duplicate key \"{}\": letter case makes no difference", entry.key.text));
+      diagnostics_.error(
+          entry.key.at,
+          fmt::format("duplicate key \"{}\": letter case makes no difference", entry.key.text));
     }
   }
 }
@@ -33,26 +36,31 @@ void Definitions::enter_step() {
 bool Definitions::is_within_limits(Position at) {
   if (!over_limit_ && (size_ > max_written_out_steps || deepest_ > max_written_out_depth)) {
     over_limit_ = true;
-    diagnostics_.error(at, fmt::format("with every \"do\" written out, this is over the limit of {}",
-                                       size_ > max_written_out_steps
-                                           ? fmt::format("{} steps", max_written_out_steps)
-                                           : fmt::format("{} steps inside each other", max_written_out_depth)));
+    diagnostics_.error(
+        at, fmt::format("with every \"do\" written out, this is over the limit of {}",
+                        size_ > max_written_out_steps
+                            ? fmt::format("{} steps", max_written_out_steps)
+                            : fmt::format("{} steps inside each other", max_written_out_depth)));
   }
   return !over_limit_;
 }
 
-std::shared_ptr<const Steps> Definitions::steps_of(const Node& name, ExpressionCompiler::Nesting nesting,
+std::shared_ptr<const Steps> Definitions::steps_of(const Node& name,
+                                                   ExpressionCompiler::Nesting nesting,
                                                    const Compile& compile) {
   const auto index = indices_.find(folded(name.text));
   if (index == indices_.end()) {
-    diagnostics_.error(name.at, fmt::format("\"define\" has no \"{}\"{}", name.text,
-                                            definitions_.empty() ? "" : suggestion(name.text, names_of(definitions_))));
+    diagnostics_.error(
+        name.at,
+        fmt::format("\"define\" has no \"{}\"{}", name.text,
+                    definitions_.empty() ? "" : suggestion(name.text, names_of(definitions_))));
     return nullptr;
   }
   Definition& definition = definitions_[index->second];
   if (const auto first = std::ranges::find(open_, definition.name); first != open_.end()) {
-    diagnostics_.error(name.at, fmt::format("these steps go round in a circle: {} does {}",
-                                            fmt::join(first, open_.end(), " does "), definition.name));
+    diagnostics_.error(name.at,
+                       fmt::format("these steps go round in a circle: {} does {}",
+                                   fmt::join(first, open_.end(), " does "), definition.name));
     return nullptr;
   }
   if (!is_within_limits(name.at)) return nullptr;

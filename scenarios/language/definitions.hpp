@@ -49,7 +49,7 @@ class Definitions {
   Diagnostics& diagnostics_;
   std::vector<Definition> definitions_;
   std::map<std::string, std::size_t> indices_;  ///< By folded name.
-  std::vector<std::string> open_;  ///< Those being compiled, outermost first.
+  std::vector<std::string> open_;               ///< Those being compiled, outermost first.
   std::size_t size_ = 0;
   std::size_t depth_ = 0;
   std::size_t deepest_ = 0;

@@ -16,7 +16,8 @@ const Type real_type = type_of<double>();
 /// Where any value would do, an end of a range is a number or else a duration.
 const Type& type_of_end(const Node& end, const Type& type) {
   if (type.kind != Kind::null && type.kind != Kind::text) return type;
-  return read_real(end.text) || end.text.starts_with('$') || end.is_map() ? any_type : duration_type;
+  return read_real(end.text) || end.text.starts_with('$') || end.is_map() ? any_type
+                                                                          : duration_type;
 }
 
 /// Whether `text` would be a `calc` of two or more terms.
@@ -141,7 +142,8 @@ Expression ExpressionCompiler::with_type(Expression value, const Type& type, Pos
     if (value.type == nullptr) value.constant = typed;
   } catch (const BadValue& error) {
     const std::string written = value.constant.text();
-    diagnostics_.error(at, is_ordered(type) && is_sum(written) ? sum_as_text_hint(written) : error.what());
+    diagnostics_.error(
+        at, is_ordered(type) && is_sum(written) ? sum_as_text_hint(written) : error.what());
     return {};
   }
   return value;

@@ -33,7 +33,8 @@ std::vector<Node> words_of(const Node& node) {
   if (node.is_blank()) return {};
   if (node.text.find(',') == std::string::npos) return {node};
   std::vector<Node> words;
-  for (std::string& word : comma_separated(node.text)) words.push_back({.at = node.at, .text = std::move(word)});
+  for (std::string& word : comma_separated(node.text))
+    words.push_back({.at = node.at, .text = std::move(word)});
   return words;
 }
 

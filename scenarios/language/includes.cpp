@@ -27,18 +27,21 @@ std::filesystem::path identity_of(const std::string& path) {
 /// A map of matchers, or a draw, is one value: half of it and half of another would be neither.
 bool can_be_merged(const Node& node) {
   return node.is_map() && std::ranges::none_of(node.entries, [](const Node::Entry& entry) {
-    return find_named(matchers(), entry.key.text) != nullptr ||
-           find_named(value_words(), entry.key.text) != nullptr;
-  });
+           return find_named(matchers(), entry.key.text) != nullptr ||
+                  find_named(value_words(), entry.key.text) != nullptr;
+         });
 }
 
 /// `section` is the top-level key that the two maps are under, and `depth` how far.
 void merge_maps(Node& winner, Node included, const std::string& section, int depth) {
   // The names of actors, and the keys of data, are the tester's own and keep their letter case.
   const bool folds = depth == 0 || (depth == 1 && section != "actors");
-  const auto key_of = [&](const Node::Entry& entry) { return folds ? folded(entry.key.text) : entry.key.text; };
+  const auto key_of = [&](const Node::Entry& entry) {
+    return folds ? folded(entry.key.text) : entry.key.text;
+  };
   std::map<std::string, std::size_t> own;
-  for (std::size_t index = 0; index < winner.entries.size(); ++index) own.try_emplace(key_of(winner.entries[index]), index);
+  for (std::size_t index = 0; index < winner.entries.size(); ++index)
+    own.try_emplace(key_of(winner.entries[index]), index);
   for (Node::Entry& entry : included.entries) {
     const std::string key = key_of(entry);
     const auto found = own.find(key);
@@ -80,7 +83,8 @@ std::optional<Node> take_key(Node& map, std::string_view word, Diagnostics& diag
     } else if (!value) {
       value = std::move(entry.value);
     } else if (!entry.merged) {
-      diagnostics.error(entry.key.at, fmt::format("duplicate key \"{}\": letter case makes no difference", word));
+      diagnostics.error(entry.key.at,
+                        fmt::format("duplicate key \"{}\": letter case makes no difference", word));
     }
   }
   map.entries = std::move(kept);
@@ -89,7 +93,8 @@ std::optional<Node> take_key(Node& map, std::string_view word, Diagnostics& diag
 
 void Includes::merge_into(Node& root, const FileReader& read_file, Diagnostics& diagnostics) {
   collect(root, read_file, diagnostics);
-  for (; !documents_.empty(); documents_.pop_back()) merge_maps(root, std::move(documents_.back()), "", 0);
+  for (; !documents_.empty(); documents_.pop_back())
+    merge_maps(root, std::move(documents_.back()), "", 0);
 }
 
 void Includes::collect(Node& document, const FileReader& read_file, Diagnostics& diagnostics) {
@@ -97,7 +102,8 @@ void Includes::collect(Node& document, const FileReader& read_file, Diagnostics&
   if (!names || names->is_blank()) return;
   open_.push_back(document.at.source->name);
   for (const Node& name : names->is_list() ? names->items : std::vector{*names}) {
-    std::optional<Node> included = diagnostics.failed() ? std::nullopt : read(name, read_file, diagnostics);
+    std::optional<Node> included =
+        diagnostics.failed() ? std::nullopt : read(name, read_file, diagnostics);
     if (!included) continue;
     take_key(*included, "part", diagnostics);
     collect(*included, read_file, diagnostics);
@@ -106,17 +112,21 @@ void Includes::collect(Node& document, const FileReader& read_file, Diagnostics&
   open_.pop_back();
 }
 
-std::optional<Node> Includes::read(const Node& name, const FileReader& read_file, Diagnostics& diagnostics) {
+std::optional<Node> Includes::read(const Node& name, const FileReader& read_file,
+                                   Diagnostics& diagnostics) {
   const auto refuse = [&](std::string why) {
     diagnostics.error(name.at, std::move(why));
     return std::nullopt;
   };
   const auto refuse_size = [&](std::size_t limit, std::string_view what) {
-    return refuse(fmt::format("what this scenario includes is over the limit of {} {}", limit, what));
+    return refuse(
+        fmt::format("what this scenario includes is over the limit of {} {}", limit, what));
   };
-  if (!name.is_scalar() || name.is_blank()) return refuse("\"include\" needs the name of a file, or a list of them");
+  if (!name.is_scalar() || name.is_blank())
+    return refuse("\"include\" needs the name of a file, or a list of them");
   const std::string path = path_beside(name);
-  if (const auto first = std::ranges::find(open_, identity_of(path), identity_of); first != open_.end()) {
+  if (const auto first = std::ranges::find(open_, identity_of(path), identity_of);
+      first != open_.end()) {
     return refuse(fmt::format("the includes go round in a circle: {} includes {}",
                               fmt::join(first, open_.end(), " includes "), *first));
   }
@@ -130,7 +140,8 @@ std::optional<Node> Includes::read(const Node& name, const FileReader& read_file
   bytes_ += sources_.back().text.size();
   if (bytes_ > max_included_bytes) return refuse_size(max_included_bytes, "bytes");
   std::optional<Node> document = read_yaml(sources_.back(), diagnostics);
-  if (!document || document->is_blank() || !require_map(*document, "a scenario's keys", diagnostics))
+  if (!document || document->is_blank() ||
+      !require_map(*document, "a scenario's keys", diagnostics))
     return std::nullopt;
   values_ += weight_of(*document);
   if (values_ > max_included_values) return refuse_size(max_included_values, "values");

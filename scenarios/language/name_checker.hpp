@@ -22,7 +22,8 @@ class NameChecker {
   /// `row` is the row of `cases` that was filled into the scenario, or null.
   NameChecker(const Case* row, Diagnostics& diagnostics) : row_(row), diagnostics_(diagnostics) {}
 
-  /// Records a name that `save`, `let` or `with` gives, and reports a name that a variable may not have.
+  /// Records a name that `save`, `let` or `with` gives, and reports a name that a variable may not
+  /// have.
   void define_variable(const std::string& name, Position at);
   /// Records a `signal` step.
   void define_gate(const Expression& gate);

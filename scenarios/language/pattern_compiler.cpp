@@ -49,7 +49,9 @@ Pattern PatternCompiler::compile(const Node& node, const Type& type, bool exact)
     Pattern sum{.value = expressions_.compile(node, type)};
     if (!takes_any) return sum;
     return {.kind = Pattern::Kind::keys_or_matchers,
-            .parts = {{Pattern::Kind::map, {}, {{.value = expressions_.compile_text(node.entries[0].value)}},
+            .parts = {{Pattern::Kind::map,
+                       {},
+                       {{.value = expressions_.compile_text(node.entries[0].value)}},
                        {{.constant = node.entries[0].key.text}}},
                       std::move(sum)},
             .keys = {{.constant = node.entries[0].key.text}}};
@@ -68,9 +70,9 @@ Pattern PatternCompiler::compile_parts(const Node& node, const Type& type, bool 
       constants_.read(node, type);
     } else {
       const Node& key = node.entries[0].key;
-      diagnostics_.error(key.at, fmt::format("expected {} or a matcher, but found \"{}\"{}",
-                                             type_text(type), key.text,
-                                             suggestion(key.text, names_of(matchers()))));
+      diagnostics_.error(
+          key.at, fmt::format("expected {} or a matcher, but found \"{}\"{}", type_text(type),
+                              key.text, suggestion(key.text, names_of(matchers()))));
     }
     return {};
   }
@@ -108,7 +110,8 @@ Pattern PatternCompiler::compile_matchers(const Node& map, const Type& type, boo
 
 Pattern PatternCompiler::compile_keys_or_matchers(const Node& map, const Type& type, bool exact) {
   if (readings_open_ == max_readings_open) {
-    diagnostics_.error(map.at, fmt::format("matchers nest over the limit of {} deep here", max_readings_open));
+    diagnostics_.error(
+        map.at, fmt::format("matchers nest over the limit of {} deep here", max_readings_open));
     return {};
   }
   ++readings_open_;
@@ -121,7 +124,8 @@ Pattern PatternCompiler::compile_keys_or_matchers(const Node& map, const Type& t
   const bool is_slip = type.kind == Value::Kind::null && map.sole_key() == "matches" &&
                        map.entries[0].value.is_scalar();
   if (!as_matchers.empty() && as_keys.empty() && !is_slip) {
-    diagnostics_.warning(map.at, "these are read as keys, since as matchers they are wrong: " + as_matchers);
+    diagnostics_.warning(
+        map.at, "these are read as keys, since as matchers they are wrong: " + as_matchers);
     either = Pattern(std::move(either.parts[0]));
   } else if (!as_matchers.empty() || !as_keys.empty()) {
     either = compile_matchers(map, type, exact);
@@ -136,13 +140,15 @@ Pattern PatternCompiler::compile_keys_or_matchers(const Node& map, const Type& t
 
 Pattern PatternCompiler::compile_regular_expression(const Node& argument) {
   if (!argument.is_scalar() || argument.is_blank()) {
-    diagnostics_.error(argument.at, "\"matches\" needs a regular expression; put it in single quotes");
+    diagnostics_.error(argument.at,
+                       "\"matches\" needs a regular expression; put it in single quotes");
     return {};
   }
   Pattern pattern{Pattern::Kind::regular_expression, expressions_.compile_text(argument)};
   // What is wrong with it shows as well with a digit in place of each `$name`.
   std::string sample = is_constant(pattern.value) ? pattern.value.constant.text() : "";
-  for (const Expression& part : pattern.value.parts) sample += is_constant(part) ? part.constant.text() : "1";
+  for (const Expression& part : pattern.value.parts)
+    sample += is_constant(part) ? part.constant.text() : "1";
   try {
     RegularExpression compiled(sample);
     if (is_constant(pattern.value)) pattern.compiled = std::move(compiled);
@@ -171,19 +177,23 @@ Pattern PatternCompiler::compile_matcher(const std::string& word, const Node& ar
 
   if (word == "exactly") return compile(argument, type, true);
   if (word == "one_of") return each(Pattern::Kind::one_of, type);
-  if (word == "not") return {.kind = Pattern::Kind::negation, .parts = {compile(argument, type, exact)}};
+  if (word == "not")
+    return {.kind = Pattern::Kind::negation, .parts = {compile(argument, type, exact)}};
   if (word == "any_order" || word == "in_order") {
     if (!listed) return wrong_type("lists");
-    return each(word == "in_order" ? Pattern::Kind::in_order : Pattern::Kind::any_order, element_of(type));
+    return each(word == "in_order" ? Pattern::Kind::in_order : Pattern::Kind::any_order,
+                element_of(type));
   }
   if (word == "matches") {
     const bool has_parts = type.kind == Value::Kind::list || type.kind == Value::Kind::map;
     return has_parts ? wrong_type("text") : compile_regular_expression(argument);
   }
   if (word == "contains" || word == "length") {
-    if (!listed && type.kind != Value::Kind::text && (type.kind != Value::Kind::map || is_struct(type)))
+    if (!listed && type.kind != Value::Kind::text &&
+        (type.kind != Value::Kind::map || is_struct(type)))
       return wrong_type("lists, maps and text");
-    if (word == "length") return {.kind = Pattern::Kind::length, .parts = {compile(argument, length_type)}};
+    if (word == "length")
+      return {.kind = Pattern::Kind::length, .parts = {compile(argument, length_type)}};
     const bool one_item = type.kind == Value::Kind::list && !argument.is_list();
     return {.kind = Pattern::Kind::contains,
             .parts = {compile(argument, one_item ? element_of(type) : any_type, exact)}};

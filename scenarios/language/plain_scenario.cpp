@@ -27,7 +27,8 @@ Node map_of(const std::string& key, Node value) {
 }
 
 void erase_key(Node& map, std::string_view key) {
-  std::erase_if(map.entries, [&](const Node::Entry& entry) { return folded(entry.key.text) == folded(key); });
+  std::erase_if(map.entries,
+                [&](const Node::Entry& entry) { return folded(entry.key.text) == folded(key); });
 }
 
 /// Adds the key if it is missing.
@@ -67,7 +68,8 @@ std::size_t count_scalars(const Node& node, const Test& test) {
 
 class Reteller {
  public:
-  Reteller(const Scenario& scenario, std::span<const ExploredStep> steps) : scenario_(scenario), steps_(steps) {}
+  Reteller(const Scenario& scenario, std::span<const ExploredStep> steps)
+      : scenario_(scenario), steps_(steps) {}
 
   /// Replaces each `explore` with what `actors` did there. No actors means all.
   void replace_explores(Node& node, std::span<const std::string> actors) const {
@@ -87,7 +89,9 @@ class Reteller {
       const Actor& actor = scenario_.actors[index];
       Node::Entry entry = written.entries.at(index);
       const auto is_name = [&](const std::string& text) { return text == actor.name; };
-      const auto is_instance = [&](const std::string& text) { return text.starts_with(actor.name + '.'); };
+      const auto is_instance = [&](const std::string& text) {
+        return text.starts_with(actor.name + '.');
+      };
       // `cancel` may name all the instances at once.
       if (count_scalars(root, is_name) > 1) {
         replace_explores(entry.value, actor.instances);
@@ -113,9 +117,11 @@ class Reteller {
   }
 
   [[nodiscard]] std::optional<std::size_t> place_of(const Node& word) const {
-    if (!word.is_scalar() || word.at.source == nullptr || folded(word.text) != "explore") return std::nullopt;
+    if (!word.is_scalar() || word.at.source == nullptr || folded(word.text) != "explore")
+      return std::nullopt;
     const auto found = std::ranges::find(
-        scenario_.points, Point{Point::Kind::step, word.at.source->name, word.at.line, word.at.column, "explore"});
+        scenario_.points,
+        Point{Point::Kind::step, word.at.source->name, word.at.line, word.at.column, "explore"});
     if (found == scenario_.points.end()) return std::nullopt;
     return found - scenario_.points.begin();
   }
@@ -129,7 +135,8 @@ class Reteller {
     }
     Node attempts{.kind = Node::Kind::list};
     for (auto& [visit, steps] : visits)
-      attempts.items.push_back(map_of("attempt", {.kind = Node::Kind::list, .items = std::move(steps)}));
+      attempts.items.push_back(
+          map_of("attempt", {.kind = Node::Kind::list, .items = std::move(steps)}));
     if (visits.empty()) return map_of("attempt", attempts);
     if (visits.size() == 1 && actors.size() == 1) return attempts.items[0];
     attempts.items.push_back(map_of("attempt", {.kind = Node::Kind::list}));
@@ -148,7 +155,8 @@ std::string call_step_text(const OperationSpec& operation, const std::vector<Val
     if (arguments[index].kind() != Value::Kind::null || !operation.arguments[index].type.optional)
       named.emplace_back(operation.arguments[index].name, arguments[index]);
   }
-  return yaml_scalar(operation.name) + (named.empty() ? "" : ": " + with_plain_dollars(yaml_value(named)));
+  return yaml_scalar(operation.name) +
+         (named.empty() ? "" : ": " + with_plain_dollars(yaml_value(named)));
 }
 
 std::string sleep_step_text(Clock::duration span) { return "sleep: " + Value(span).text(); }
@@ -159,8 +167,10 @@ std::string plain_scenario(const Scenario& scenario, std::span<const ExploredSte
   const ScenarioFile file(scenario.origin, no_file, known);
   Node root = file.document(0);
   make_self_contained(root);
-  for (const char* key : {"name", "include", "part", "skip", "known_bug", "expect_failure"}) erase_key(root, key);
-  for (const auto& [key, text] : scenario.origin.with) value_under(value_under(root, "with"), key) = node_of(text);
+  for (const char* key : {"name", "include", "part", "skip", "known_bug", "expect_failure"})
+    erase_key(root, key);
+  for (const auto& [key, text] : scenario.origin.with)
+    value_under(value_under(root, "with"), key) = node_of(text);
 
   std::erase_if(root.entries, [](const Node::Entry& entry) { return entry.value.is_blank(); });
 
@@ -172,7 +182,8 @@ std::string plain_scenario(const Scenario& scenario, std::span<const ExploredSte
     const std::string key = folded(entry.key.text);
     reteller.replace_explores(entry.value, {&key, key == "define" ? 0U : 1U});
   }
-  return "name: " + yaml_scalar(with_plain_dollars(scenario.origin.name) + " (as explored)") + '\n' + yaml_document(root);
+  return "name: " + yaml_scalar(with_plain_dollars(scenario.origin.name) + " (as explored)") +
+         '\n' + yaml_document(root);
 }
 
 }  // namespace heddle::detail

@@ -20,7 +20,8 @@ bool is_extension(const Node::Entry& entry) {
 }
 
 /// A trace knows an included file by its path from the scenario, so that both can move.
-std::string name_in_trace(const std::filesystem::path& included, const std::filesystem::path& scenario) {
+std::string name_in_trace(const std::filesystem::path& included,
+                          const std::filesystem::path& scenario) {
   const std::filesystem::path relative = included.lexically_relative(scenario.parent_path());
   return (relative.empty() ? included : relative).lexically_normal();
 }
@@ -172,7 +173,7 @@ Scenario ScenarioFile::scenario(std::size_t index) const {
   Scenario scenario = compile(index, budget, known).value();
   Origin& origin = scenario.origin;
   origin.text = source_.text;
-  for (const Source& source : includes_.sources()) 
+  for (const Source& source : includes_.sources())
     origin.included.emplace(name_in_trace(source.name, origin.file), source.text);
   origin.name = origin_.row.number != 0 ? origin_.name : titles_[index].name;
   if (cases_.empty() || origin_.row.number != 0) return scenario;

@@ -32,7 +32,9 @@ void StepCompiler::check_unused_definitions(const Source& file) {
   names_.ignoring_uses([&] {
     for (const Node::Entry* entry : definitions_.unused()) {
       if (entry->key.at.source != &file) continue;
-      if (!failed) diagnostics_.warning(entry->key.at, fmt::format("no step says \"do: {}\"", entry->key.text));
+      if (!failed)
+        diagnostics_.warning(entry->key.at,
+                             fmt::format("no step says \"do: {}\"", entry->key.text));
       read_task_steps(&entry->value);
     }
   });
@@ -42,7 +44,8 @@ void StepCompiler::check_unused_definitions(const Source& file) {
 Attempt StepCompiler::read_attempt(const Node& list) {
   Attempt attempt{read_steps(&list)};
   const auto is_allowed = [](const Step& step) {
-    return std::holds_alternative<Invoke>(step.action) || std::holds_alternative<Sleep>(step.action);
+    return std::holds_alternative<Invoke>(step.action) ||
+           std::holds_alternative<Sleep>(step.action);
   };
   if (!diagnostics_.failed() && !std::ranges::all_of(attempt.steps, is_allowed))
     diagnostics_.error(list.at, "\"attempt\" takes only operations and \"sleep\"");
@@ -104,7 +107,8 @@ Step StepCompiler::read_step(const Node& node) {
   }
   Step step{site_of(word), {}, points_.add(Point::Kind::step, word.at, folded(word.text))};
   definitions_.enter_step();
-  step.action = operation != nullptr ? calls_.read_invocation(*operation, value) : read_common_step(*common, value);
+  step.action = operation != nullptr ? calls_.read_invocation(*operation, value)
+                                     : read_common_step(*common, value);
   definitions_.leave_step();
   return step;
 }
@@ -129,7 +133,8 @@ Step::Action StepCompiler::read_common_step(const ParameterSpec& step, const Nod
     return Settle{};
   }
   if (word == "expect") return Expect{calls_.read_checks(value, word)};
-  if (word == "eventually" || word == "always" || word == "never") return read_timed_check(word, value);
+  if (word == "eventually" || word == "always" || word == "never")
+    return read_timed_check(word, value);
   if (word == "let") return Let{read_bindings(value)};
   if (word == "if") return read_if(value);
   if (word == "do") return read_do(value);
@@ -192,7 +197,8 @@ Step::Action StepCompiler::read_one_of(const Node& value) {
   }
   OneOf choice;
   for (const Node& branch : value.items) {
-    choice.branches.push_back(read_branch(branch, fmt::format("branch {}", choice.branches.size() + 1)));
+    choice.branches.push_back(
+        read_branch(branch, fmt::format("branch {}", choice.branches.size() + 1)));
   }
   return choice;
 }
@@ -208,9 +214,11 @@ Step::Action StepCompiler::read_timed_check(const std::string& word, const Node&
   if (!require_map(value, shape, diagnostics_)) return {};
   const Fields fields(value, {time_key, "expect"}, "key of " + word, diagnostics_);
   const Node* expect = fields["expect"];
-  if (fields[time_key] == nullptr || expect == nullptr || (expect->is_map() && expect->entries.empty())) {
-    diagnostics_.error(value.at, fmt::format("\"{}\" needs {}, as in {{{}: 5m, expect: {{OBSERVABLE: VALUE}}}}",
-                                             word, shape, time_key));
+  if (fields[time_key] == nullptr || expect == nullptr ||
+      (expect->is_map() && expect->entries.empty())) {
+    diagnostics_.error(
+        value.at, fmt::format("\"{}\" needs {}, as in {{{}: 5m, expect: {{OBSERVABLE: VALUE}}}}",
+                              word, shape, time_key));
     return {};
   }
   Expression span = expressions_.compile(*fields[time_key], duration_type);
@@ -228,7 +236,8 @@ Step::Action StepCompiler::read_if(const Node& value) {
   }
   const Node nothing{.kind = Node::Kind::list, .at = value.at};
   const auto branch = [&](const char* key) {
-    return read_branch(fields[key] != nullptr && !fields[key]->is_blank() ? *fields[key] : nothing, key);
+    return read_branch(fields[key] != nullptr && !fields[key]->is_blank() ? *fields[key] : nothing,
+                       key);
   };
   return If{calls_.read_condition(*fields["expect"]), branch("then"), branch("else")};
 }
@@ -241,7 +250,8 @@ Step::Action StepCompiler::read_do(const Node& value) {
     return {};
   }
   Do call;
-  if (fields["with"] != nullptr && !fields["with"]->is_blank()) call.with = read_bindings(*fields["with"]);
+  if (fields["with"] != nullptr && !fields["with"]->is_blank())
+    call.with = read_bindings(*fields["with"]);
   call.steps = definitions_.steps_of(*name, expressions_.nesting(),
                                      [&](const Node& list) { return read_steps(&list); });
   return call;

@@ -40,7 +40,8 @@ std::string block_yaml(const Node& node, const std::string& indent) {
   std::string text;
   const auto add = [&](const std::string& lines) { (text += text.empty() ? "" : indent) += lines; };
   for (const Node& item : node.items)
-    add("- " + (is_block(item) || item.entries.size() == 1 ? block_yaml(item, inner) : inline_yaml(item) + '\n'));
+    add("- " + (is_block(item) || item.entries.size() == 1 ? block_yaml(item, inner)
+                                                           : inline_yaml(item) + '\n'));
   for (const auto& [key, value, merged] : node.entries) {
     add(inline_yaml(key) + (is_block(value)    ? ":\n" + inner + block_yaml(value, inner)
                             : value.is_blank() ? ":\n"

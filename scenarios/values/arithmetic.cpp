@@ -17,7 +17,8 @@ Value as_operand(const Value& value, TimeReference today) {
   if (is_number(value) || value.kind() == Kind::duration || value.kind() == Kind::time)
     return value;
   const auto read = value.kind() == Kind::text ? read_operand(value.text(), today) : std::nullopt;
-  if (!read) throw BadValue(fmt::format("calc: \"{}\" is no number, duration or time", value.text()));
+  if (!read)
+    throw BadValue(fmt::format("calc: \"{}\" is no number, duration or time", value.text()));
   return *read;
 }
 
@@ -75,12 +76,13 @@ Value calculate(const Value& left, char sign, const Value& right, TimeReference 
   const Kind kind = result_kind(first, sign, second);
   if (kind == Kind::null) {
     const bool lacks_unit = (sign == '+' || sign == '-') && is_number(first) != is_number(second);
-    throw refusal(lacks_unit ? "has no meaning; give the number a unit, as in 1s" : "has no meaning");
+    throw refusal(lacks_unit ? "has no meaning; give the number a unit, as in 1s"
+                             : "has no meaning");
   }
   if (sign == '/' && second.real() == 0) throw refusal("divides by zero");
   const long double exact = apply_sign(amount_of(first), sign, amount_of(second));
-  const bool whole = first.kind() != Kind::real && second.kind() != Kind::real &&
-                     exact == std::trunc(exact);
+  const bool whole =
+      first.kind() != Kind::real && second.kind() != Kind::real && exact == std::trunc(exact);
   if (kind == Kind::real && !whole) {
     if (!std::isfinite(static_cast<double>(exact))) throw refusal("is too large");
     return static_cast<double>(exact);

@@ -170,7 +170,8 @@ std::string type_text(const Type& type) {
       if (!is_struct(type)) return "a map, each value " + type_text(type.element.front());
       std::vector<std::string> fields;
       for (std::size_t index = 0; index < type.fields.size(); ++index)
-        fields.push_back(fmt::format("{} ({})", type.fields[index], type_text(type.element[index])));
+        fields.push_back(
+            fmt::format("{} ({})", type.fields[index], type_text(type.element[index])));
       return fmt::format("a map of {}", fmt::join(fields, ", "));
     }
     default:

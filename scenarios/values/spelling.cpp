@@ -186,7 +186,8 @@ std::string folded(std::string_view word) {
 std::vector<std::string> comma_separated(std::string_view text) {
   std::vector<std::string> words;
   for (Scanner scanner(text); !scanner.done(); scanner.take(",")) {
-    if (const std::string_view word = trimmed(scanner.take_until(",")); !word.empty()) words.emplace_back(word);
+    if (const std::string_view word = trimmed(scanner.take_until(",")); !word.empty())
+      words.emplace_back(word);
   }
   return words;
 }

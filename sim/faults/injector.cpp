@@ -123,7 +123,9 @@ void FaultInjector::before_step(TaskState& task, Op next) {
 void FaultInjector::offer_cancellation(TaskState& task) {
   constexpr std::uint64_t longest_wait = 32;
   const Fault* rule = rule_for("cancel");
-  const std::uint64_t steps = rule != nullptr ? offer("cancel", *rule, longest_wait * (aimed_at_.contains(task.id) ? 2 : 1)) : 0;
+  const std::uint64_t steps =
+      rule != nullptr ? offer("cancel", *rule, longest_wait * (aimed_at_.contains(task.id) ? 2 : 1))
+                      : 0;
   if (steps == 0) return;
   set_cancellable(task, false);
   cancellations_.push_back({&task, steps > longest_wait ? on_waking : run_.steps() + steps - 1});

@@ -39,7 +39,8 @@ class FaultInjector final : public FaultSource {
   void follow_nodes();
   /// Says whether the fault `cancel` may strike `task`. By default it may strike all but the body.
   void set_cancellable(const TaskState& task, bool cancellable);
-  /// Lets `cancel` also strike `task` between a wake-up and its acting on it, however long it waits.
+  /// Lets `cancel` also strike `task` between a wake-up and its acting on it, however long it
+  /// waits.
   void aim_at_waking(const TaskState& task);
   [[nodiscard]] bool is_cancellable(const TaskState& task) const;
   /// Changes that default for the tasks that are spawned from now on.

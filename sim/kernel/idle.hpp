@@ -7,7 +7,8 @@
 
 namespace heddle::detail {
 
-/// Has the last word whenever every task is blocked, before time moves on or a deadlock is reported.
+/// Has the last word whenever every task is blocked, before time moves on or a deadlock is
+/// reported.
 class IdleHandler {
  public:
   /// It may wake a task or end the run, but takes no step.
@@ -27,7 +28,8 @@ struct IdleState {
 };
 
 /// Tries in turn, until a task is runnable: releasing spinners, releasing a task that waits to
-/// settle, the idle handler, and moving time on. False if the run has ended instead, as it does in a deadlock.
+/// settle, the idle handler, and moving time on. False if the run has ended instead, as it does in
+/// a deadlock.
 bool make_a_task_runnable(Execution& run);
 
 /// Moves the time on, to the next deadline at most, and wakes the tasks whose deadline that is.

@@ -52,7 +52,8 @@ class LinkedModule {
   /// A whole program is linked with less of heddle than a check is.
   [[nodiscard]] bool is_linked_by_heddle(bool whole_program) const {
     return starts_with_any({"libfmt.so", "libfmtd.so", "libboost_context.so", "libdw.so"}) ||
-           (!whole_program && starts_with_any({"libyaml-0.so", "libpcre2-8.so", "librapidcheck.so"}));
+           (!whole_program &&
+            starts_with_any({"libyaml-0.so", "libpcre2-8.so", "librapidcheck.so"}));
   }
 
  private:

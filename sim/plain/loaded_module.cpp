@@ -54,8 +54,8 @@ ModuleRole LoadedModule::role() const {
   };
   if (is("libc.so", "libm.so", "ld-linux")) return ModuleRole::c_library;
   if (is("libstdc++.so", "libgcc_s.so", "libfmt.so", "libfmtd.so")) return ModuleRole::cxx_library;
-  if (is("libboost_context", "libyaml-0.", "libpcre2-8.", "libdw.so", "libelf.so", "libz.so", "liblzma.so",
-         "libbz2.so", "libzstd.so"))
+  if (is("libboost_context", "libyaml-0.", "libpcre2-8.", "libdw.so", "libelf.so", "libz.so",
+         "liblzma.so", "libbz2.so", "libzstd.so"))
     return ModuleRole::helper;
   return is("linux-vdso") ? ModuleRole::kernel : ModuleRole::program;
 }

@@ -23,8 +23,8 @@ namespace {
 
 HEDDLE_MEMBERS(RunResult, outcome, journal, divergence, profile, exploration)
 HEDDLE_MEMBERS(Outcome, ending, cut_short, path_overrun, over_limit, steps, choices, forgotten,
-               situations, reach, property, message, backtrace, site, culprits, tasks, stacks, hurried,
-               new_extra_steps, new_frame_kinds, output, uninstrumented)
+               situations, reach, property, message, backtrace, site, culprits, tasks, stacks,
+               hurried, new_extra_steps, new_frame_kinds, output, uninstrumented)
 HEDDLE_MEMBERS(Choice, kind, op, how, fault_tag, task, number, bound, fault)
 HEDDLE_MEMBERS(Situation, name, reached)
 HEDDLE_MEMBERS(Reach, marks, errors, ranges, faults)

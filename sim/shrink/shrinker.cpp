@@ -41,8 +41,8 @@ struct Cost {
   }
   bool operator<(const Cost& other) const {
     return std::tie(faults, actions, values, preemptions, steps, inputs, turns) <
-           std::tie(other.faults, other.actions, other.values, other.preemptions, other.steps, other.inputs,
-                    other.turns);
+           std::tie(other.faults, other.actions, other.values, other.preemptions, other.steps,
+                    other.inputs, other.turns);
   }
 
   std::uint64_t faults = 0;
@@ -72,7 +72,7 @@ class Shrinker {
                                  shrink_values(1);
                                }) ||
                                improves([&] { drop_actions(brief_search); }) ||
- improves([&] { shrink_values(brief_search); }) ||
+                               improves([&] { shrink_values(brief_search); }) ||
                                improves([&] { attempt(Plan(plan_), last_search); }))) {
     }
     return std::move(best_);

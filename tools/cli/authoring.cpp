@@ -11,7 +11,8 @@ namespace heddle::detail {
 int lint_command(const Arguments& arguments) {
   Results results(arguments);
   const std::size_t sound = select_scenarios(arguments, results, Purpose::lint).size();
-  if (sound != 0 || !results.has_errors()) print(fmt::format("no errors in {}\n", counted(sound, "scenario")));
+  if (sound != 0 || !results.has_errors())
+    print(fmt::format("no errors in {}\n", counted(sound, "scenario")));
   return results.has_errors() ? bad_input : all_held;
 }
 
@@ -19,7 +20,8 @@ int new_command(const Arguments& arguments) {
   const SystemSpec& system = system_named(arguments.paths.front());
   if (std::error_code error; std::filesystem::is_regular_file(arguments.output, error))
     throw InputError(arguments.output + ": the file is there already; choose another name");
-  deliver(arguments.explore ? exploring_starter(system) : starter_scenario(system), arguments.output);
+  deliver(arguments.explore ? exploring_starter(system) : starter_scenario(system),
+          arguments.output);
   return all_held;
 }
 

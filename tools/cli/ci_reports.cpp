@@ -121,7 +121,8 @@ std::string junit_xml(const Conclusions& conclusions) {
     } else {
       if (report.verdict == Verdict::skipped) {
         ++skipped;
-        cases += fmt::format("      <skipped message=\"{}\"/>\n", xml_text(printable(report.reason)));
+        cases +=
+            fmt::format("      <skipped message=\"{}\"/>\n", xml_text(printable(report.reason)));
       }
       cases += fmt::format("      <system-out>{}</system-out>\n", text);
     }
@@ -155,9 +156,10 @@ std::string markdown_summary(const Conclusions& conclusions) {
   };
   for (const Result& result : results) {
     const Report& report = result.report;
-    table += fmt::format("| {} | {} | {} | {} |\n", markdown_text(report.name), markdown_verdict(result),
-                         report.runs, report.seed);
-    if (!report.passed() && (report.verdict != Verdict::skipped || report.runs != 0)) detail(report.name, report.text);
+    table += fmt::format("| {} | {} | {} | {} |\n", markdown_text(report.name),
+                         markdown_verdict(result), report.runs, report.seed);
+    if (!report.passed() && (report.verdict != Verdict::skipped || report.runs != 0))
+      detail(report.name, report.text);
   }
   for (const std::string& error : errors) detail("Error", error);
   if (!warnings.empty()) details += "\n### Warnings\n\n";

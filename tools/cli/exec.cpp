@@ -72,9 +72,9 @@ int exec_command(const Arguments& arguments) {
   };
   Results results(arguments);
   results.investigate([&] {
-    Investigation found = supervise(start, limits,
-                     arguments.program[0] + " started nothing that was built with heddle-cc",
-                     after_report);
+    Investigation found = supervise(
+        start, limits, arguments.program[0] + " started nothing that was built with heddle-cc",
+        after_report);
     results.add_warnings(unmatched_program_traces(arguments, {found.report.name}));
     return found;
   });

@@ -96,7 +96,8 @@ int list_command(const Arguments& arguments) {
                                        {"values", &value_words()},
                                        {"matchers", &matchers()}}) {
     print(fmt::format("{}{}\n", words == &top_level_keys() ? "" : "\n", heading));
-    for (const ParameterSpec& word : *words) print(fmt::format("    {:14}  {}\n", word.name, word.help));
+    for (const ParameterSpec& word : *words)
+      print(fmt::format("    {:14}  {}\n", word.name, word.help));
   }
   return all_held;
 }

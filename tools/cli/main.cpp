@@ -205,7 +205,8 @@ class CommandLine {
   }
 
   void add_coverage(CLI::App& command) {
-    add_value(command, "--coverage", "FILE", arguments_.coverage, "Also write what the scenarios reached, as .html or .json");
+    add_value(command, "--coverage", "FILE", arguments_.coverage,
+              "Also write what the scenarios reached, as .html or .json");
   }
 
   void add_search_flags(CLI::App& command) {

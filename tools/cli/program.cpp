@@ -5,12 +5,12 @@
 #include <filesystem>
 #include <sstream>
 
+#include "check/saved_traces.hpp"
 #include "check/settings.hpp"
+#include "check/warnings.hpp"
 #include "exec/protocol.hpp"
 #include "format/files.hpp"
 #include "format/input_error.hpp"
-#include "check/saved_traces.hpp"
-#include "check/warnings.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -98,15 +98,19 @@ Variables variables_for_program(const Arguments& arguments) {
   return variables;
 }
 
-std::vector<Warning> unmatched_program_traces(const Arguments& arguments, const std::set<std::string>& cases) {
+std::vector<Warning> unmatched_program_traces(const Arguments& arguments,
+                                              const std::set<std::string>& cases) {
   const std::string folder = resolve_options({}, arguments.search).regressions;
   std::vector<Warning> warnings;
   if (folder.empty()) return warnings;
-  const std::vector<std::string> its_arguments(arguments.program.begin() + 1, arguments.program.end());
+  const std::vector<std::string> its_arguments(arguments.program.begin() + 1,
+                                               arguments.program.end());
   const auto accounted_for = [&](const Origin& saved) {
-    return cases.contains(saved.name) || is_for_another_command(saved, arguments.program[0], its_arguments);
+    return cases.contains(saved.name) ||
+           is_for_another_command(saved, arguments.program[0], its_arguments);
   };
-  for (const char* kind : {"check", "exec"}) add_warnings(warnings, unmatched_trace_warnings(folder, kind, accounted_for));
+  for (const char* kind : {"check", "exec"})
+    add_warnings(warnings, unmatched_trace_warnings(folder, kind, accounted_for));
   return warnings;
 }
 

@@ -24,6 +24,7 @@ Variables variables_for_program(const Arguments& arguments);
 
 /// Those about traces in the regressions folder that are for this program, but for none of the
 /// `cases` that it ran.
-std::vector<Warning> unmatched_program_traces(const Arguments& arguments, const std::set<std::string>& cases);
+std::vector<Warning> unmatched_program_traces(const Arguments& arguments,
+                                              const std::set<std::string>& cases);
 
 }  // namespace heddle::detail

@@ -27,7 +27,8 @@ bool is_set_off(const Report& report) {
 std::string one_line_of(const Report& report) {
   const std::size_t title_end = report.text.find('\n');
   const std::string rest = report.text.substr(title_end + 1);
-  std::string line = fmt::format("{}  {}", report.text.substr(0, title_end), trimmed(rest.substr(0, rest.find('\n'))));
+  std::string line = fmt::format("{}  {}", report.text.substr(0, title_end),
+                                 trimmed(rest.substr(0, rest.find('\n'))));
   if (report.failure) line += fmt::format("; seed {}, run {}", report.seed, report.failure->run);
   if (!report.assumes.empty()) line += ", if " + printable(report.assumes);
   return line + '\n';
@@ -58,7 +59,8 @@ std::string command_from_anywhere() {
   return shell_word(name.find('/') == std::string::npos ? name : from_anywhere(name));
 }
 
-Results::Results(const Arguments& arguments, Passes passes) : arguments_(arguments), passes_(passes) {
+Results::Results(const Arguments& arguments, Passes passes)
+    : arguments_(arguments), passes_(passes) {
   const std::string extension = extension_of(arguments.coverage);
   if (!arguments.coverage.empty() && extension != ".html" && extension != ".json")
     throw InputError("--coverage: the name of the file must end in .html or .json");
@@ -67,7 +69,9 @@ Results::Results(const Arguments& arguments, Passes passes) : arguments_(argumen
 void Results::add(Result result) {
   const Report& report = result.report;
   if (arguments_.format != "json") {
-    print(report.passed() && passes_ == Passes::on_one_line ? one_line_of(report) : report.text + (is_set_off(report) ? "\n" : ""));
+    print(report.passed() && passes_ == Passes::on_one_line
+              ? one_line_of(report)
+              : report.text + (is_set_off(report) ? "\n" : ""));
   } else if (report.verdict == Verdict::inconclusive) {
     std::fputs(report.text.c_str(), stderr);
   }
@@ -75,14 +79,17 @@ void Results::add(Result result) {
   results_.push_back(std::move(result));
 }
 
-void Results::add_warnings(std::span<const Warning> warnings) { detail::add_warnings(warnings_, warnings); }
+void Results::add_warnings(std::span<const Warning> warnings) {
+  detail::add_warnings(warnings_, warnings);
+}
 
 void Results::add_coverage(const Coverage& coverage) {
   add_warnings(coverage.warnings());
   const std::string& file = arguments_.coverage;
   if (file.empty()) return;
   attempt(*this, [&] {
-    write_file(file, (extension_of(file) == ".json" ? coverage_json : coverage_html)(coverage.summary()));
+    write_file(file,
+               (extension_of(file) == ".json" ? coverage_json : coverage_html)(coverage.summary()));
   });
 }
 
@@ -140,7 +147,8 @@ int Results::finish() {
   } else if (!results_.empty() && results_.size() + errors_.size() > 1) {
     std::string summary =
         fmt::format("{} passed, {} failed", count(Verdict::passed), count(Verdict::failed));
-    if (const auto skipped = count(Verdict::skipped)) summary += fmt::format(", {} skipped", skipped);
+    if (const auto skipped = count(Verdict::skipped))
+      summary += fmt::format(", {} skipped", skipped);
     if (const auto open = count(Verdict::inconclusive))
       summary += fmt::format(", {} without a verdict", open);
     if (has_errors()) summary += ", " + counted(errors_.size(), "error");

@@ -22,7 +22,8 @@ int run_command(const Arguments& arguments) {
       if (!scenario.skip.empty()) return {skipped_report(scenario), {}};
       Investigation found = isolate(
           [&](SupervisorLink* supervisor) {
-            return run_scenario(scenario, options, arguments.command, supervisor, !arguments.coverage.empty());
+            return run_scenario(scenario, options, arguments.command, supervisor,
+                                !arguments.coverage.empty());
           },
           limits);
       RunCounts counts;

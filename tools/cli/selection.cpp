@@ -27,11 +27,16 @@ bool passes(const Filters& filters, const ScenarioFile::Title& title) {
 /// A misspelt tag would quietly leave scenarios out.
 void check_tags(const Filters& filters, const std::set<std::string>& tags, Results& results) {
   const std::vector<std::string> known(tags.begin(), tags.end());
-  const auto is_known = [&](const std::string& tag) { return std::ranges::find(known, folded(tag), folded) != known.end(); };
+  const auto is_known = [&](const std::string& tag) {
+    return std::ranges::find(known, folded(tag), folded) != known.end();
+  };
   for (const std::string& given : filters.tags) {
     if (is_known(given)) continue;
-    for (const std::string& tag : given.find(',') == std::string::npos ? std::vector{given} : comma_separated(given)) {
-      if (!is_known(tag)) results.add_error(fmt::format("no scenario has the tag \"{}\"{}", tag, suggestion(tag, known)));
+    for (const std::string& tag :
+         given.find(',') == std::string::npos ? std::vector{given} : comma_separated(given)) {
+      if (!is_known(tag))
+        results.add_error(
+            fmt::format("no scenario has the tag \"{}\"{}", tag, suggestion(tag, known)));
     }
   }
 }
@@ -42,7 +47,8 @@ std::vector<std::string> split_tags(const std::vector<std::string>& given) {
   for (const std::string& text : given) {
     // A tag that a file quotes in a list may hold a comma.
     tags.push_back(text);
-    if (text.find(',') != std::string::npos) std::ranges::move(comma_separated(text), std::back_inserter(tags));
+    if (text.find(',') != std::string::npos)
+      std::ranges::move(comma_separated(text), std::back_inserter(tags));
   }
   return tags;
 }
@@ -55,7 +61,8 @@ void check_regressions(const std::string& folder, const std::set<std::filesystem
   const auto accounted_for = [&](const Origin& saved) {
     if (names.contains(valid_utf8(saved.name))) return true;
     std::error_code error;
-    return std::filesystem::exists(saved.file, error) && std::ranges::none_of(files, [&](const auto& file) {
+    return std::filesystem::exists(saved.file, error) &&
+           std::ranges::none_of(files, [&](const auto& file) {
              return std::filesystem::equivalent(file, saved.file, error);
            });
   };
@@ -64,7 +71,8 @@ void check_regressions(const std::string& folder, const std::set<std::filesystem
 
 }  // namespace
 
-std::vector<Selected> select_scenarios(const Arguments& arguments, Results& results, Purpose purpose) {
+std::vector<Selected> select_scenarios(const Arguments& arguments, Results& results,
+                                       Purpose purpose) {
   const Overrides overrides = merge_overrides({}, arguments.with);
   std::vector<std::filesystem::path> paths;
   for (const std::string& path : arguments.paths) {
@@ -72,7 +80,8 @@ std::vector<Selected> select_scenarios(const Arguments& arguments, Results& resu
             [&] { std::ranges::move(find_scenario_files(path), std::back_inserter(paths)); });
   }
   std::vector<Selected> selected;
-  const Filters filters{split_tags(arguments.filters.tags), split_tags(arguments.filters.skipped_tags), arguments.filters.names};
+  const Filters filters{split_tags(arguments.filters.tags),
+                        split_tags(arguments.filters.skipped_tags), arguments.filters.names};
   std::set<std::string> names;
   std::set<std::string> tags;
   std::set<std::filesystem::path> seen;

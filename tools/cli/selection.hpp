@@ -21,7 +21,8 @@ enum class Purpose : std::uint8_t { run, lint };
 
 /// Reads every file, and prints what is wrong with each. Errors count against `results`, and so
 /// does a filter that leaves nothing.
-std::vector<Selected> select_scenarios(const Arguments& arguments, Results& results, Purpose purpose = Purpose::run);
+std::vector<Selected> select_scenarios(const Arguments& arguments, Results& results,
+                                       Purpose purpose = Purpose::run);
 
 /// Compiles the scenario that a trace holds. Its errors go to `results`.
 std::optional<Scenario> load_scenario(const Origin& origin, Results& results);

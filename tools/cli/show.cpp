@@ -11,7 +11,8 @@ std::string render(const Trace& trace, std::string_view format) {
   if (format == "html") return render_html(trace);
   if (format == "perfetto") return render_perfetto(trace);
   if (format == "scenario") {
-    if (trace.plain_scenario.empty()) throw InputError("--format scenario is for the trace of a run that used \"explore\"");
+    if (trace.plain_scenario.empty())
+      throw InputError("--format scenario is for the trace of a run that used \"explore\"");
     return trace.plain_scenario;
   }
   return title_of(trace.origin) + '\n' + render_story(trace, true);

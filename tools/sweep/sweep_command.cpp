@@ -82,8 +82,10 @@ std::function<void()> work_in_program(const Arguments& arguments, const std::str
 }
 
 /// Adds the program's cases to `state`. If they cannot be searched, they go to `results` instead.
-void use_program_as_worker(SweepState& state, const Arguments& arguments, WorkerOptions& workers, Results& results) {
-  if (!arguments.coverage.empty()) throw InputError("--coverage is for scenario files, and not for a program");
+void use_program_as_worker(SweepState& state, const Arguments& arguments, WorkerOptions& workers,
+                           Results& results) {
+  if (!arguments.coverage.empty())
+    throw InputError("--coverage is for scenario files, and not for a program");
   const std::string& program = arguments.program[0];
   if (!could_hold(program, worker_variable)) {
     throw InputError(program +
@@ -201,7 +203,8 @@ int sweep_command(const Arguments& arguments) {
       ++elsewhere;
       continue;
     }
-    sweep_results.add(index, state.cases[index], {state.seed, state.is_finished(index), shard.count == 1, state.of_program});
+    sweep_results.add(index, state.cases[index],
+                      {state.seed, state.is_finished(index), shard.count == 1, state.of_program});
   }
   if (elsewhere != 0)
     print_error(fmt::format("this shard left {} to the others, with too few runs to share",

@@ -20,7 +20,7 @@ std::string why_inconclusive(const CaseState& case_state, const SweepStatus& sta
 }
 
 Result result_of_case(const CaseState& case_state, const SweepStatus& status,
-                 const std::filesystem::path& out, const std::string& command) {
+                      const std::filesystem::path& out, const std::string& command) {
   const auto& [info, tally] = std::tie(case_state.info, case_state.tally);
   Result result{.seconds = case_state.seconds};
   Report& report = result.report;
@@ -62,9 +62,12 @@ Result result_of_case(const CaseState& case_state, const SweepStatus& status,
     report.reason = tally.omission;
     report_pass(report, info.title, tally.discarded);
     if (!info.expect_failure.empty()) {
-      report.text +=
-          fmt::format("  {} failed, as expected, in {}{}\n", printable(info.expect_failure),
-                      counted(tally.expected_failures, "run"), tally.expected_message.empty() ? "" : ": " + printable(tally.expected_message.substr(0, tally.expected_message.find('\n'))));
+      report.text += fmt::format(
+          "  {} failed, as expected, in {}{}\n", printable(info.expect_failure),
+          counted(tally.expected_failures, "run"),
+          tally.expected_message.empty() ? ""
+                                         : ": " + printable(tally.expected_message.substr(
+                                                      0, tally.expected_message.find('\n'))));
     }
   }
   return result;
@@ -72,8 +75,13 @@ Result result_of_case(const CaseState& case_state, const SweepStatus& status,
 
 }  // namespace
 
-SweepResults::SweepResults(Results& results, const Arguments& arguments, const SweepState& state, std::filesystem::path out)
-    : results_(results), arguments_(arguments), state_(state), out_(std::move(out)), coverage_(state.coverage) {}
+SweepResults::SweepResults(Results& results, const Arguments& arguments, const SweepState& state,
+                           std::filesystem::path out)
+    : results_(results),
+      arguments_(arguments),
+      state_(state),
+      out_(std::move(out)),
+      coverage_(state.coverage) {}
 
 void SweepResults::add(std::size_t index, const CaseState& case_state, const SweepStatus& status) {
   const auto& [info, tally] = std::tie(case_state.info, case_state.tally);
@@ -99,7 +107,8 @@ int SweepResults::finish() {
   if (!state_.coverage.cases.empty()) {
     results_.add_coverage(coverage_);
   } else if (!arguments_.coverage.empty()) {
-    results_.add_error("--coverage: these results have none, since they are of a program or of release 0.1.0");
+    results_.add_error(
+        "--coverage: these results have none, since they are of a program or of release 0.1.0");
   }
   return results_.finish();
 }

@@ -19,7 +19,8 @@ struct SweepStatus {
 class SweepResults {
  public:
   /// The traces are in `out`.
-  SweepResults(Results& results, const Arguments& arguments, const SweepState& state, std::filesystem::path out);
+  SweepResults(Results& results, const Arguments& arguments, const SweepState& state,
+               std::filesystem::path out);
 
   /// `case_state` may be the sum of several shards.
   void add(std::size_t index, const CaseState& case_state, const SweepStatus& status);

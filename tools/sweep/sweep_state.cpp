@@ -106,7 +106,8 @@ SweepState load_sweep(const std::filesystem::path& path) {
     if (json.contains("coverage")) {
       const CoverageMap& map = json.at("coverage").get_to(state.coverage);
       if (map.cases.size() < state.cases.size() ||
-          std::ranges::any_of(map.cases, [&](std::size_t layout) { return layout >= map.layouts.size(); }))
+          std::ranges::any_of(map.cases,
+                              [&](std::size_t layout) { return layout >= map.layouts.size(); }))
         throw damaged("their coverage does not fit their cases");
     }
     if (state.shard == 0 || state.shard > state.shards || state.shards > UINT32_MAX)

@@ -39,7 +39,8 @@ struct SweepState {
   bool of_program = false;  ///< As opposed to scenarios.
   std::vector<CaseState> cases;
   std::vector<SkippedCase> skipped;
-  /// Of `cases`, and then of `skipped`. Has none in the sweep of a program, or in one that release 0.1.0 saved.
+  /// Of `cases`, and then of `skipped`. Has none in the sweep of a program, or in one that release
+  /// 0.1.0 saved.
   CoverageMap coverage;
 
   /// The number, among all the case's batches, of this shard's first. They take turns, starting

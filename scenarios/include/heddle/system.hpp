@@ -163,7 +163,8 @@ class System {
   template <class T>
   static detail::ParameterSpec parameter(const Argument& argument) {
     detail::Type type = detail::type_of<T>();
-    detail::Type& limited = type.element.empty() || !type.fields.empty() ? type : type.element.front();
+    detail::Type& limited =
+        type.element.empty() || !type.fields.empty() ? type : type.element.front();
     limited.least = argument.limits.at_least.value_or(limited.least);
     limited.most = argument.limits.at_most.value_or(limited.most);
     if (!argument.limits.one_of.empty()) limited.choices = argument.limits.one_of;

@@ -26,7 +26,7 @@ struct Type {
   std::vector<std::string> choices{};  ///< All that a text may be. An enum is such a text.
   std::int64_t least = std::numeric_limits<std::int64_t>::min();
   std::int64_t most = std::numeric_limits<std::int64_t>::max();
-  Nanos unit = 1;  ///< A duration is a multiple of this.
+  Nanos unit = 1;        ///< A duration is a multiple of this.
   bool partial = false;  ///< A struct whose fields may be left out, to keep the values they have.
 };
 
@@ -62,11 +62,13 @@ constexpr bool is_bindable() {
   } else if constexpr (MapLike<T>) {
     using Key = typename T::key_type;
     return (taken ? std::constructible_from<Key, const std::string&>
-                  : std::constructible_from<Value, const Key&> || is_bindable<Key, false, depth + 1>()) &&
+                  : std::constructible_from<Value, const Key&> ||
+                        is_bindable<Key, false, depth + 1>()) &&
            is_bindable<typename T::mapped_type, taken, depth + 1>();
   } else if constexpr (ListLike<T> && requires { typename T::value_type; }) {
-    return (!taken || requires(T list, typename T::value_type item) { list.insert(list.end(), item); }) &&
-           is_bindable<typename T::value_type, taken, depth + 1>();
+    return (!taken || requires(T list, typename T::value_type item) {
+             list.insert(list.end(), item);
+           }) && is_bindable<typename T::value_type, taken, depth + 1>();
   } else {
     return std::is_arithmetic_v<T> || DescribedEnum<T> || Duration<T> || TimePoint<T> ||
            std::same_as<T, Value>;
@@ -84,11 +86,12 @@ constexpr bool can_bind() {
                   "text as a std::string, a list as a std::vector, a map with std::string keys, "
                   "and a struct that has a default constructor");
   } else {
-    static_assert(is_bindable<T, false>(),
-                  "heddle: a system cannot take or give this type. Describe an enum with "
-                  "HEDDLE_ENUM(Type, name, ...) and a struct with HEDDLE_STRUCT(Type, member, ...). "
-                  "The other types are numbers, bool, text, durations, Clock's time points, "
-                  "heddle::Value, and optionals, lists and maps of all those");
+    static_assert(
+        is_bindable<T, false>(),
+        "heddle: a system cannot take or give this type. Describe an enum with "
+        "HEDDLE_ENUM(Type, name, ...) and a struct with HEDDLE_STRUCT(Type, member, ...). "
+        "The other types are numbers, bool, text, durations, Clock's time points, "
+        "heddle::Value, and optionals, lists and maps of all those");
   }
   return is_bindable<T, taken>();
 }

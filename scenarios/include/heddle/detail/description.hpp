@@ -45,11 +45,11 @@ std::remove_cv_t<Member> member_type(Member Struct::*);
 }  // namespace heddle::detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of types, members and macros
-#define HEDDLE_DETAIL_DESCRIBE(Type, Parts, part, ...)                                   \
-  [[maybe_unused]] constexpr auto heddle_description(::heddle::detail::TypeTag<Type>) {  \
-    using HeddleType = Type;                                                             \
-    return Parts{HEDDLE_DETAIL_RESCAN(HEDDLE_DETAIL_EACH(part, __VA_ARGS__))};           \
-  }                                                                                      \
+#define HEDDLE_DETAIL_DESCRIBE(Type, Parts, part, ...)                                  \
+  [[maybe_unused]] constexpr auto heddle_description(::heddle::detail::TypeTag<Type>) { \
+    using HeddleType = Type;                                                            \
+    return Parts{HEDDLE_DETAIL_RESCAN(HEDDLE_DETAIL_EACH(part, __VA_ARGS__))};          \
+  }                                                                                     \
   static_assert(true)
 #define HEDDLE_DETAIL_ENUMERATOR(name) ::heddle::detail::NamedPart{#name, HeddleType::name},
 #define HEDDLE_DETAIL_MEMBER(name) ::heddle::detail::NamedPart{#name, &HeddleType::name},
@@ -60,9 +60,13 @@ std::remove_cv_t<Member> member_type(Member Struct::*);
   part(first) __VA_OPT__(HEDDLE_DETAIL_NEXT HEDDLE_DETAIL_BRACKETS(part, __VA_ARGS__))
 #define HEDDLE_DETAIL_NEXT() HEDDLE_DETAIL_FIRST
 #define HEDDLE_DETAIL_BRACKETS ()
-#define HEDDLE_DETAIL_RESCAN(...) HEDDLE_DETAIL_64(HEDDLE_DETAIL_64(HEDDLE_DETAIL_64(HEDDLE_DETAIL_64(__VA_ARGS__))))
-#define HEDDLE_DETAIL_64(...) HEDDLE_DETAIL_16(HEDDLE_DETAIL_16(HEDDLE_DETAIL_16(HEDDLE_DETAIL_16(__VA_ARGS__))))
-#define HEDDLE_DETAIL_16(...) HEDDLE_DETAIL_4(HEDDLE_DETAIL_4(HEDDLE_DETAIL_4(HEDDLE_DETAIL_4(__VA_ARGS__))))
-#define HEDDLE_DETAIL_4(...) HEDDLE_DETAIL_1(HEDDLE_DETAIL_1(HEDDLE_DETAIL_1(HEDDLE_DETAIL_1(__VA_ARGS__))))
+#define HEDDLE_DETAIL_RESCAN(...) \
+  HEDDLE_DETAIL_64(HEDDLE_DETAIL_64(HEDDLE_DETAIL_64(HEDDLE_DETAIL_64(__VA_ARGS__))))
+#define HEDDLE_DETAIL_64(...) \
+  HEDDLE_DETAIL_16(HEDDLE_DETAIL_16(HEDDLE_DETAIL_16(HEDDLE_DETAIL_16(__VA_ARGS__))))
+#define HEDDLE_DETAIL_16(...) \
+  HEDDLE_DETAIL_4(HEDDLE_DETAIL_4(HEDDLE_DETAIL_4(HEDDLE_DETAIL_4(__VA_ARGS__))))
+#define HEDDLE_DETAIL_4(...) \
+  HEDDLE_DETAIL_1(HEDDLE_DETAIL_1(HEDDLE_DETAIL_1(HEDDLE_DETAIL_1(__VA_ARGS__))))
 #define HEDDLE_DETAIL_1(...) __VA_ARGS__
 // NOLINTEND(bugprone-macro-parentheses)
