@@ -68,10 +68,10 @@ class Page(InBrowser):
         self.assertEqual(self.browser.execute_script("return performance.getEntriesByType('resource').length"), 0)
         self.assertEqual(self.texts("img, script"), [])
         self.assertIn("never reached", self.texts("h2")[0].lower())
-        first = self.texts("section")[0]
-        for missed in ["try_get", "cancel", "<b>s.yaml:11"]:
+        first = self.text("#never")
+        for missed in ["try_get", "cancel", "<b>s.yaml", "line 11"]:
             self.assertIn(missed, first)
         self.assertIn("</pre><script>alert(1)</script>", self.text("body"))
         self.assertIn("ack called too many times", self.text("body"))
-        self.find("section a[href^='#']").click()
+        self.find("#never a[href^='#']").click()
         self.assertEqual(len(self.texts(":target")), 1)

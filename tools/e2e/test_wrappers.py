@@ -73,8 +73,9 @@ class Flags(Wrapped):
         for words in (["-shared", "-Wl,--no-undefined", "the copy.o"], ["--shared", "-z", "defs", "the copy.o"],
                       ["-fuse-ld=gold", "@outer"], ["@outer"]):
             self.cc(*words, "-o", "libcopy.so")
-        self.cc("copiers.c", "./libcopy.so", "-o", "app")
-        self.assert_sees_the_copy("./app")
+        for linker in ["bfd", *filter(shutil.which, ["mold"])]:
+            self.cc("copiers.c", "./libcopy.so", "-fuse-ld=" + linker, "-o", "app")
+            self.assert_sees_the_copy("./app")
         refusal = self.cc("-shared", "-fPIC", "-Wl,--no-undefined", "copiers.c", exits=1).stderr
         self.assertEqual(set(re.findall(r"undefined reference to `(\w+)", refusal)), {"copy"})
 

@@ -3,8 +3,8 @@
 # Each function takes a folder of tools/cmake/names.cmake and the compiler, and appends to `tail`.
 # shellcheck disable=SC2154  # read_arguments sets those variables.
 
-uses_gnu_ld() {
-  [[ $(LC_ALL=C "$@" "${linker_choice[@]}" -Wl,--version 2>/dev/null) == "GNU ld "* ]]
+linker_version() {
+  LC_ALL=C "$@" "${linker_choice[@]}" -Wl,--version 2>/dev/null || true
 }
 
 # A shared library gets its hooks from the executable, even if it is to have nothing undefined.
@@ -14,7 +14,7 @@ allow_undefined_hooks() {
   for word in "${linker_words[@]}"; do
     case $word in
       --no-undefined | -no-undefined | defs | -zdefs | *-no-allow-shlib-undefined | *-unresolved-symbols*)
-        if uses_gnu_ld "$@"; then
+        if [[ $(linker_version "$@") == "GNU ld "* ]]; then
           tail+=("@$names/hooks")
         else
           # The others cannot make an exception for some names.
@@ -40,12 +40,13 @@ name_hooks() {
         ;;
     esac
   done
-  if uses_gnu_ld "$@"; then
+  case $(linker_version "$@") in
     # GNU ld would not match an object's reference with a thread-local variable of the program's.
-    tail+=("$names/wanted.ld" "$names/names.a")
-  else
-    tail+=("$names/wanted.o" "$names/names.a")
-  fi
+    "GNU ld "*) tail+=("$names/wanted.ld" "$names/names.a") ;;
+    # mold prefers the C library's names to the weak ones of an archive.
+    "mold "*) tail+=("$names/names.o") ;;
+    *) tail+=("$names/wanted.o" "$names/names.a") ;;
+  esac
 }
 
 # Appends libraries that heddle calls. It finds their functions itself, so the linker sees no use of them.
