@@ -52,7 +52,7 @@ struct Invoke {
   std::string save{};
   std::optional<std::size_t> check{};  ///< The point of `returns` or `throws`.
 };
-struct Branch { std::size_t point = 0; Steps steps{}; };
+struct Branch { std::size_t point = 0; Steps steps; };
 struct Binding { std::string name; Expression value; };
 struct Sleep { Expression span; };
 struct At { Expression time; };
