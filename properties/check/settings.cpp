@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/prctl.h>
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -13,9 +15,21 @@
 #include "check/suppressions.hpp"
 #include "check/thread_mode.hpp"
 #include "format/input_error.hpp"
+#include "render/words.hpp"
 #include "search/search.hpp"
 
 namespace heddle::detail {
+namespace {
+
+/// Whether Linux has syscall user dispatch. To ask turns it off, so the answer is kept.
+bool can_trap_system_calls() {
+  constexpr int set_user_dispatch = 59;
+  static constinit std::atomic<int> answer{0};
+  if (answer == 0) answer = prctl(set_user_dispatch, 0, 0, 0, 0) == 0 ? 1 : -1;
+  return answer == 1;
+}
+
+}  // namespace
 
 std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least) {
   std::uint64_t value = 0;
@@ -38,6 +52,27 @@ std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+void apply_fault_list(Options& options, std::string_view list, std::string_view what) {
+  constexpr auto known = std::to_array<std::string_view>(
+      {"none", "stall", "net_delay", "short_io", "small_buffer", "reset", "refuse", "partition", "eintr"});
+  for (std::size_t begin = 0, end = 0; begin <= list.size(); begin = end + 1) {
+    end = std::min(list.find(',', begin), list.size());
+    const std::string_view item = trimmed(list.substr(begin, end - begin));
+    Fault fault{std::string(item.substr(0, item.find('=')))};
+    if (std::ranges::count(known, fault.name) == 0)
+      throw InputError(fmt::format("{}: there is no fault \"{}\"; choose from {}", what, fault.name, fmt::join(known, ", ")));
+    if (fault.name == "none") {
+      options.faults.clear();
+      options.max_stall = {};
+      continue;
+    }
+    if (fault.name.size() < item.size())
+      fault.at_most = parse_count(item.substr(fault.name.size() + 1), fmt::format("{}: the most strikes of {}", what, fault.name), 0);
+    std::erase_if(options.faults, [&](const Fault& other) { return other.name == fault.name; });
+    options.faults.push_back(std::move(fault));
+  }
+}
+
 void apply_environment(Options& options) {
   const auto count = [](const char* name, std::uint64_t least, auto& target) {
     if (const std::string text = environment(name); !text.empty()) {
@@ -53,8 +88,14 @@ void apply_environment(Options& options) {
   word("HEDDLE_STRATEGY", options.strategy);
   word("HEDDLE_OUT", options.out);
   if (const char* out = std::getenv(out_variable)) options.out = out;
-  if (const std::string stall = environment(max_stall_variable); !stall.empty())
+  if (const std::string faults = environment("HEDDLE_FAULTS"); !faults.empty())
+    apply_fault_list(options, faults, "HEDDLE_FAULTS");
+  if (const std::string stall = environment(max_stall_variable); !stall.empty()) {
     options.max_stall = Clock::duration(parse_count(stall, max_stall_variable, 0));
+    for (Fault& fault : options.faults) {
+      if (fault.name == "stall" && !fault.up_to) fault.up_to = options.max_stall;
+    }
+  }
   word("HEDDLE_SUPPRESSIONS", options.suppressions);
   if (!environment("HEDDLE_NO_RACES").empty()) options.races = false;
   word("HEDDLE_REGRESSIONS", options.regressions);
@@ -97,6 +138,7 @@ Rules rules_of(const Options& options) {
           .races = options.races,
           .suppressions = read_suppressions(options.suppressions),
           .work_takes_time = simulates_threads(),
+          .simulates_io = simulates_threads() && can_trap_system_calls(),
           .cpus = simulates_threads() ? options.cpus : 0};
 }
 

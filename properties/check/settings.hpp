@@ -35,4 +35,8 @@ Rules rules_of(const Options& options);
 
 std::uint64_t random_seed();
 
+/// Turns on the faults of plain programs in `list`, which is as `--faults` takes it. Throws
+/// `InputError`, naming `what`.
+void apply_fault_list(Options& options, std::string_view list, std::string_view what);
+
 }  // namespace heddle::detail

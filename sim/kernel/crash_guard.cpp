@@ -67,6 +67,7 @@ void require_working_heap(int signal) {
 }
 
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
+  if (current_run != nullptr && current_run->engine.threads) current_run->engine.threads->on_fatal_signal();
   // The parent makes the run again, and so finds out that the program was not to blame.
   if (dies_if_heap_is_damaged && info->si_code == SI_USER && info->si_pid != syscall(SYS_getpid))
     return die_by(signal);
@@ -104,6 +105,8 @@ CrashGuard::CrashGuard() {
 }
 
 void CrashGuard::die_if_heap_is_damaged() { dies_if_heap_is_damaged = true; }
+
+bool CrashGuard::is_own(const struct sigaction& action) { return action.sa_sigaction == on_signal; }
 
 void CrashGuard::catch_also(int signal) {
   struct sigaction action {};

@@ -17,6 +17,9 @@ class CrashGuard {
   /// Makes one more signal fail the run that gets it, for the rest of the process.
   static void catch_also(int signal);
 
+  /// Whether that is the handler which `catch_also` installs.
+  static bool is_own(const struct sigaction& action);
+
   /// For a process that makes one run, and whose parent can report its death. If the run has
   /// damaged the heap so that not even a report can be made, the signal now kills the process.
   static void die_if_heap_is_damaged();

@@ -21,11 +21,15 @@ std::string describe_activity(const TaskState& task, const TaskTable& tasks) {
   if (task.runnable()) {
     if (step.op == Op::start) return "has not started";
     if (step.op == Op::yield) return "yields";
+    if (step.op == Op::io || step.op == Op::io_wait) return "is in a system call";
     return fmt::format("is about to {} {}", traits(step.op).name, object);
   }
   switch (step.op) {
     case Op::join:
       return fmt::format("waits for {} to end", object);
+    // The runtime for plain threads has the words.
+    case Op::io_wait:
+      return "";
     case Op::put:
       return "waits for room in " + object;
     case Op::get:
@@ -178,7 +182,7 @@ std::string describe_long_run(const Execution& run) {
       run.rules.max_steps);
   const std::vector<TaskState*> tasks = run.tasks.unfinished();
   for (const TaskState* task : std::span(tasks).first(std::min(tasks.size(), most_named)))
-    text += fmt::format("\n{} {}", task->name, describe_activity(*task, run.tasks));
+    text += fmt::format("\n{} {}", task->name, describe_activity(*task, run.tasks) + (run.engine.threads ? run.engine.threads->describe_wait(*task) : ""));
   return text;
 }
 

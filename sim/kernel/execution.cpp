@@ -141,6 +141,7 @@ inline Wake Execution::step_alone(TaskState& self, Object& object, Op op, Gate& 
          fmt::format("a watch or an observable may not wait, but one tried to {} ({})",
                      traits(op).name, name_of(object)));
   }
+  if (!ended() && has_signals) engine.threads->before_step();
   if (!ended() && faults != nullptr && faults->follows_steps()) faults->before_step(task(), op);
   watches.run(When::every_step);
   if (!ended()) return std::nullopt;
@@ -149,7 +150,7 @@ inline Wake Execution::step_alone(TaskState& self, Object& object, Op op, Gate& 
 }
 
 void Execution::update_interception() {
-  intercepts_steps_ = ended() || in_generator() || watches.active() ||
+  intercepts_steps_ = ended() || in_generator() || watches.active() || has_signals ||
                       watches.has(When::every_step) ||
                       (faults != nullptr && faults->follows_steps());
   shortcut_limit_ = intercepts_steps_ ? 0 : next_checkpoint_;

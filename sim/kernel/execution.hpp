@@ -161,6 +161,8 @@ class Execution {
   Timeline timeline;
   Watches watches{*this};
   IdleState idle;
+  /// Some thread has a signal to handle. Call `update_interception` after changing it.
+  bool has_signals = false;
   FaultSource* faults = nullptr;
   JournalWriter* journal = nullptr;
   Object clock{"clock", nullptr, UINT64_MAX};

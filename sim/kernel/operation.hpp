@@ -67,8 +67,10 @@ inline constexpr auto op_traits = std::to_array<OpTraits>({
     {.name = "read", .effect = Effect::read, .writes = false},
     {.name = "write"},
     {.name = "exit", .writes = false},
+    {.name = "io"},
+    {.name = "io_wait"},
 });
-static_assert(op_traits.size() == static_cast<std::size_t>(Op::exit) + 1);
+static_assert(op_traits.size() == static_cast<std::size_t>(Op::io_wait) + 1);
 
 constexpr const OpTraits& traits(Op op) { return op_traits[static_cast<std::size_t>(op)]; }
 

@@ -59,6 +59,8 @@ struct Rules {
   bool step_limit_fails = true;
   /// Whether time passes while plain threads are busy.
   bool work_takes_time = false;
+  /// Whether pipes, sockets and signals are simulated, and every system call is caught.
+  bool simulates_io = false;
   /// How many processors the program is told of. 0 stands for those of the machine.
   std::uint32_t cpus = 0;
 

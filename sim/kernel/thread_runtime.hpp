@@ -31,10 +31,15 @@ class ThreadRuntime {
   virtual void on_generator() = 0;
   /// Called between steps, every `steps_per_checkpoint` of them.
   virtual void on_checkpoint() = 0;
+  /// Called on the current task before each step, while `Execution::has_signals`. It may take steps.
+  virtual void before_step() = 0;
+  /// The current task has got a signal that ends the run, and heddle's handler is about to work.
+  virtual void on_fatal_signal() = 0;
   /// Called at each checkpoint of a run whose step limit is no failure. It records a failure if
   /// the run can be shown to go round in circles.
   virtual void fail_if_stuck() = 0;
-  /// More words for what a blocked task waits for; "" if there are none.
+  /// More words for what a blocked task waits for; "" if there are none. For a system call,
+  /// all the words.
   [[nodiscard]] virtual std::string describe_wait(const TaskState& task) const = 0;
 
   /// Called in a forked process, before its run.

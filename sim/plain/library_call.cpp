@@ -41,6 +41,11 @@ void prepare_library_calls() {
   return length;
 }
 
+[[gnu::noinline]] std::uintptr_t LibraryCall::caller() const {
+  const Call call;
+  return instrumented_caller(slot_);
+}
+
 [[gnu::noinline]] void LibraryCall::note(const std::uintptr_t* slot, const void* address,
                                          std::size_t size, Mode mode) {
   const Call call;

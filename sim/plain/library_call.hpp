@@ -51,6 +51,9 @@ class LibraryCall {
     if (*this) reads(text, extent_of(text, most) * sizeof(Char));
   }
 
+  /// The instrumented code that accesses count for; 0 if there is none.
+  [[nodiscard]] std::uintptr_t caller() const;
+
   /// How many characters that takes.
   static std::size_t extent_of(const char* text, std::size_t most = SIZE_MAX);
   static std::size_t extent_of(const wchar_t* text, std::size_t most = SIZE_MAX);

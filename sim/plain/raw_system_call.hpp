@@ -7,24 +7,46 @@
 
 namespace heddle::detail::plain {
 
-/// Makes a system call without the C library, so it leaves `errno` alone and nothing can replace
-/// it. Arguments that are left out are 0. An error is given as a negative number.
+/// An argument of a system call, which becomes whatever the function that it is passed to takes.
+struct Register {
+  template <class T>
+  static Register of(T argument) {
+    if constexpr (std::is_pointer_v<T>) {
+      return {reinterpret_cast<long>(argument)};
+    } else {
+      return {static_cast<long>(argument)};
+    }
+  }
+  template <class T>
+  [[nodiscard]] T as() const {
+    if constexpr (std::is_pointer_v<T>) {
+      return reinterpret_cast<T>(value);
+    } else {
+      return static_cast<T>(value);
+    }
+  }
+  template <class T>
+  operator T() const {
+    return as<T>();
+  }
+
+  long value;
+};
+using Registers = std::array<Register, 6>;
+
+/// Those that are left out are 0.
+template <class... Arguments>
+Registers registers_of(Arguments... arguments) {
+  return {Register::of(arguments)...};
+}
+
+/// Makes a system call without the C library, so it leaves `errno` alone, nothing can replace it and
+/// it is never trapped. An error is given as a negative number.
+extern "C" [[gnu::visibility("hidden")]] long heddle_system_call(long number, const Register* arguments) noexcept;
+
 template <class... Arguments>
 long raw_system_call(long number, Arguments... arguments) {
-  [[maybe_unused]] const auto word_of = []<class T>(T value) {
-    if constexpr (std::is_pointer_v<T>) {
-      return reinterpret_cast<long>(value);
-    } else {
-      return static_cast<long>(value);
-    }
-  };
-  const std::array<long, 5> words{word_of(arguments)...};
-  const auto [first, second_word, third, fourth, fifth] = words;
-  asm volatile("mov %4, %%r10; mov %5, %%r8; syscall"
-               : "+a"(number)
-               : "D"(first), "S"(second_word), "d"(third), "r"(fourth), "r"(fifth)
-               : "rcx", "r8", "r10", "r11", "memory");
-  return number;
+  return heddle_system_call(number, registers_of(arguments...).data());
 }
 
 }  // namespace heddle::detail::plain

@@ -8,6 +8,7 @@
 #include "memory/arena.hpp"
 #include "memory/recycler.hpp"
 #include "memory/shadow.hpp"
+#include "plain/system_call_trap.hpp"
 #include "plain/tls_blocks.hpp"
 
 namespace heddle::detail::plain {
@@ -56,6 +57,7 @@ class Region {
 
   Arena arena;
   TlsBlocks blocks;
+  SystemCallTrap trap;
   bool taken = true;
 
  private:

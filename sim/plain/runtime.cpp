@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "kernel/failure.hpp"
+#include "kernel/no_verdict.hpp"
 #include "memory/modules.hpp"
 #include "plain/instrumentation.hpp"
 #include "plain/stuck_threads.hpp"
@@ -37,7 +38,7 @@ constinit thread_local Thread* this_thread = nullptr;
 void give_up(Thread& self, std::string_view call) {
   end_without_failure(
       self.run, Ending::uncontrolled,
-      fmt::format("{} called {}, which heddle cannot control. Replace it with a stub for the test.",
+      fmt::format("{} called {}, which heddle cannot control.",
                   self.task.name, call));
   std::abort();
 }
@@ -55,8 +56,9 @@ Runtime::Runtime(RuntimeOptions options)
   if (options_.watchdog) watchdog_.start();
 }
 
-// A timer does not survive a fork.
+// Neither a timer nor the trap survives a fork.
 void Runtime::after_fork() {
+  has_installed_trap_ = false;
   if (options_.watchdog) watchdog_.start();
 }
 
@@ -72,10 +74,18 @@ void Runtime::begin_run(Execution& run) {
       run, region_, *options_.classifier, storage);
   region_.blocks.give_back_all();
   address_space_.rewind();
+  if (run.rules.simulates_io) {
+    has_installed_trap_ = has_installed_trap_ || region_.trap.install();
+    if (!has_installed_trap_) record_no_verdict(run, "this run needs Linux 5.11 or later, to catch its system calls");
+    region_.trap.turn(has_installed_trap_);
+  }
   if (runs_whole_program() && run.rules.work_takes_time) trap_time_stamp_counter();
 }
 
 void Runtime::end_run() {
+  region_.trap.turn(false);
+  if (OperatingSystem* system = state_->process.system; system != nullptr && !runs_whole_program())
+    system->keep_open_descriptors();
   if (runs_whole_program()) free_time_stamp_counter();
   state_->signal_masks.restore();
   region_.arena.end_run();
@@ -85,6 +95,7 @@ void Runtime::end_run() {
 
 TlsBlock& Runtime::take_block() {
   // What the C library allocates for a real thread must outlive the run.
+  const SystemCallTrap::Bypass bypass(region_.trap);
   Thread* const spawner = std::exchange(this_thread, nullptr);
   TlsBlock* block = region_.blocks.take();
   this_thread = spawner;
@@ -145,13 +156,16 @@ void Runtime::on_start() {
   uselocale(LC_GLOBAL_LOCALE);
   errno = h_errno = 0;
   self.in_runtime = false;
+  run_signal_handlers(self);
 }
 
 void Runtime::on_exit() {
   Thread& self = *this_thread;
   destroy_thread_locals(self);
   destroy_key_values(self);
-  self.in_runtime = true;
+  run_signal_handlers(self);
+  self.in_runtime = self.is_ending = true;
+  if (OperatingSystem* system = state_->process.system) system->on_mask_change(self);
   if (self.after_destructors != nullptr) self.after_destructors(self);
   self.memory.order.finish_task(self);
   const Stack stack = self.task.fiber.stack;
@@ -185,6 +199,26 @@ void Runtime::on_checkpoint() {
   this_thread->in_runtime = was_in_runtime;
 }
 
+// A handler may interrupt any call, much as a stall does.
+void Runtime::before_step() {
+  Thread& self = *this_thread;
+  if (!self.has_signal || self.in_system_call || self.wait_was_cut || self.task.scheduling.wait_queue != nullptr) return;
+  const int error = errno;
+  const void* call = self.call;
+  const Wait wait = std::exchange(self.wait, {});
+  const bool was_in_runtime = std::exchange(self.in_runtime, false);
+  run_signal_handlers(self);
+  self.in_runtime = was_in_runtime;
+  self.wait = wait;
+  self.call = call;
+  errno = error;
+}
+
+void Runtime::on_fatal_signal() {
+  if (this_thread != nullptr) this_thread->in_runtime = true;
+  region_.trap.turn(false);
+}
+
 void Runtime::fail_if_stuck() { look_for_stuck_threads(*this_thread); }
 
 Thread* Runtime::find_thread(pthread_t id) const {
@@ -201,6 +235,7 @@ void Runtime::retire(Thread& thread) {
 }
 
 std::string Runtime::describe_wait(const TaskState& task) const {
+  if (task.pending.op == Op::io_wait && task.blocked()) return state_->process.system->describe_wait(task);
   const std::uint32_t* futex = static_cast<Thread&>(state_->memory.order.memory_of(task)).futex;
   return futex != nullptr && *futex != 0 && *futex < 0x8000'0000 ? ", whose value is no longer 0"
                                                                  : "";

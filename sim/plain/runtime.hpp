@@ -11,6 +11,7 @@
 
 #include "kernel/thread_runtime.hpp"
 #include "plain/address_space.hpp"
+#include "plain/operating_system.hpp"
 #include "plain/region.hpp"
 #include "plain/signal_masks.hpp"
 #include "plain/thread.hpp"
@@ -32,6 +33,7 @@ struct ProcessState {
   Nanos wall_clock_offset = 0;  ///< How far the program has set the wall clock ahead.
   std::uint64_t cpu_clock_readings = 0;
   std::uint32_t locked_streams = 0;   ///< How many calls of `flockfile` are in force.
+  OperatingSystem* system = nullptr;  ///< Null until the run has needed it.
   std::optional<rlimit> stack_limit;  ///< As the program has set it.
 };
 
@@ -43,6 +45,7 @@ class Runtime final : public ThreadRuntime {
   [[nodiscard]] Arena& arena() const { return region_.arena; }
 
   [[nodiscard]] AddressSpace& address_space() { return address_space_; }
+  [[nodiscard]] SystemCallTrap& trap() const { return region_.trap; }
   [[nodiscard]] ProcessState& process() const { return state_->process; }
   [[nodiscard]] WorkClock& work_clock() const { return state_->work_clock; }
   [[nodiscard]] SignalMasks& signal_masks() const { return state_->signal_masks; }
@@ -81,6 +84,8 @@ class Runtime final : public ThreadRuntime {
   void on_watch(bool begins) override;
   void on_generator() override;
   void on_checkpoint() override;
+  void before_step() override;
+  void on_fatal_signal() override;
   void fail_if_stuck() override;
   [[nodiscard]] std::string describe_wait(const TaskState& task) const override;
   void after_fork() override;
@@ -94,6 +99,7 @@ class Runtime final : public ThreadRuntime {
   AddressSpace address_space_;
   Watchdog watchdog_{options_.hang_limit};
   RunState* state_ = nullptr;
+  bool has_installed_trap_ = false;
   std::uintptr_t std_thread_routine_ = 0;
 };
 

@@ -173,6 +173,8 @@ class CycleFinder final : private Strategy, private StepObserver {
       case Op::cancel:
       case Op::put:
       case Op::get:
+      case Op::io:
+      case Op::io_wait:
         give_in();
       default:
         break;

@@ -1,6 +1,7 @@
 #include "plain/waits.hpp"
 
 #include "kernel/no_verdict.hpp"
+#include "plain/runtime.hpp"
 
 namespace heddle::detail::plain {
 
@@ -23,6 +24,17 @@ void move_expiry(Thread& thread, Nanos time) {
   } else if (time != never) {
     run.timeline.add_deadline(task);
   }
+}
+
+void cut_wait_for_signal(Thread& thread) {
+  if (!thread.wait.ends_on_signal() || std::exchange(thread.wait_was_cut, true)) return;
+  thread.wait.expiry.on_wall_clock = false;
+  move_expiry(thread, 0);
+  thread.run.scheduler.dequeue(thread.task);
+}
+
+bool run_signal_handlers(Thread& self) {
+  return !self.has_signal || self.runtime.process().system->run_signal_handlers(self);
 }
 
 std::string describe_uncancellable(const Thread& thread) {

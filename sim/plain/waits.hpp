@@ -31,6 +31,12 @@ class Waiting {
 /// Gives the wait that `thread` is in another deadline. One in the past ends it as a timeout.
 void move_expiry(Thread& thread, Nanos time);
 
+/// Ends the wait that `thread` is in, if it is one that a signal ends, and sets `wait_was_cut`.
+void cut_wait_for_signal(Thread& thread);
+
+/// Runs those that are due. Call it outside any `Call`. False if one of them lacks `SA_RESTART`.
+bool run_signal_handlers(Thread& self);
+
 /// Why there is no verdict on a thread that loops with asynchronous cancellation on.
 std::string describe_uncancellable(const Thread& thread);
 

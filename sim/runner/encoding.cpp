@@ -184,7 +184,7 @@ std::optional<T> decode(std::string_view bytes, std::set<Site>* sites = nullptr)
 }
 
 bool is_valid(const Choice& choice) {
-  return choice.kind <= ChoiceKind::action && choice.op <= Op::exit &&
+  return choice.kind <= ChoiceKind::action && choice.op <= Op::io_wait &&
          choice.how <= Switch::preempted;
 }
 

@@ -22,6 +22,7 @@ struct SearchFlags {
   std::optional<std::string> suppressions;
   std::optional<std::string> max_stall;
   std::optional<std::string> cpus;
+  std::vector<std::string> faults;
   bool no_races = false;
 };
 

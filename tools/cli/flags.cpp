@@ -26,6 +26,7 @@ Options resolve_options(Options options, const SearchFlags& flags) {
   if (flags.preemption_bound)
     options.preemption_bound = parse_count(*flags.preemption_bound, "--preemption-bound", 0);
   if (flags.suppressions) options.suppressions = *flags.suppressions;
+  for (const std::string& list : flags.faults) apply_fault_list(options, list, "--faults");
   if (flags.max_stall) options.max_stall = duration_flag("--max-stall", *flags.max_stall);
   if (flags.cpus) options.cpus = parse_cpus(*flags.cpus, "--cpus");
   if (flags.no_races) options.races = false;

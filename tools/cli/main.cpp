@@ -21,6 +21,7 @@ constexpr auto examples = std::to_array<std::string_view>({
     "run scenarios --strict --coverage coverage.html",
     "exec -- ./app --its-flag",
     "exec --no-races --max-stall 0 -- ./app",
+    "exec --faults reset,refuse -- ./server-test",
     "sweep scenarios --for 1h --junit results.xml",
     "sweep --runs 100000 --shard 2/8 --seed 7 -- ./unit_tests",
     "merge shard-1 shard-2 --summary summary.md",
@@ -58,6 +59,7 @@ class CommandLine {
         add("exec", "Explore a program built with heddle-cc: heddle exec -- PROGRAM [ARGS]",
             exec_command);
     add_search_flags(exec);
+    add_faults(exec);
     add_with(exec);
     add_reports(exec);
 
@@ -72,6 +74,7 @@ class CommandLine {
     sweep.add_flag("--resume", flags.resume,
                    "Go on with the sweep that is saved in the output folder");
     add_search_flags(sweep);
+    add_faults(sweep);
     add_with(sweep);
     add_reports(sweep);
     add_coverage(sweep);
@@ -243,6 +246,11 @@ class CommandLine {
             help + "; may be repeated")
         ->type_name(value)
         ->trigger_on_parse();
+  }
+
+  void add_faults(CLI::App& command) {
+    add_repeatable(command, "--faults", "NAME,...", arguments_.search.faults,
+                   "Faults of a program to turn on as well: reset, refuse, partition, eintr. none turns off stall, net_delay, short_io and small_buffer");
   }
 
   void add_with(CLI::App& command) {

@@ -164,6 +164,8 @@ SweepState plan(const Arguments& arguments, const Options& options, const Shard&
 int sweep_command(const Arguments& arguments) {
   if (arguments.paths.empty() == arguments.program.empty())
     throw InputError("name either scenario files, or a program after two dashes");
+  if (arguments.program.empty() && !arguments.search.faults.empty())
+    throw InputError("--faults is for a program; a scenario names its faults in its file");
   const Options options = resolve_options({}, arguments.search);
   const Shard shard = read_shard(arguments.sweep.shard, options.out);
   if (shard.count > 1 && options.strategy == "exhaustive")

@@ -126,6 +126,7 @@ void read_header(const Json& header, Trace& trace) {
   };
   trace.rules.step_limit_fails = flag_or("step_limit_fails", true);
   trace.rules.work_takes_time = flag_or("work_takes_time", false);
+  trace.rules.simulates_io = flag_or("simulates_io", false);
   trace.rules.extra_steps.patient = flag_or("patient", false);
   if (rules.contains("cpus"))
     trace.rules.cpus = static_cast<std::uint32_t>(number(rules, "cpus", most_cpus));

@@ -67,6 +67,7 @@ OrderedJson header_of(const Trace& trace) {
   // Left out at their defaults, since the header is also what identifies the work of a sweep.
   if (!trace.rules.step_limit_fails) header["rules"]["step_limit_fails"] = false;
   if (trace.rules.work_takes_time) header["rules"]["work_takes_time"] = true;
+  if (trace.rules.simulates_io) header["rules"]["simulates_io"] = true;
   if (trace.rules.extra_steps.patient) header["rules"]["patient"] = true;
   if (trace.rules.cpus != 0) header["rules"]["cpus"] = trace.rules.cpus;
   if (origin.kind == "scenario") {

@@ -1,5 +1,5 @@
-// Reading and writing real descriptors. The buffers are accesses, and a write happens before every
-// later read of the same pipe, eventfd or file, or of any socket.
+// Reading and writing descriptors. For a real one, the buffers are accesses, and a write happens
+// before every later read of the same pipe, eventfd or file, or of any socket.
 #include <fcntl.h>
 #include <linux/kcmp.h>
 #include <poll.h>
@@ -13,7 +13,7 @@
 #include <optional>
 #include <span>
 
-#include "plain/library_call.hpp"
+#include "plain/libc/simulated.hpp"
 #include "plain/real.hpp"
 
 namespace heddle::detail::plain {
@@ -21,13 +21,18 @@ namespace {
 
 using std::size_t;
 
-void refuse_unless_ready(const char* name, int descriptor, int flags = 0) {
+bool would_block(int descriptor, int flags) {
   const Call call;
-  if (!call || (flags & MSG_DONTWAIT) != 0 || (fcntl(descriptor, F_GETFL) & O_NONBLOCK) != 0)
-    return;
   pollfd entry{descriptor, POLLIN, 0};
-  if (HEDDLE_REAL(poll)(&entry, 1, 0) == 0)
-    give_up(*call, std::string(name) + " on a descriptor with nothing to read");
+  return call && (flags & MSG_DONTWAIT) == 0 && (fcntl(descriptor, F_GETFL) & O_NONBLOCK) == 0 &&
+         HEDDLE_REAL(poll)(&entry, 1, 0) == 0;
+}
+
+/// A real call that blocked would stop every thread. False, with `errno` set, if it is not to be made.
+bool await_input(const char* name, int descriptor, int flags = 0) {
+  if (!would_block(descriptor, flags)) return true;
+  if (!simulates_io()) give_up(*Call(), std::string(name) + " on a descriptor with nothing to read");
+  return through_errno(static_cast<int>(-os::await_real_input(name, descriptor))) == 0;
 }
 
 // No device has either number.
@@ -130,49 +135,60 @@ ssize_t after_writing(LibraryCall call, int descriptor, const Buffers& buffers, 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define HEDDLE_AFTER_DESCRIPTOR(...) (int descriptor, __VA_ARGS__)
 #define HEDDLE_WITH_DESCRIPTOR(...) (descriptor, __VA_ARGS__)
+#define HEDDLE_IF_SIMULATED(type, name, number, ...)                                              \
+  if (const auto result = simulated(HEDDLE_LIBRARY_CALL, name, number, descriptor, __VA_ARGS__)) \
+  return static_cast<type>(*result)
+#define HEDDLE_SPREAD(...) __VA_ARGS__
 #define HEDDLE_READS(name, symbol, parameters, arguments, buffers, before)           \
   HEDDLE_REPLACE_SYMBOL(ssize_t, name, symbol, HEDDLE_AFTER_DESCRIPTOR parameters) { \
     before;                                                                          \
     return after_reading(HEDDLE_LIBRARY_CALL, descriptor, Buffers buffers,           \
                          real_##name() HEDDLE_WITH_DESCRIPTOR arguments);            \
   }
-#define HEDDLE_READS_STREAM(name, parameters, arguments, buffers, flags) \
+#define HEDDLE_BEFORE_READING(name, number, arguments, flags)            \
+  HEDDLE_IF_SIMULATED(ssize_t, name, number, HEDDLE_SPREAD arguments); \
+  if (!await_input(name, descriptor, flags)) return -1
+#define HEDDLE_READS_STREAM(name, number, parameters, arguments, buffers, flags) \
   HEDDLE_READS(name, #name, parameters, arguments, buffers,              \
-               refuse_unless_ready(#name, descriptor, flags))
-#define HEDDLE_WRITES(name, parameters, arguments, buffers)                         \
+               HEDDLE_BEFORE_READING(#name, number, arguments, flags))
+#define HEDDLE_WRITES(name, parameters, arguments, buffers, before)                         \
   HEDDLE_REPLACE_SYMBOL(ssize_t, name, #name, HEDDLE_AFTER_DESCRIPTOR parameters) { \
+    before; \
     return after_writing(HEDDLE_LIBRARY_CALL, descriptor, Buffers buffers,          \
                          real_##name() HEDDLE_WITH_DESCRIPTOR arguments);           \
   }
+#define HEDDLE_WRITES_STREAM(name, number, parameters, arguments, buffers) \
+  HEDDLE_WRITES(name, parameters, arguments, buffers, HEDDLE_IF_SIMULATED(ssize_t, #name, number, HEDDLE_SPREAD arguments))
 #define HEDDLE_AT_OFFSET(reading, writing, Buffer, Count)                                       \
   HEDDLE_READS(reading, #reading, (Buffer * buffer, Count count, off_t offset),                 \
                (buffer, count, offset), (buffer, count), )                                      \
   HEDDLE_WRITES(writing, (Buffer * buffer, Count count, off_t offset), (buffer, count, offset), \
-                (buffer, count))
+                (buffer, count), )
 // NOLINTEND(bugprone-macro-parentheses)
 
-HEDDLE_READS_STREAM(read, (void* buffer, size_t size), (buffer, size), (buffer, size), 0)
-HEDDLE_READS_STREAM(readv, (const iovec* parts, int count), (parts, count), (parts, count), 0)
-HEDDLE_READS_STREAM(recv, (void* buffer, size_t size, int flags), (buffer, size, flags),
+HEDDLE_READS_STREAM(read, SYS_read, (void* buffer, size_t size), (buffer, size), (buffer, size), 0)
+HEDDLE_READS_STREAM(readv, SYS_readv, (const iovec* parts, int count), (parts, count), (parts, count), 0)
+HEDDLE_READS_STREAM(recv, SYS_recvfrom, (void* buffer, size_t size, int flags), (buffer, size, flags),
                     (buffer, size), flags)
-HEDDLE_READS_STREAM(recvfrom,
+HEDDLE_READS_STREAM(recvfrom, SYS_recvfrom,
                     (void* buffer, size_t size, int flags, sockaddr* from, socklen_t* length),
                     (buffer, size, flags, from, length), (buffer, size), flags)
-HEDDLE_READS_STREAM(recvmsg, (msghdr * message, int flags), (message, flags), (message), flags)
+HEDDLE_READS_STREAM(recvmsg, SYS_recvmsg, (msghdr * message, int flags), (message, flags), (message), flags)
+// The real ones abort if there is too little room.
 HEDDLE_READS(read_chk, "__read_chk", (void* buffer, size_t size, size_t room), (buffer, size, room),
-             (buffer, size), refuse_unless_ready("read", descriptor))
+             (buffer, size), if (size <= room) { HEDDLE_BEFORE_READING("read", SYS_read, (buffer, size), 0); })
 HEDDLE_READS(recv_chk, "__recv_chk", (void* buffer, size_t size, size_t room, int flags),
              (buffer, size, room, flags), (buffer, size),
-             refuse_unless_ready("recv", descriptor, flags))
+             if (size <= room) { HEDDLE_BEFORE_READING("recv", SYS_recvfrom, (buffer, size, flags), flags); })
 
-HEDDLE_WRITES(write, (const void* buffer, size_t size), (buffer, size), (buffer, size))
-HEDDLE_WRITES(writev, (const iovec* parts, int count), (parts, count), (parts, count))
-HEDDLE_WRITES(send, (const void* buffer, size_t size, int flags), (buffer, size, flags),
+HEDDLE_WRITES_STREAM(write, SYS_write, (const void* buffer, size_t size), (buffer, size), (buffer, size))
+HEDDLE_WRITES_STREAM(writev, SYS_writev, (const iovec* parts, int count), (parts, count), (parts, count))
+HEDDLE_WRITES_STREAM(send, SYS_sendto, (const void* buffer, size_t size, int flags), (buffer, size, flags),
               (buffer, size))
-HEDDLE_WRITES(sendto,
+HEDDLE_WRITES_STREAM(sendto, SYS_sendto,
               (const void* buffer, size_t size, int flags, const sockaddr* to, socklen_t length),
               (buffer, size, flags, to, length), (buffer, size))
-HEDDLE_WRITES(sendmsg, (const msghdr* message, int flags), (message, flags), (message))
+HEDDLE_WRITES_STREAM(sendmsg, SYS_sendmsg, (const msghdr* message, int flags), (message, flags), (message))
 
 HEDDLE_AT_OFFSET(pread, pwrite, const void, size_t)
 HEDDLE_AT_OFFSET(pread64, pwrite64, const void, size_t)
@@ -180,7 +196,9 @@ HEDDLE_AT_OFFSET(preadv, pwritev, const iovec, int)
 HEDDLE_AT_OFFSET(preadv64, pwritev64, const iovec, int)
 
 HEDDLE_REPLACE(int, eventfd_read, (int descriptor, eventfd_t* value)) {
-  refuse_unless_ready("eventfd_read", descriptor);
+  if (const auto result = simulated(HEDDLE_LIBRARY_CALL, "read", SYS_read, descriptor, value, sizeof *value))
+    return *result == sizeof *value ? 0 : -1;
+  if (!await_input("eventfd_read", descriptor)) return -1;
   const int result = real_eventfd_read()(descriptor, value);
   if (result == 0)
     after_reading(HEDDLE_LIBRARY_CALL, descriptor, {value, sizeof *value}, sizeof *value);
@@ -188,11 +206,14 @@ HEDDLE_REPLACE(int, eventfd_read, (int descriptor, eventfd_t* value)) {
 }
 
 HEDDLE_REPLACE(int, eventfd_write, (int descriptor, eventfd_t value)) {
+  if (const auto result = simulated(HEDDLE_LIBRARY_CALL, "write", SYS_write, descriptor, &value, sizeof value))
+    return *result == sizeof value ? 0 : -1;
   release_to_readers(descriptor);
   return real_eventfd_write()(descriptor, value);
 }
 
 HEDDLE_REPLACE(int, sendmmsg, (int descriptor, mmsghdr* messages, unsigned count, int flags)) {
+  HEDDLE_IF_SIMULATED(int, "sendmmsg", SYS_sendmmsg, messages, count, flags);
   const int sent = real_sendmmsg()(descriptor, messages, count, flags);
   for (int index = 0; index < sent; ++index) {
     after_writing(HEDDLE_LIBRARY_CALL, descriptor, Buffers(&messages[index].msg_hdr),
@@ -203,7 +224,8 @@ HEDDLE_REPLACE(int, sendmmsg, (int descriptor, mmsghdr* messages, unsigned count
 
 HEDDLE_REPLACE(int, recvmmsg,
                (int descriptor, mmsghdr* messages, unsigned count, int flags, timespec* timeout)) {
-  refuse_unless_ready("recvmmsg", descriptor, flags);
+  HEDDLE_IF_SIMULATED(int, "recvmmsg", SYS_recvmmsg, messages, count, flags);
+  if (!await_input("recvmmsg", descriptor, flags)) return -1;
   const int received = real_recvmmsg()(descriptor, messages, count, flags, timeout);
   for (int index = 0; index < received; ++index) {
     after_reading(HEDDLE_LIBRARY_CALL, descriptor, Buffers(&messages[index].msg_hdr),
@@ -213,12 +235,14 @@ HEDDLE_REPLACE(int, recvmmsg,
 }
 
 HEDDLE_REPLACE(int, accept4, (int descriptor, sockaddr* from, socklen_t* length, int flags)) {
-  refuse_unless_ready("accept", descriptor);
+  HEDDLE_IF_SIMULATED(int, "accept", SYS_accept4, from, length, flags);
+  if (!await_input("accept", descriptor)) return -1;
   return real_accept4()(descriptor, from, length, flags);
 }
 
 HEDDLE_REPLACE(int, accept, (int descriptor, sockaddr* from, socklen_t* length)) {
-  refuse_unless_ready("accept", descriptor);
+  HEDDLE_IF_SIMULATED(int, "accept", SYS_accept, from, length);
+  if (!await_input("accept", descriptor)) return -1;
   return real_accept()(descriptor, from, length);
 }
 

@@ -1,5 +1,5 @@
-// Waiting for descriptors. Within a run, such a call is a sleep if it names none. Otherwise it only
-// looks, and may go on if something is ready.
+// Waiting for descriptors. Within a run, such a call is a sleep if it names none. If descriptors are
+// not simulated it only looks, and may go on if something is ready.
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "plain/clocks.hpp"
+#include "plain/libc/simulated.hpp"
 #include "plain/real.hpp"
 #include "plain/sync/threads.hpp"
 
@@ -22,18 +23,20 @@ template <class Look>
 int sleep_or_look(const char* name, bool has_descriptors, const timespec* timeout, Look look) {
   const Expiry expiry = expiry_after(*this_thread, timeout);
   if (!expiry.is_valid) return through_errno(EINVAL);
-  if (!has_descriptors && timeout != nullptr) return sleep_thread(expiry);
+  if (!has_descriptors && timeout != nullptr) return through_errno(sleep_thread(expiry));
   const int ready = look();
   if (ready == 0 && expiry.time > this_thread->run.now()) give_up(*Call(), name);
   return ready;
 }
 
+bool names_any(std::span<const pollfd> entries) {
+  return std::ranges::any_of(entries, [](const pollfd& entry) { return entry.fd >= 0; });
+}
+
 int poll_for(pollfd* entries, nfds_t count, const timespec* timeout, const char* name) {
   const std::span all(entries, count);
   for (pollfd& entry : all) entry.revents = 0;
-  const bool has_descriptors =
-      std::ranges::any_of(all, [](const pollfd& entry) { return entry.fd >= 0; });
-  return sleep_or_look(name, has_descriptors, timeout,
+  return sleep_or_look(name, names_any(all), timeout,
                        [&] { return HEDDLE_REAL(poll)(entries, count, 0); });
 }
 
@@ -54,12 +57,15 @@ extern "C" {
 
 int poll(pollfd* entries, nfds_t count, int timeout) {
   if (!Call()) return HEDDLE_REAL(poll)(entries, count, timeout);
+  if (timeout < 0 || names_any({entries, count})) {
+    if (const auto ready = simulated(HEDDLE_LIBRARY_CALL, "poll", SYS_poll, entries, count, timeout)) return static_cast<int>(*ready);
+  }
   const std::optional<timespec> span = span_of_milliseconds(timeout);
   return poll_for(entries, count, span ? &*span : nullptr, "poll");
 }
 
 int ppoll(pollfd* entries, nfds_t count, const timespec* timeout, const sigset_t* mask) {
-  if (!Call()) return HEDDLE_REAL(ppoll)(entries, count, timeout, mask);
+  if (!Call() || simulates_io()) return HEDDLE_REAL(ppoll)(entries, count, timeout, mask);
   return poll_for(entries, count, timeout, "ppoll");
 }
 
@@ -68,6 +74,8 @@ int pselect(int count, fd_set* in, fd_set* out, fd_set* errors, const timespec* 
   if (!Call()) return HEDDLE_REAL(pselect)(count, in, out, errors, timeout, mask);
   const bool has_descriptors =
       count < 0 || names_any(in, count) || names_any(out, count) || names_any(errors, count);
+  if (simulates_io() && (has_descriptors || timeout == nullptr || mask != nullptr))
+    return HEDDLE_REAL(pselect)(count, in, out, errors, timeout, mask);
   return sleep_or_look("select", has_descriptors, timeout, [&] {
     return HEDDLE_REAL(pselect)(count, in, out, errors, &no_time, mask);
   });
@@ -81,13 +89,17 @@ int select(int count, fd_set* in, fd_set* out, fd_set* errors, timeval* timeout)
   const timespec span =
       timespec_of(saturating_add(to_nanos(std::chrono::seconds(timeout->tv_sec)),
                                  to_nanos(std::chrono::microseconds(timeout->tv_usec))));
+  const Nanos end = expiry_after(*this_thread, &span).time;
   const int ready = pselect(count, in, out, errors, &span, nullptr);
-  if (ready == 0) *timeout = {};
+  const timespec left = timespec_of(std::max<Nanos>(end - this_thread->run.now(), 0));
+  *timeout = {left.tv_sec, left.tv_nsec / 1000};
   return ready;
 }
 
 int epoll_pwait(int descriptor, epoll_event* events, int most, int timeout, const sigset_t* mask) {
   if (!Call()) return HEDDLE_REAL(epoll_pwait)(descriptor, events, most, timeout, mask);
+  if (const auto ready = simulated(HEDDLE_LIBRARY_CALL, "epoll_wait", SYS_epoll_pwait, descriptor, events, most, timeout, mask))
+    return static_cast<int>(*ready);
   const std::optional<timespec> span = span_of_milliseconds(timeout);
   return sleep_or_look("epoll_wait", true, span ? &*span : nullptr,
                        [&] { return HEDDLE_REAL(epoll_pwait)(descriptor, events, most, 0, mask); });

@@ -1,8 +1,10 @@
-// Each thread's signal mask, and the handler of the signal that traps the time stamp counter.
+// Each thread's signal mask, signals for one thread, and the handler of the signal that traps the time stamp counter.
 #include <pthread.h>
+#include <unistd.h>
 
 #include <csignal>
 
+#include "plain/libc/simulated.hpp"
 #include "plain/real.hpp"
 #include "plain/runtime.hpp"
 #include "plain/time_stamp_counter.hpp"
@@ -33,22 +35,48 @@ sighandler_t replace_handler(struct sigaction& action, sighandler_t handler, uns
   return std::exchange(action.sa_handler, handler);
 }
 
+int signal_thread(const char* name, pthread_t id, int number, int code, sigval value) {
+  const Thread* thread = this_thread->runtime.find_thread(id);
+  if (number < 0 || number >= NSIG) return EINVAL;
+  // Signal 0 only asks whether there is such a thread.
+  if (thread == nullptr || number == 0) return thread != nullptr ? 0 : ESRCH;
+  if (!simulates_io()) give_up(*Call(), name);
+  siginfo_t info{};
+  info.si_code = code;
+  info.si_value = value;
+  const long result = os::simulate(SYS_rt_tgsigqueueinfo, registers_of(getpid(), system_id_of(*thread), number, &info),
+                                   {.name = name, .names_simulated_thread = true});
+  // It is no error that a thread has ended but has not been joined.
+  return result == os::pass_on ? raise(number) : 0;
+}
+
 }  // namespace
 
 extern "C" {
 
 int pthread_sigmask(int how, const sigset_t* set, sigset_t* old) noexcept {
-  const Call call;
-  if (!call) return HEDDLE_REAL(pthread_sigmask)(how, set, old);
+  if (!Call()) return HEDDLE_REAL(pthread_sigmask)(how, set, old);
   if (set != nullptr && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK) return EINVAL;
-  sigset_t& mask = call->heritage.blocked_signals;
-  const sigset_t before = mask;
-  if (set != nullptr) {
-    change_signal_mask(mask, how, *set);
-    call->runtime.signal_masks().on_change(*call);
+  Thread& self = *this_thread;
+  const sigset_t before = self.heritage.blocked_signals;
+  if (const Call call; set != nullptr) {
+    change_signal_mask(self.heritage.blocked_signals, how, *set);
+    self.runtime.signal_masks().on_change(self);
+    if (OperatingSystem* system = self.runtime.process().system) system->on_mask_change(self);
   }
   if (old != nullptr) *old = before;
+  run_signal_handlers(self);
   return 0;
+}
+
+int pthread_kill(pthread_t id, int number) noexcept {
+  if (!Call()) return HEDDLE_REAL(pthread_kill)(id, number);
+  return signal_thread("pthread_kill", id, number, SI_TKILL, {});
+}
+
+int pthread_sigqueue(pthread_t id, int number, sigval value) noexcept {
+  if (!Call()) return HEDDLE_REAL(pthread_sigqueue)(id, number, value);
+  return signal_thread("pthread_sigqueue", id, number, SI_QUEUE, value);
 }
 
 int sigprocmask(int how, const sigset_t* set, sigset_t* old) noexcept {

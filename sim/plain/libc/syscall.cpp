@@ -1,8 +1,11 @@
-// `syscall`. Futexes have no other door, and libraries use it to get round other replacements.
+// System calls that come by number: through `syscall`, which is the one door to futexes, or through
+// the trap.
+#include <fmt/format.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timex.h>
@@ -11,29 +14,19 @@
 #include <cstdarg>
 #include <type_traits>
 
+#include "memory/modules.hpp"
 #include "plain/clocks.hpp"
+#include "plain/os/dispatch.hpp"
 #include "plain/real.hpp"
+#include "plain/runtime.hpp"
 #include "plain/sync/futex.hpp"
+#include "plain/sync/threads.hpp"
 #include "plain/time_stamp_counter.hpp"
 
 using namespace heddle::detail;
 using namespace heddle::detail::plain;
 
 namespace {
-
-/// An argument of a system call, which becomes whatever the function that it is passed to takes.
-struct Register {
-  template <class T>
-  operator T() const {
-    if constexpr (std::is_pointer_v<T>) {
-      return reinterpret_cast<T>(value);
-    } else {
-      return static_cast<T>(value);
-    }
-  }
-  long value;
-};
-using Registers = std::array<Register, 6>;
 
 /// Changes `word` as `FUTEX_WAKE_OP` asks. Whether its old value meets the condition.
 std::optional<bool> change_futex_word(std::uint32_t& word, std::uint32_t code) {
@@ -95,12 +88,33 @@ long futex_call(Thread& self, std::uint32_t* word, int operation, int value, Reg
   }
 }
 
+long futex_with_signals(const Registers& arguments) {
+  long result = 0;
+  const int error = with_signals(AfterSignal::fails, [&](Thread& /*self*/) {
+    result = futex_call(*Call(), arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
+    return result < 0 ? errno : 0;
+  });
+  return error != 0 ? through_errno(error) : result;
+}
+
+/// Linux's sets have only 64 bits.
+long change_kernel_mask(int how, const std::uint64_t* set, std::uint64_t* old) {
+  sigset_t wanted{};
+  sigset_t before{};
+  if (set != nullptr) wanted.__val[0] = *set;
+  const int error = pthread_sigmask(how, set != nullptr ? &wanted : nullptr, &before);
+  if (error == 0 && old != nullptr) *old = before.__val[0];
+  return through_errno(error);
+}
+
 /// Nothing for a call that is not simulated.
 std::optional<long> simulate_system_call(long number, const Registers& arguments) {
   const auto [a, b, c, d, e, f] = arguments;
   switch (number) {
     case SYS_futex:
-      return futex_call(*Call(), a, b, c, d, e, f);
+      return futex_with_signals(arguments);
+    case SYS_rt_sigprocmask:
+      return change_kernel_mask(a, b, c);
     case SYS_gettid:
       return gettid();
     case SYS_sched_yield:
@@ -145,7 +159,60 @@ std::optional<long> simulate_system_call(long number, const Registers& arguments
   }
 }
 
+bool is_in_c_library(std::uintptr_t pc) {
+  dl_find_object found{};
+  return _dl_find_object(reinterpret_cast<void*>(pc), &found) == 0 && LoadedModule(found.dlfo_link_map).role() == ModuleRole::c_library;
+}
+
+/// Much that the C library does for itself happens only once in a process, and must take no steps.
+/// Its locks need simulating only while another simulated thread may hold them or wait for them.
+bool is_private_to_library(long number, const Registers& arguments) {
+  if (number == SYS_rt_sigprocmask || number == SYS_nanosleep || number == SYS_clock_nanosleep) return false;
+  if (number != SYS_futex) return true;
+  const int command = arguments[1].as<int>() & FUTEX_CMD_MASK;
+  if (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) {
+    return !os::is_any_call_within_library() && std::ranges::none_of(this_thread->runtime.threads(), [](const Thread* thread) {
+      return thread != nullptr && thread->futex_within_library != nullptr;
+    });
+  }
+  return std::ranges::none_of(this_thread->runtime.threads(), [&](const Thread* thread) {
+    return thread != nullptr && thread->futex_within_library == arguments[0].as<const void*>();
+  });
+}
+
+std::optional<long> simulate_trapped_call(long number, const Registers& arguments, bool is_from_library) {
+  if (is_from_library && is_private_to_library(number, arguments)) return std::nullopt;
+  Thread& self = *this_thread;
+  if (is_from_library && number == SYS_futex) self.futex_within_library = arguments[0];
+  const std::optional<long> result = simulate_system_call(number, arguments);
+  self.futex_within_library = nullptr;
+  return result == -1 ? -errno : result;
+}
+
+/// It could reach a network.
+bool connects_real_socket(long number, const Registers& arguments) {
+  int family = AF_NETLINK;
+  socklen_t size = sizeof family;
+  if (number == SYS_connect) raw_system_call(SYS_getsockopt, arguments[0].value, SOL_SOCKET, SO_DOMAIN, &family, &size);
+  return family != AF_NETLINK;
+}
+
 }  // namespace
+
+long heddle::detail::plain::handle_trapped_call(long number, const Registers& arguments, std::uintptr_t pc) {
+  const os::CallEntry& entry = os::entry_of_call(number);
+  if (entry.treatment == os::Treatment::refused) {
+    const Call call;
+    give_up(*call, entry.name != nullptr ? entry.name : fmt::format("system call {}", number));
+  }
+  if (entry.treatment == os::Treatment::replaced) {
+    if (const std::optional<long> result = simulate_trapped_call(number, arguments, is_in_c_library(pc))) return *result;
+  } else if (entry.treatment == os::Treatment::simulated) {
+    if (const long result = os::simulate(number, arguments, {.is_within_library = true}); result != os::pass_on) return result;
+    if (connects_real_socket(number, arguments)) give_up(*Call(), "connect on a socket that was made outside the simulation");
+  }
+  return os::after_real_call(number, arguments, pass_trapped_call(number, arguments));
+}
 
 extern "C" long syscall(long number, ...) noexcept {
   Registers arguments{};

@@ -89,8 +89,11 @@ int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* 
                         clock == CLOCK_REALTIME_ALARM || clock == CLOCK_BOOTTIME_ALARM;
   if (!is_known || time->tv_sec < 0) return EINVAL;
   const Thread& self = *this_thread;
-  return sleep_thread((flags & TIMER_ABSTIME) != 0 ? expiry_at(self, clock, time)
-                                                   : expiry_after(self, time));
+  const bool is_absolute = (flags & TIMER_ABSTIME) != 0;
+  const Expiry expiry = is_absolute ? expiry_at(self, clock, time) : expiry_after(self, time);
+  const int error = sleep_thread(expiry);
+  if (error == EINTR && !is_absolute && left != nullptr) *left = timespec_of(std::max<Nanos>(expiry.time - self.run.now(), 0));
+  return error;
 }
 
 int nanosleep(const timespec* span, timespec* left) {

@@ -1,4 +1,4 @@
-// Calls that would block, or act, outside heddle's control. The watchdog catches the rarer ones.
+// Calls that would block, or act, outside heddle's control. The trap catches the rarer ones.
 #include <pthread.h>
 #include <spawn.h>
 #include <sys/socket.h>
@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "plain/libc/simulated.hpp"
 #include "plain/real.hpp"
 #include "plain/runtime.hpp"
 #include "plain/time_stamp_counter.hpp"
@@ -37,19 +38,15 @@ std::vector<char*> words_of(const char* first, std::va_list rest) {
 
 extern "C" {
 
-int pthread_kill(pthread_t id, int number) noexcept {
-  const Call call;
-  if (!call) return HEDDLE_REAL(pthread_kill)(id, number);
-  // Signal 0 only asks whether there is such a thread.
-  if (number == 0) return call->runtime.find_thread(id) != nullptr ? 0 : ESRCH;
-  if (number < 0 || number >= NSIG) return EINVAL;
-  give_up(*call, "pthread_kill");
-}
-
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define HEDDLE_REFUSED(result, name, parameters, arguments) \
   result name parameters {                                  \
     refuse(#name);                                          \
+    return HEDDLE_REAL(name) arguments;                     \
+  }
+#define HEDDLE_REFUSED_UNLESS_SIMULATED(name, parameters, arguments) \
+  int name parameters {                                  \
+    if (!simulates_io()) refuse(#name);                                          \
     return HEDDLE_REAL(name) arguments;                     \
   }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -58,12 +55,12 @@ int pthread_kill(pthread_t id, int number) noexcept {
 HEDDLE_REFUSED(pid_t, fork, () noexcept, ())
 HEDDLE_REFUSED(int, system, (const char* command), (command))
 HEDDLE_REFUSED(std::FILE*, popen, (const char* command, const char* mode), (command, mode))
-HEDDLE_REFUSED(int, connect, (int descriptor, const sockaddr* to, socklen_t length), (descriptor, to, length))
-HEDDLE_REFUSED(int, pause, (), ())
-HEDDLE_REFUSED(int, sigwait, (const sigset_t* set, int* number), (set, number))
-HEDDLE_REFUSED(int, sigwaitinfo, (const sigset_t* set, siginfo_t* info), (set, info))
-HEDDLE_REFUSED(int, sigtimedwait, (const sigset_t* set, siginfo_t* info, const timespec* span), (set, info, span))
-HEDDLE_REFUSED(int, sigsuspend, (const sigset_t* set), (set))
+HEDDLE_REFUSED_UNLESS_SIMULATED(connect, (int descriptor, const sockaddr* to, socklen_t length), (descriptor, to, length))
+HEDDLE_REFUSED_UNLESS_SIMULATED(pause, (), ())
+HEDDLE_REFUSED_UNLESS_SIMULATED(sigwait, (const sigset_t* set, int* number), (set, number))
+HEDDLE_REFUSED_UNLESS_SIMULATED(sigwaitinfo, (const sigset_t* set, siginfo_t* info), (set, info))
+HEDDLE_REFUSED_UNLESS_SIMULATED(sigtimedwait, (const sigset_t* set, siginfo_t* info, const timespec* span), (set, info, span))
+HEDDLE_REFUSED_UNLESS_SIMULATED(sigsuspend, (const sigset_t* set), (set))
 HEDDLE_REFUSED(int, posix_spawn,
                (pid_t* id, const char* path, const posix_spawn_file_actions_t* actions,
                 const posix_spawnattr_t* attributes, char* const* words, char* const* variables),

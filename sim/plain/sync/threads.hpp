@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "plain/thread.hpp"
+#include "plain/waits.hpp"
 
 namespace heddle::detail::plain {
 
@@ -47,20 +48,42 @@ inline void act_on_asynchronous_cancellation(Thread& self) {
     act_on_cancellation(self);
 }
 
-/// Makes a call that is a cancellation point. `work` takes the thread, and gives an error number:
-/// `ETIMEDOUT` if its wait was cut short.
+/// What becomes of a wait that a signal's handler has interrupted.
+enum class AfterSignal : std::uint8_t { resumes, wakes_spuriously, fails, fails_unless_restarted };
+
+/// Calls `work`, which takes the thread and gives an error number: `ETIMEDOUT` if its wait was cut
+/// short. Then runs the handlers of signals.
 template <class Work>
-int as_cancellation_point(Work work) {
+int with_signals(AfterSignal after, Work work) {
   Thread& self = *this_thread;
-  if (self.cancel.is_due()) [[unlikely]]
-    act_on_cancellation(self);
-  const int error = work(*Call());
-  if (self.cancel.is_due() && (error == ETIMEDOUT || self.cancel.asynchronous)) [[unlikely]]
-    act_on_cancellation(self);
-  return error;
+  for (;;) {
+    const int error = work(self);
+    const bool was_cut = std::exchange(self.wait_was_cut, false) && error == ETIMEDOUT;
+    if (!was_cut && !self.has_signal) [[likely]]
+      return error;
+    // Another thread may have taken the signal meanwhile.
+    const bool is_handled = self.has_signal;
+    const bool restarts = run_signal_handlers(self);
+    if (!was_cut) return error;
+    if (after == AfterSignal::wakes_spuriously) return 0;
+    if (is_handled && (after == AfterSignal::fails || (after == AfterSignal::fails_unless_restarted && !restarts))) return EINTR;
+  }
 }
 
-/// Sleeps, as a cancellation point. 0, or `EINVAL`.
+/// The same for a call that is a cancellation point.
+template <class Work>
+int as_cancellation_point(Work work, AfterSignal after = AfterSignal::resumes) {
+  return with_signals(after, [&](Thread& self) {
+    if (self.cancel.is_due()) [[unlikely]]
+      act_on_cancellation(self);
+    const int error = work(*Call());
+    if (self.cancel.is_due() && (error == ETIMEDOUT || self.cancel.asynchronous)) [[unlikely]]
+      act_on_cancellation(self);
+    return error;
+  });
+}
+
+/// Sleeps, as a cancellation point. 0, `EINTR` or `EINVAL`.
 int sleep_thread(Expiry expiry);
 
 }  // namespace heddle::detail::plain

@@ -48,6 +48,8 @@ enum class Op : std::uint8_t {
   read,
   write,
   exit,
+  io,
+  io_wait,
 };
 
 class Execution;

@@ -1,0 +1,92 @@
+#include "plain/os/network_faults.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "faults/injector.hpp"
+#include "plain/os/system_call.hpp"
+
+namespace heddle::detail::plain::os {
+
+namespace {
+
+/// For a fault that `*` does not turn on.
+const Fault* rule_by_name(Execution& run, std::string_view name) {
+  const Fault* rule = faults_of(run).rule_for(name);
+  return rule != nullptr && rule->name == name ? rule : nullptr;
+}
+
+std::uint64_t offer(Execution& run, std::string_view name, std::uint64_t bound) {
+  const Fault* rule = bound != 0 ? faults_of(run).rule_for(name) : nullptr;
+  return rule != nullptr ? faults_of(run).offer(name, *rule, bound) : 0;
+}
+
+Nanos offer_hold_up(SystemCall& call, std::string_view name, Nanos usual) {
+  const Nanos length = faults_of(call.run).offer_length(name, usual);
+  if (length == 0) return 0;
+  faults_of(call.run).note_delay(length);
+  call.tell_fault(name, length);
+  return length;
+}
+
+}  // namespace
+
+// By default delays stop once they add up to the longest one. Otherwise a long conversation would
+// run into timeouts that no working network comes near.
+Nanos NetworkFaults::delay(SystemCall& call) {
+  constexpr Nanos longest = 100'000'000;
+  const Fault* rule = faults_of(call.run).rule_for("net_delay");
+  if (rule == nullptr || (total_delay_ >= longest && !rule->up_to && !rule->at_most && !rule->chance)) return 0;
+  const Nanos length = offer_hold_up(call, "net_delay", longest);
+  total_delay_ = saturating_add(total_delay_, length);
+  return length;
+}
+
+// TCP gives up after about a quarter of an hour, so a connection outlives this.
+Nanos NetworkFaults::partition(SystemCall& call) {
+  return rule_by_name(call.run, "partition") != nullptr ? offer_hold_up(call, "partition", 60 * second) : 0;
+}
+
+std::size_t NetworkFaults::cut_read(SystemCall& call, std::size_t count, std::size_t least) {
+  const std::uint64_t value = count > least ? offer(call.run, "short_io", count - least) : 0;
+  if (value == 0) return count;
+  if (call.run.recording())
+    call.tell_fault(fmt::format("short_io: only {} of {} bytes have arrived", least + value - 1, count));
+  return least + value - 1;
+}
+
+std::size_t NetworkFaults::cut_write(SystemCall& call, std::size_t count, bool may_stall) {
+  const std::uint64_t value = offer(call.run, "short_io", may_stall ? count : count - 1);
+  if (value == 0) return count;
+  if (call.run.recording())
+    call.tell_fault(fmt::format("short_io: there is room for {} of {} bytes", value % count, count));
+  return value % count;
+}
+
+// The least is about what Linux leaves a socket under memory pressure.
+std::size_t NetworkFaults::small_buffer(SystemCall& call) {
+  constexpr std::array<std::size_t, 5> sizes{0, 65536, 16384, 8192, 4096};
+  const std::size_t size = sizes.at(offer(call.run, "small_buffer", sizes.size() - 1));
+  if (size != 0 && call.run.recording())
+    call.tell_fault(fmt::format("small_buffer: the connection holds {} KiB each way", size >> 10));
+  return size;
+}
+
+bool NetworkFaults::interrupts(SystemCall& call) {
+  if (rule_by_name(call.run, "eintr") == nullptr || offer(call.run, "eintr", 1) == 0) return false;
+  call.tell_fault("eintr");
+  return true;
+}
+
+// Code that retries a few times is right to give up in the end.
+bool NetworkFaults::strikes_rarely(SystemCall& call, std::string_view name, std::uint64_t& strikes) {
+  constexpr std::uint64_t usual_most = 2;
+  const Fault* rule = rule_by_name(call.run, name);
+  if (rule == nullptr || strikes >= rule->at_most.value_or(usual_most) || offer(call.run, name, 1) == 0) return false;
+  ++strikes;
+  call.tell_fault(name);
+  return true;
+}
+
+}  // namespace heddle::detail::plain::os

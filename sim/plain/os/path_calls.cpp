@@ -1,0 +1,76 @@
+// The calls about files, for the simulated ones. All others are for Linux to answer.
+#include <unistd.h>
+
+#include "plain/os/calls.hpp"
+
+namespace heddle::detail::plain::os {
+
+namespace {
+
+long describe_file(mode_t mode, struct stat* status) {
+  constexpr blksize_t page = 4096;
+  if (status == nullptr) return -EFAULT;
+  *status = {};
+  status->st_mode = mode;
+  status->st_nlink = 1;
+  status->st_uid = getuid();
+  status->st_gid = getgid();
+  status->st_blksize = page;
+  return 0;
+}
+
+/// Takes a step if the path is that of a socket. It may have gone by then.
+bool is_socket_file(SystemCall& call, int folder, const char* path) {
+  if (!call.machine.network.has_path(folder, path)) return false;
+  call.begin();
+  call.tell([&] { return path; });
+  return call.machine.network.has_path(folder, path);
+}
+
+}  // namespace
+
+long calls::fstat(SystemCall& call, File& file, struct stat* status) {
+  call.only_looked = true;
+  return describe_file(file.type() | (file.type() == S_IFSOCK ? ACCESSPERMS : S_IRUSR | S_IWUSR), status);
+}
+
+long calls::stat(SystemCall& call, const char* path, struct stat* status) { return newfstatat(call, AT_FDCWD, path, status, 0); }
+
+long calls::newfstatat(SystemCall& call, int folder, const char* path, struct stat* status, int flags) {
+  File* file = call.machine.descriptors.find(folder);
+  if (file != nullptr && (flags & AT_EMPTY_PATH) != 0 && (path == nullptr || *path == '\0')) return fstat(call, *file, status);
+  call.only_looked = true;
+  return is_socket_file(call, folder, path) ? describe_file(S_IFSOCK | ACCESSPERMS, status) : pass_on;
+}
+
+long calls::statx(SystemCall& call, int folder, const char* path, int flags, unsigned /*wanted*/, struct statx* status) {
+  struct stat plain {};
+  if (const long result = newfstatat(call, folder, path, &plain, flags); result != 0) return result;
+  if (status == nullptr) return -EFAULT;
+  *status = {};
+  status->stx_mask = STATX_BASIC_STATS;
+  status->stx_mode = static_cast<std::uint16_t>(plain.st_mode);
+  status->stx_nlink = 1;
+  status->stx_uid = plain.st_uid;
+  status->stx_gid = plain.st_gid;
+  status->stx_blksize = static_cast<std::uint32_t>(plain.st_blksize);
+  return 0;
+}
+
+long calls::unlink(SystemCall& call, const char* path) { return unlinkat(call, AT_FDCWD, path, 0); }
+
+long calls::unlinkat(SystemCall& call, int folder, const char* path, int flags) {
+  if (!is_socket_file(call, folder, path)) return pass_on;
+  if ((flags & AT_REMOVEDIR) != 0) return -ENOTDIR;
+  call.machine.network.unlink(folder, path);
+  return 0;
+}
+
+long calls::touch_path(SystemCall& call, const char* path) { return touch_path_at(call, AT_FDCWD, path); }
+
+long calls::touch_path_at(SystemCall& call, int folder, const char* path) {
+  call.only_looked = true;
+  return is_socket_file(call, folder, path) ? 0 : pass_on;
+}
+
+}  // namespace heddle::detail::plain::os

@@ -1,0 +1,229 @@
+#include "plain/os/tcp_socket.hpp"
+
+#include <netinet/in.h>
+
+#include "plain/os/machine.hpp"
+
+namespace heddle::detail::plain::os {
+
+TcpSocket::~TcpSocket() {
+  TcpSocket* other = tcp_peer();
+  leave_peer();
+  if (other == nullptr) return;
+  other->release_to_readers();
+  const bool was_accepted = last_user != nullptr;
+  if (state == State::connected && (!inbox.empty() || options.aborts_on_close() || !was_accepted)) {
+    other->expect({Segment::Kind::reset, 0, cut_off_until_});
+  } else if (!write_shut) {
+    other->expect({Segment::Kind::finish, 0, cut_off_until_});
+  }
+}
+
+Events TcpSocket::readiness() {
+  if (is_listening()) return connections.empty() ? 0 : readable;
+  Events events = ending_events() | (state == State::idle || state == State::closed ? POLLHUP : 0);
+  if (state == State::connecting) return events;
+  if (arrived != 0) events |= readable;
+  wants_room |= !has_room();
+  return events | (write_shut || has_room() ? writable : 0);
+}
+
+long TcpSocket::count_unsent() const {
+  return peer != nullptr ? static_cast<long>(tcp_peer()->inbox.size() - tcp_peer()->arrived) : 0;
+}
+
+long TcpSocket::listen(int wanted) {
+  if (progress_ != Progress::none) return -EINVAL;
+  set_backlog(wanted);
+  if (is_listening()) return 0;
+  if (const long refusal = bind_to_any_port(); refusal != 0) return refusal;
+  if (network.is_taken(*this, local)) return -EADDRINUSE;
+  state = State::listening;
+  return 0;
+}
+
+long TcpSocket::connect(SystemCall& call, const Address& address) {
+  if (is_listening() || progress_ == Progress::done) return -EISCONN;
+  const bool is_first = progress_ == Progress::none;
+  const Nanos timeout = patience(0, options.send_timeout);
+  if (is_first) {
+    if (const long refusal = begin_connecting(call, address); refusal != 0) return refusal;
+    // Linux says so even if loopback has answered already.
+    if (timeout == 0) return -EINPROGRESS;
+  }
+  const long result = call.retry(*this, any_event, timeout, [&] { return state == State::connecting ? -EAGAIN : 0L; });
+  if (result != 0) return result != -EAGAIN ? result : is_first ? -EINPROGRESS : -EALREADY;
+  if (state == State::connected) {
+    progress_ = Progress::done;
+    return 0;
+  }
+  leave_peer();
+  inbox.truncate(arrived = promised = 0);
+  on_the_way_.clear();
+  remote.reset();
+  state = State::idle;
+  progress_ = Progress::none;
+  read_shut = write_shut = has_finish_ = false;
+  return error != 0 ? take_error() : -ECONNABORTED;
+}
+
+long TcpSocket::begin_connecting(SystemCall& call, Address to) {
+  if (to.is_v4() && options.number(IPPROTO_IPV6, IPV6_V6ONLY) != 0) return -ENETUNREACH;
+  if (const long refusal = bind_to_any_port(); refusal != 0) return refusal;
+  if (to.is_wildcard()) to.host = to.loopback();
+  if (local.is_wildcard()) local.host = to.loopback();
+  remote = to;
+  state = State::connecting;
+  progress_ = Progress::begun;
+  error = tries_ = 0;
+  read_shut = write_shut = false;
+  release_to_readers();
+  if (network.find_by_port(SOCK_STREAM, local, to) != nullptr && call.machine.faults.refuses(call)) {
+    break_off(ECONNREFUSED);
+    return 0;
+  }
+  small_buffer = NetworkFaults::small_buffer(call);
+  const Nanos time = arrival_time(call);
+  time > call.run.now() ? timer_.set(time) : shake_hands();
+  return 0;
+}
+
+void TcpSocket::shake_hands() {
+  constexpr int most_tries = 7;
+  auto* listener = static_cast<TcpSocket*>(network.find_by_port(SOCK_STREAM, local, remote.value()));
+  if (listener == nullptr) return break_off(ECONNREFUSED);
+  if (listener->is_full()) {
+    // The request is dropped, and made again after twice as long each time.
+    if (tries_ == most_tries) return break_off(ETIMEDOUT);
+    return timer_.set(this_thread->run.now() + (second << tries_++));
+  }
+  auto accepted = make<TcpSocket>(network, listener->family, 0);
+  accepted->options = listener->options;
+  accepted->local = remote.value();
+  accepted->progress_ = Progress::done;
+  join(*accepted);
+  listener->order.join(order);
+  listener->connections.push_back(std::move(accepted));
+  listener->notify(readable);
+  notify(any_event);
+}
+
+long TcpSocket::shut_down(SystemCall& call, bool reading, bool writing) {
+  if (is_listening()) {
+    if (!reading) return 0;
+    connections.clear();
+    state = State::idle;
+    release_to_readers();
+    notify(any_event);
+    return 0;
+  }
+  if (state == State::connecting) {
+    break_off(ECONNRESET);
+    progress_ = Progress::none;
+    read_shut = write_shut = false;
+    return 0;
+  }
+  const bool was_connected = state == State::connected;
+  read_shut |= reading;
+  if (was_connected) progress_ = Progress::done;
+  if (writing && !std::exchange(write_shut, true) && was_connected) {
+    if (has_finish_) state = State::closed;
+    if (peer != nullptr) {
+      peer->release_to_readers();
+      tcp_peer()->expect({Segment::Kind::finish, 0, arrival_time(call)});
+    }
+  }
+  release_to_readers();
+  notify(any_event);
+  return was_connected ? 0 : -ENOTCONN;
+}
+
+long TcpSocket::check_sendable(const Message& /*message*/) {
+  if (error != 0) return take_error();
+  if (state == State::connecting) return -EAGAIN;
+  return state == State::connected && !write_shut ? 0 : -EPIPE;
+}
+
+long TcpSocket::end_of_input() {
+  if (is_listening()) return -ENOTCONN;
+  if (has_finish_) return 0;
+  if (error != 0) return take_error();
+  if (read_shut) return 0;
+  return state == State::idle || state == State::closed ? -ENOTCONN : -EAGAIN;
+}
+
+Nanos TcpSocket::arrival_time(SystemCall& call) {
+  const Nanos now = call.run.now();
+  if (cut_off_until_ <= now) {
+    cut_off_until_ = saturating_add(now, NetworkFaults::partition(call));
+    if (peer != nullptr) tcp_peer()->cut_off_until_ = cut_off_until_;
+  }
+  return saturating_add(cut_off_until_, call.machine.faults.delay(call));
+}
+
+void TcpSocket::transmit(SystemCall& call, std::size_t count) {
+  const Nanos time = arrival_time(call);
+  // Bytes for a socket that has been closed are answered with a reset.
+  peer != nullptr ? tcp_peer()->expect({Segment::Kind::data, count, time}) : expect({Segment::Kind::reset, 0, time});
+}
+
+// What has arrived but has not been seen may as well have been on its way.
+void TcpSocket::offer_reset(SystemCall& call) {
+  if (state != State::connected || !call.machine.faults.resets(call)) return;
+  for (TcpSocket* end : {tcp_peer(), this}) {
+    if (end == nullptr) continue;
+    if (end->has_finish_) {
+      end->break_off(EPIPE);
+    } else {
+      end->arrived = end->promised;
+      end->break_off(ECONNRESET);
+    }
+  }
+}
+
+void TcpSocket::expect(Segment segment) {
+  if (on_the_way_.empty() && segment.time <= this_thread->run.now()) return arrive(segment);
+  if (on_the_way_.empty()) timer_.set(segment.time);
+  on_the_way_.push_back(segment);
+}
+
+void TcpSocket::on_timer() {
+  if (state == State::connecting) return shake_hands();
+  while (!on_the_way_.empty() && on_the_way_.front().time <= this_thread->run.now()) {
+    const Segment segment = on_the_way_.front();
+    on_the_way_.pop_front();
+    arrive(segment);
+  }
+  if (!on_the_way_.empty()) timer_.set(on_the_way_.front().time);
+}
+
+void TcpSocket::arrive(const Segment& segment) {
+  if (state != State::connected) return inbox.truncate(arrived);
+  if (segment.kind == Segment::Kind::reset) return break_off(has_finish_ ? EPIPE : ECONNRESET);
+  if (segment.kind == Segment::Kind::finish) {
+    has_finish_ = read_shut = true;
+    if (write_shut) state = State::closed;
+    return notify(any_event);
+  }
+  if (read_shut && write_shut) {
+    TcpSocket* sender = tcp_peer();
+    break_off(ECONNRESET);
+    if (sender != nullptr) sender->expect({Segment::Kind::reset});
+    return;
+  }
+  arrived += segment.size;
+  notify(readable);
+}
+
+void TcpSocket::break_off(int reason) {
+  leave_peer();
+  timer_.set(never);
+  on_the_way_.clear();
+  inbox.truncate(arrived);
+  error = reason;
+  state = State::closed;
+  read_shut = write_shut = true;
+  notify(any_event);
+}
+
+}  // namespace heddle::detail::plain::os

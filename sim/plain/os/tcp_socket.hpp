@@ -1,0 +1,55 @@
+#pragma once
+
+#include "plain/os/stream_socket.hpp"
+#include "plain/os/timer.hpp"
+
+namespace heddle::detail::plain::os {
+
+class TcpSocket final : public StreamSocket {
+ public:
+  TcpSocket(Network& its_network, int its_family, int its_flags) : StreamSocket(its_network, its_family, SOCK_STREAM, its_flags) {}
+  ~TcpSocket() override;
+
+  Events readiness() override;
+  long listen(int wanted) override;
+  long connect(SystemCall& call, const Address& address) override;
+  long shut_down(SystemCall& call, bool reading, bool writing) override;
+  [[nodiscard]] bool is_connected() const override { return state == State::connected; }
+  [[nodiscard]] long count_unsent() const override;
+
+ private:
+  struct Segment {
+    enum class Kind : std::uint8_t { data, finish, reset };
+    Kind kind;
+    std::size_t size = 0;
+    Nanos time = 0;  ///< Of its arrival.
+  };
+  /// How far `connect` has told the program that it has got.
+  enum class Progress : std::uint8_t { none, begun, done };
+
+  long check_sendable(const Message& message) override;
+  long end_of_input() override;
+  void transmit(SystemCall& call, std::size_t count) override;
+  void offer_reset(SystemCall& call) override;
+  [[nodiscard]] bool has_room() const override { return unread_by_peer() <= capacity() * 2 / 3; }
+
+  [[nodiscard]] TcpSocket* tcp_peer() const { return static_cast<TcpSocket*>(peer); }
+  long begin_connecting(SystemCall& call, Address to);
+  void shake_hands();
+  /// When something that is sent now arrives, if nothing is before it.
+  Nanos arrival_time(SystemCall& call);
+  /// Segments arrive in the order in which they are given.
+  void expect(Segment segment);
+  void arrive(const Segment& segment);
+  void on_timer();
+  void break_off(int reason);
+
+  Progress progress_ = Progress::none;
+  bool has_finish_ = false;  ///< The peer's has arrived.
+  int tries_ = 0;
+  Nanos cut_off_until_ = 0;
+  List<Segment> on_the_way_;
+  Timer timer_ = Timer::calling<&TcpSocket::on_timer>(this);
+};
+
+}  // namespace heddle::detail::plain::os
