@@ -7,9 +7,10 @@
 
 #include "base/duration_text.hpp"
 #include "kernel/no_verdict.hpp"
+#include "kernel/waiting.hpp"
 #include "plain/endless_loop.hpp"
 #include "plain/raw_system_call.hpp"
-#include "plain/thread.hpp"
+#include "plain/runtime.hpp"
 #include "plain/waits.hpp"
 
 namespace heddle::detail::plain {
@@ -55,6 +56,36 @@ bool has_interrupted_a_call(const ucontext_t& context) {
   const greg_t* registers = context.uc_mcontext.gregs;
   return registers[REG_RCX] == registers[REG_RIP] + 2 &&
          std::memcmp(reinterpret_cast<const void*>(registers[REG_RIP]), "\x0f\x05", 2) == 0;
+}
+
+int loop_signal() { return SIGRTMAX - 4; }
+
+/// Whether a signal is pending for a thread that takes no steps, or would come `within` that time.
+bool awaits_signal(const Thread& self, Nanos within) {
+  const OperatingSystem* system = self.runtime.process().system;
+  const Nanos time = system != nullptr ? system->next_signal_time() : never;
+  return self.has_signal || (time != never && time - self.run.now() <= within);
+}
+
+void sleep_until_signal(int /*signal*/) {
+  Thread& self = *this_thread;
+  if (const Call call; !self.has_signal) {
+    const Waiting waiting(self, {self.runtime.process().system->next_signal_time()}, Op::sleep, true);
+    sleep_until(self.run, waiting.deadline);
+    self.wait_was_cut = false;
+  }
+  run_signal_handlers(self);
+}
+
+/// Has the thread sleep in its loop, on its own stack, as soon as the tick's handler has returned.
+void interrupt_loop() {
+  struct sigaction action {};
+  action.sa_handler = sleep_until_signal;
+  action.sa_flags = SA_NODEFER | SA_RESTART;
+  sigaction(loop_signal(), &action, nullptr);
+  const std::uint64_t blocked = std::uint64_t{1} << (loop_signal() - 1);
+  raw_system_call(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, 0, sizeof blocked);
+  raw_system_call(SYS_tgkill, raw_system_call(SYS_getpid), raw_system_call(SYS_gettid), loop_signal());
 }
 
 }  // namespace
@@ -126,6 +157,7 @@ void Watchdog::inspect(Thread& self, ucontext_t& context, bool in_program) {
   const std::optional<bool> is_endless = is_in_endless_loop(self, context, instructions);
   if (!is_endless) return;
   stretch_.next_probe = 2 * length;
+  if (awaits_signal(self, *is_endless ? never : length)) return interrupt_loop();
   if (*is_endless || length >= limit_.after) end_stretch(self, *is_endless);
 }
 

@@ -11,7 +11,7 @@ class DatagramSocket : public Socket {
   DatagramSocket(Network& its_network, int its_family, int its_flags) : Socket(its_network, its_family, SOCK_DGRAM, its_flags) {}
 
   long receive(SystemCall& call, Message& message) final;
-  long count_unread() final { return has_arrival() ? std::ssize(inbox_.front().bytes) : 0; }
+  long count_unread(SystemCall& /*call*/) final { return has_arrival() ? std::ssize(inbox_.front().bytes) : 0; }
   long shut_down(SystemCall& call, bool reading, bool writing) final;
   [[nodiscard]] bool is_connected() const final { return remote.has_value(); }
 

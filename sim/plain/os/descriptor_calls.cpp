@@ -175,7 +175,7 @@ long calls::ioctl(SystemCall& call, Descriptor descriptor, unsigned request, int
     return 0;
   }
   call.only_looked = true;
-  const long answer = request == FIONREAD     ? file.count_unread()
+  const long answer = request == FIONREAD     ? file.count_unread(call)
                       : socket == nullptr     ? -ENOTTY
                       : request == SIOCOUTQ   ? socket->count_unsent()
                       : request == SIOCATMARK ? 0

@@ -60,7 +60,7 @@ class File : public std::enable_shared_from_this<File> {
   virtual long read(SystemCall& /*call*/, Buffers& /*into*/) { return -EINVAL; }
   virtual long write(SystemCall& /*call*/, Buffers& /*from*/) { return -EINVAL; }
   /// For `FIONREAD`.
-  virtual long count_unread() { return -ENOTTY; }
+  virtual long count_unread(SystemCall& /*call*/) { return -ENOTTY; }
   [[nodiscard]] virtual mode_t type() const { return 0; }
 
   /// For reports: "pipe", "TCP 127.0.0.1:32768 to 127.0.0.1:80".

@@ -21,7 +21,7 @@ class PipeEnd final : public File {
   Events readiness() override;
   long read(SystemCall& call, Buffers& into) override;
   long write(SystemCall& call, Buffers& from) override;
-  long count_unread() override { return static_cast<long>(pipe->bytes.size()); }
+  long count_unread(SystemCall& /*call*/) override { return static_cast<long>(pipe->bytes.size()); }
   [[nodiscard]] mode_t type() const override { return S_IFIFO; }
   [[nodiscard]] std::string kind() const override { return "pipe"; }
   [[nodiscard]] const File* other_end() const override { return reads() ? pipe->writer : pipe->reader; }

@@ -43,10 +43,18 @@ long StreamSocket::accept(SystemCall& call, std::shared_ptr<Socket>& accepted) {
   });
 }
 
-long StreamSocket::count_unread() {
+// To cut a read says that the rest has yet to arrive, which cannot be once the end has.
+std::size_t StreamSocket::count_visible(SystemCall& call, std::size_t count) {
+  if (read_shut || socket_type == SOCK_SEQPACKET) return count;
+  const std::size_t visible = NetworkFaults::cut_read(call, count, std::max<std::size_t>(promised, 1));
+  if (visible < count) notify(readable);
+  return visible;
+}
+
+long StreamSocket::count_unread(SystemCall& call) {
   if (is_listening()) return -EINVAL;
-  promised = arrived;
-  return static_cast<long>(arrived);
+  promised = count_visible(call, arrived);
+  return static_cast<long>(promised);
 }
 
 long StreamSocket::send(SystemCall& call, Message& message) {
@@ -120,11 +128,7 @@ long StreamSocket::receive_some(SystemCall& call, Message& message, bool wants_a
   std::size_t count = std::min(arrived - offset, bytes.left());
   // A read ends with the bytes that carry descriptors.
   if (!records.empty()) count = std::min<std::size_t>(count, records.front().end - consumed_ - offset);
-  // To cut a read says that the rest has yet to arrive, which cannot be once the end has.
-  if (!wants_all && !read_shut) {
-    const std::size_t whole = std::exchange(count, NetworkFaults::cut_read(call, count, std::max<std::size_t>(promised, 1)));
-    if (count < whole) notify(readable);
-  }
+  if (!wants_all) count = count_visible(call, count);
   if ((message.flags & MSG_TRUNC) != 0 && family != AF_UNIX) {
     bytes.skip(count);
   } else {

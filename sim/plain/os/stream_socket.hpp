@@ -13,7 +13,7 @@ class StreamSocket : public Socket {
   long accept(SystemCall& call, std::shared_ptr<Socket>& accepted) final;
   long send(SystemCall& call, Message& message) final;
   long receive(SystemCall& call, Message& message) final;
-  long count_unread() final;
+  long count_unread(SystemCall& call) final;
   [[nodiscard]] bool is_listening() const final { return state == State::listening; }
   [[nodiscard]] const File* other_end() const final { return peer; }
 
@@ -61,6 +61,7 @@ class StreamSocket : public Socket {
   long send_some(SystemCall& call, Message& message, bool may_block);
   long receive_some(SystemCall& call, Message& message, bool wants_all);
   long receive_record(SystemCall& call, Message& message);
+  std::size_t count_visible(SystemCall& call, std::size_t count);
   void consume(std::size_t count);
 
   std::uint64_t consumed_ = 0;

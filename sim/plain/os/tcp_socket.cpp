@@ -1,7 +1,9 @@
 #include "plain/os/tcp_socket.hpp"
 
+#include <fmt/format.h>
 #include <netinet/in.h>
 
+#include "kernel/choosing.hpp"
 #include "plain/os/machine.hpp"
 
 namespace heddle::detail::plain::os {
@@ -164,7 +166,13 @@ Nanos TcpSocket::arrival_time(SystemCall& call) {
 void TcpSocket::transmit(SystemCall& call, std::size_t count) {
   const Nanos time = arrival_time(call);
   // Bytes for a socket that has been closed are answered with a reset.
-  peer != nullptr ? tcp_peer()->expect({Segment::Kind::data, count, time}) : expect({Segment::Kind::reset, 0, time});
+  if (peer == nullptr) return expect({Segment::Kind::reset, 0, time});
+  const std::size_t on_time = time > cut_off_until_ ? choose_value(call.run, ChoiceKind::value, count - 1) : 0;
+  if (on_time != 0) {
+    if (call.run.recording()) call.run.journal->describe_step(fmt::format("after byte {}", on_time));
+    tcp_peer()->expect({Segment::Kind::data, on_time, cut_off_until_});
+  }
+  if (peer != nullptr) tcp_peer()->expect({Segment::Kind::data, count - on_time, time});
 }
 
 // What has arrived but has not been seen may as well have been on its way.
