@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdio>
 
+#include "base/descriptors.hpp"
 #include "base/real_lock.hpp"
 #include "check/settings.hpp"
 
@@ -28,6 +29,7 @@ SupervisorLink* SupervisorLink::find() {
   if (shared == MAP_FAILED) return nullptr;
   close(memory);
   fcntl(link.socket_, F_SETFD, FD_CLOEXEC);
+  link.socket_ = moved_out_of_the_way(link.socket_);
   link.heartbeat_ = static_cast<Heartbeat*>(shared);
   return &link;
 }

@@ -12,6 +12,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/descriptors.hpp"
 #include "kernel/no_verdict.hpp"
 
 namespace heddle::detail {
@@ -36,8 +37,8 @@ Channel::Channel() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot open a pipe");
-  receiving_end_ = ends[0];
-  sending_end_ = ends[1];
+  receiving_end_ = moved_out_of_the_way(ends[0]);
+  sending_end_ = moved_out_of_the_way(ends[1]);
   inode_ = inode_of(sending_end_);
 }
 

@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <system_error>
 
+#include "base/descriptors.hpp"
+
 namespace heddle::detail {
 namespace {
 
@@ -18,8 +20,8 @@ namespace {
 }  // namespace
 
 OutputCapture::OutputCapture()
-    : file_(memfd_create("heddle-output", MFD_CLOEXEC)),
-      null_device_(open("/dev/null", O_RDWR | O_CLOEXEC)) {
+    : file_(moved_out_of_the_way(memfd_create("heddle-output", MFD_CLOEXEC))),
+      null_device_(moved_out_of_the_way(open("/dev/null", O_RDWR | O_CLOEXEC))) {
   if (file_ < 0 || null_device_ < 0) throw_output_error();
 }
 

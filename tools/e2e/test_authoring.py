@@ -2,7 +2,7 @@ import json
 
 import jsonschema
 import yaml
-from support import ROOT, SCENARIOS, Case
+from support import HEDDLE, ROOT, SCENARIOS, Case
 
 SILENCE = SCENARIOS / "meters" / "silence.yaml"
 
@@ -40,6 +40,9 @@ class Authoring(Case):
                              ("litres: 10", "litres: ten"), ("meter: m1, ", ""), ("cases:", "case:")]:
             with self.subTest(wrong):
                 self.assertFalse(validator.is_valid(yaml.load(text.replace(right, wrong), Loader)))
+
+    def test_the_manuals_include_works(self):
+        self.follow("docs/scenarios.md", HEDDLE.parent)
 
     def test_a_row_is_a_result_and_its_trace_needs_no_table(self):
         for name in ("silence.yaml", "silence.csv"):

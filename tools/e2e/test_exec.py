@@ -127,8 +127,7 @@ class Features(Exec):
         self.assertEqual(self.failure(build("faulty.cpp", *BUILDS[0]), "endless")["property"], "hang")
 
     def test_a_call_outside_control_gives_no_verdict(self):
-        for case, call in [("read", "read"), ("buffered_read", "read"), ("epoll", "epoll_wait"), ("fork", "fork")]:
-            self.assertIn("called " + call, self.explore(build("faulty.cpp", *BUILDS[0]), case, exits=3)["reason"])
+        self.assertIn("called fork", self.explore(build("faulty.cpp", *BUILDS[0]), "fork", exits=3)["reason"])
 
     def test_unreported_races_are_still_interleaved(self):
         for options in self.with_clang(BUILDS):

@@ -120,7 +120,7 @@ long UnixDatagramSocket::find_target(const Address& address, UnixDatagramSocket*
 }
 
 void UnixDatagramSocket::connect_to(UnixDatagramSocket& other) {
-  if (remote && peer() != &other) drop_inbox();
+  if (peer() != &other) leave_peer();
   peer_ = other.weak_from_this();
   remote = other.local;
 }
@@ -134,23 +134,32 @@ long UnixDatagramSocket::connect(SystemCall& /*call*/, const Address& address) {
 }
 
 long UnixDatagramSocket::disconnect(SystemCall& /*call*/) {
-  if (remote) drop_inbox();
+  leave_peer();
+  return 0;
+}
+
+void UnixDatagramSocket::leave_peer() {
+  UnixDatagramSocket* other = peer();
+  if (remote && drop_inbox() && other != nullptr && other->peer() == this) {
+    other->error = ECONNRESET;
+    other->notify(POLLERR);
+  }
   remote.reset();
   peer_.reset();
-  return 0;
 }
 
 long UnixDatagramSocket::send(SystemCall& call, Message& message) {
   const std::size_t size = message.bytes.left();
-  if (!message.address && !remote) return -ENOTCONN;
   if (size > static_cast<std::size_t>(options.number(SOL_SOCKET, SO_SNDBUF))) return -EMSGSIZE;
   return call.retry(*this, writable, patience(message.flags, options.send_timeout), [&]() -> long {
+    if (error != 0) return take_error();
     if (write_shut) return -EPIPE;
+    if (!message.address && !remote) return -ENOTCONN;
     UnixDatagramSocket* target = peer();
     if (message.address) {
       if (const long refusal = find_target(*message.address, target); refusal != 0) return refusal;
     } else if (target == nullptr) {
-      disconnect(call);
+      leave_peer();
       return -ECONNREFUSED;
     }
     if (target->remote && target->peer() != this) return -EPERM;

@@ -64,6 +64,7 @@ class UnixDatagramSocket final : public DatagramSocket {
 
  private:
   [[nodiscard]] UnixDatagramSocket* peer() const { return static_cast<UnixDatagramSocket*>(peer_.lock().get()); }
+  void leave_peer();
   long find_target(const Address& address, UnixDatagramSocket*& target) const;
 
   std::weak_ptr<File> peer_;

@@ -16,7 +16,7 @@ TcpSocket::~TcpSocket() {
   const bool was_accepted = last_user != nullptr;
   if (state == State::connected && (!inbox.empty() || options.aborts_on_close() || !was_accepted)) {
     other->expect({Segment::Kind::reset, 0, cut_off_until_});
-  } else if (!write_shut) {
+  } else if (!has_sent_finish_) {
     other->expect({Segment::Kind::finish, 0, cut_off_until_});
   }
 }
@@ -45,6 +45,7 @@ long TcpSocket::listen(int wanted) {
 }
 
 long TcpSocket::connect(SystemCall& call, const Address& address) {
+  if (progress_ == Progress::abandoned) return -EINVAL;
   if (is_listening() || progress_ == Progress::done) return -EISCONN;
   const bool is_first = progress_ == Progress::none;
   const Nanos timeout = patience(0, options.send_timeout);
@@ -65,7 +66,7 @@ long TcpSocket::connect(SystemCall& call, const Address& address) {
   remote.reset();
   state = State::idle;
   progress_ = Progress::none;
-  read_shut = write_shut = has_finish_ = false;
+  read_shut = write_shut = has_finish_ = has_sent_finish_ = false;
   return error != 0 ? take_error() : -ECONNABORTED;
 }
 
@@ -78,7 +79,6 @@ long TcpSocket::begin_connecting(SystemCall& call, Address to) {
   state = State::connecting;
   progress_ = Progress::begun;
   error = tries_ = 0;
-  read_shut = write_shut = false;
   release_to_readers();
   if (network.find_by_port(SOCK_STREAM, local, to) != nullptr && call.machine.faults.refuses(call)) {
     break_off(ECONNREFUSED);
@@ -127,8 +127,9 @@ long TcpSocket::shut_down(SystemCall& call, bool reading, bool writing) {
   }
   const bool was_connected = state == State::connected;
   read_shut |= reading;
-  if (was_connected) progress_ = Progress::done;
-  if (writing && !std::exchange(write_shut, true) && was_connected) {
+  write_shut |= writing;
+  if (progress_ == Progress::begun) progress_ = was_connected ? Progress::done : Progress::abandoned;
+  if (writing && was_connected && !std::exchange(has_sent_finish_, true)) {
     if (has_finish_) state = State::closed;
     if (peer != nullptr) {
       peer->release_to_readers();
@@ -210,10 +211,10 @@ void TcpSocket::arrive(const Segment& segment) {
   if (segment.kind == Segment::Kind::reset) return break_off(has_finish_ ? EPIPE : ECONNRESET);
   if (segment.kind == Segment::Kind::finish) {
     has_finish_ = read_shut = true;
-    if (write_shut) state = State::closed;
+    if (has_sent_finish_) state = State::closed;
     return notify(any_event);
   }
-  if (read_shut && write_shut) {
+  if (read_shut && has_sent_finish_) {
     TcpSocket* sender = tcp_peer();
     break_off(ECONNRESET);
     if (sender != nullptr) sender->expect({Segment::Kind::reset});

@@ -25,7 +25,7 @@ class TcpSocket final : public StreamSocket {
     Nanos time = 0;  ///< Of its arrival.
   };
   /// How far `connect` has told the program that it has got.
-  enum class Progress : std::uint8_t { none, begun, done };
+  enum class Progress : std::uint8_t { none, begun, done, abandoned };
 
   long check_sendable(const Message& message) override;
   long end_of_input() override;
@@ -46,6 +46,7 @@ class TcpSocket final : public StreamSocket {
 
   Progress progress_ = Progress::none;
   bool has_finish_ = false;  ///< The peer's has arrived.
+  bool has_sent_finish_ = false;
   int tries_ = 0;
   Nanos cut_off_until_ = 0;
   List<Segment> on_the_way_;

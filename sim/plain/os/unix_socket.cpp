@@ -10,7 +10,7 @@ UnixSocket::~UnixSocket() {
   leave_peer();
   if (other == nullptr) return;
   const bool was_accepted = last_user != nullptr;
-  if (!inbox.empty() || !records.empty() || !was_accepted) other->error = ECONNRESET;
+  if (!inbox.empty() || !was_accepted) other->error = ECONNRESET;
   other->shut(true, true);
 }
 

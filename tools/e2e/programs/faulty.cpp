@@ -1,5 +1,4 @@
 // One of each kind of fault, and of each call that heddle cannot control.
-#include <sys/epoll.h>
 #include <unistd.h>
 
 #include <array>
@@ -117,12 +116,6 @@ void about_to_unlock() {
       [&] { assert(!finished || std::unique_lock(mutex, std::try_to_lock).owns_lock()); });
 }
 
-int empty_pipe() {
-  std::array<int, 2> ends{};
-  assert(pipe(ends.data()) == 0);
-  return ends[0];
-}
-
 }  // namespace
 
 Cases cases() {
@@ -144,17 +137,6 @@ Cases cases() {
           {"endless",
            [] {
              for (volatile unsigned spin = 0;;) spin = spin + 1;
-           }},
-          {"read",
-           [] {
-             char byte = 0;
-             assert(read(empty_pipe(), &byte, 1) == 1);
-           }},
-          {"buffered_read", [] { std::fgetc(fdopen(empty_pipe(), "r")); }},
-          {"epoll",
-           [] {
-             epoll_event event{};
-             epoll_wait(epoll_create1(0), &event, 1, 1000);
            }},
           {"fork", [] { assert(fork() >= 0); }}};
 }

@@ -47,13 +47,9 @@ void compute(long rounds) {
 void compute_for_milliseconds(long wanted) {
   for (long used = 0; used < wanted;) {
     compute(1'000'000);
-    timespec time{};
-    long call = SYS_clock_gettime;
-    asm volatile("syscall"
-                 : "+a"(call)
-                 : "D"(long{CLOCK_THREAD_CPUTIME_ID}), "S"(&time)
-                 : "rcx", "r11", "memory");
-    used = time.tv_sec * 1000 + time.tv_nsec / 1'000'000;
+    rusage usage{};
+    syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
+    used = usage.ru_utime.tv_sec * 1000 + usage.ru_utime.tv_usec / 1000;
   }
 }
 
