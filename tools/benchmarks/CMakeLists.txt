@@ -3,7 +3,7 @@ set(bin ${PROJECT_BINARY_DIR}/bin)
 include_directories(..)
 
 add_executable(heddle-bench
-  compiling.cpp interpreter.cpp main.cpp meters.cpp search.cpp speed.cpp steps.cpp sweep.cpp)
+  compiling.cpp interpreter.cpp main.cpp meters.cpp network.cpp search.cpp speed.cpp steps.cpp sweep.cpp)
 set_target_properties(heddle-bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(heddle-bench PRIVATE heddle::heddle heddle_scenarios_internals)
 target_compile_definitions(heddle-bench PRIVATE HEDDLE_BIN="${bin}/" HEDDLE_CXX="${CMAKE_CXX_COMPILER}"
@@ -33,6 +33,10 @@ if(TARGET heddle_sealed)
     COMMAND ${CMAKE_COMMAND} -E env HEDDLE_CXX=${CMAKE_CXX_COMPILER} ${bin}/heddle-c++ -std=c++20 -O2
             ${CMAKE_CURRENT_SOURCE_DIR}/small_program.cpp -o ${bin}/bench-small-exec
     DEPENDS heddle_sealed ${PROJECT_BINARY_DIR}/lib/heddle/exec.o small_program.cpp)
-  add_custom_target(bench-small-exec-built DEPENDS ${bin}/bench-small-exec)
+  add_custom_command(OUTPUT ${bin}/bench-echo ${bin}/bench-echo-exec
+    COMMAND cc -O2 ${CMAKE_CURRENT_SOURCE_DIR}/echo.c -o ${bin}/bench-echo
+    COMMAND ${bin}/heddle-cc -O2 ${CMAKE_CURRENT_SOURCE_DIR}/echo.c -o ${bin}/bench-echo-exec
+    DEPENDS heddle_sealed ${PROJECT_BINARY_DIR}/lib/heddle/exec.o echo.c)
+  add_custom_target(bench-small-exec-built DEPENDS ${bin}/bench-small-exec ${bin}/bench-echo-exec)
   add_dependencies(heddle-bench bench-plain bench-small-exec-built)
 endif()

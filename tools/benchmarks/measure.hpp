@@ -32,6 +32,7 @@ long start(std::vector<std::string> command);
 // The sections.
 void compiling();
 void meters();
+void network();
 void interpreter();
 void search();
 void speed();

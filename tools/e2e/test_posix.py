@@ -2,6 +2,7 @@
 import os
 import re
 import shutil
+from pathlib import Path
 
 from support import BUILD, HEDDLE
 from test_exec import BUILDS, PROGRAMS, Exec, build, cases_of
@@ -11,7 +12,7 @@ FAILURES = ("deadlock", "data_race")
 
 class Plain(Exec):
     def build_c(self, source, compiler="g++", *flags):
-        program = self.folder / source.removesuffix(".c")
+        program = self.folder / Path(source).stem
         c_compiler = "gcc" if compiler == "g++" else compiler.replace("++", "")
         self.call(BUILD / "bin/heddle-cc", PROGRAMS / source, *flags, "-lm", "-o", program,
                   env={"HEDDLE_CC": c_compiler})

@@ -67,6 +67,7 @@ long TcpSocket::connect(SystemCall& call, const Address& address) {
   state = State::idle;
   progress_ = Progress::none;
   read_shut = write_shut = has_finish_ = has_sent_finish_ = false;
+  notify(POLLERR);
   return error != 0 ? take_error() : -ECONNABORTED;
 }
 

@@ -1,0 +1,50 @@
+// Sockets inside instrumented checks. It prints the report of each.
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <heddle/check.hpp>
+#include <heddle/require.hpp>
+#include <heddle/task.hpp>
+#include <thread>
+
+namespace {
+
+/// Leaves its sockets open, as a failed run does.
+void exchange() {
+  std::array<int, 2> ends{};
+  socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
+  auto writer = heddle::spawn([&] { heddle::require(write(ends[1], "ab", 2) == 2, "writes"); });
+  std::array<char, 2> bytes{};
+  const ssize_t got = read(ends[0], bytes.data(), bytes.size());
+  writer.join();
+  heddle::require(got == 2, "whole");
+}
+
+std::array<int, 2> lasting{-1, -1};
+
+void pass_token() {
+  char token = 0;
+  heddle::require(read(lasting[0], &token, 1) == 1, "takes");
+  std::this_thread::yield();
+  heddle::require(write(lasting[1], &token, 1) == 1, "gives");
+}
+
+void make_token() { heddle::require(pipe(lasting.data()) == 0 && write(lasting[1], "t", 1) == 1, "makes"); }
+
+void share_token() {
+  const std::jthread other(pass_token);
+  pass_token();
+}
+
+void print(const heddle::Report& report) { std::fputs(report.text.c_str(), stdout); }
+
+}  // namespace
+
+int main() {
+  print(heddle::check(exchange, {.name = "in pieces", .seed = 1, .out = ""}));
+  print(heddle::check(exchange, {.name = "without faults", .seed = 1, .out = "", .faults = {}}));
+  print(heddle::check(make_token, {.name = "a pipe is made", .runs = 1, .out = ""}));
+  print(heddle::check(share_token, {.name = "the pipe outlives its run", .seed = 1, .out = ""}));
+}
