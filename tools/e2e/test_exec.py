@@ -29,7 +29,7 @@ def build(source, compiler="g++", *flags):
 
 
 def cases_of(source):
-    return re.findall(r'\{"(\w+)",', (PROGRAMS / source).read_text())
+    return re.findall(r'\{"(\w+)",(?! ")', (PROGRAMS / source).read_text())
 
 
 class Exec(Case):

@@ -65,7 +65,7 @@ int poll(pollfd* entries, nfds_t count, int timeout) {
 }
 
 int ppoll(pollfd* entries, nfds_t count, const timespec* timeout, const sigset_t* mask) {
-  if (!Call() || simulates_io()) return HEDDLE_REAL(ppoll)(entries, count, timeout, mask);
+  if (simulates_io() || !Call()) return HEDDLE_REAL(ppoll)(entries, count, timeout, mask);
   return poll_for(entries, count, timeout, "ppoll");
 }
 

@@ -43,8 +43,8 @@ void print(const heddle::Report& report) { std::fputs(report.text.c_str(), stdou
 }  // namespace
 
 int main() {
-  print(heddle::check(exchange, {.name = "in pieces", .seed = 1, .out = ""}));
-  print(heddle::check(exchange, {.name = "without faults", .seed = 1, .out = "", .faults = {}}));
-  print(heddle::check(make_token, {.name = "a pipe is made", .runs = 1, .out = ""}));
-  print(heddle::check(share_token, {.name = "the pipe outlives its run", .seed = 1, .out = ""}));
+  print(heddle::check(exchange, {.seed = 1, .name = "in pieces", .out = ""}));
+  print(heddle::check(exchange, {.seed = 1, .name = "without faults", .out = "", .faults = {}}));
+  print(heddle::check(make_token, {.runs = 1, .name = "a pipe is made", .out = ""}));
+  print(heddle::check(share_token, {.seed = 1, .name = "the pipe outlives its run", .out = ""}));
 }
