@@ -53,6 +53,7 @@ Runtime::Runtime(RuntimeOptions options)
   // So does the C library's link to it, which `pthread_exit` uses.
   void* frame = nullptr;
   backtrace(&frame, 1);
+  raw_system_call(SYS_getrlimit, RLIMIT_NOFILE, &descriptor_limit_);
   if (options_.watchdog) watchdog_.start();
 }
 

@@ -46,6 +46,8 @@ class Runtime final : public ThreadRuntime {
 
   [[nodiscard]] AddressSpace& address_space() { return address_space_; }
   [[nodiscard]] SystemCallTrap& trap() const { return region_.trap; }
+  /// The soft limit that the process had before any run.
+  [[nodiscard]] rlim_t inherited_descriptor_limit() const { return descriptor_limit_.rlim_cur; }
   [[nodiscard]] ProcessState& process() const { return state_->process; }
   [[nodiscard]] WorkClock& work_clock() const { return state_->work_clock; }
   [[nodiscard]] SignalMasks& signal_masks() const { return state_->signal_masks; }
@@ -99,6 +101,7 @@ class Runtime final : public ThreadRuntime {
   AddressSpace address_space_;
   Watchdog watchdog_{options_.hang_limit};
   RunState* state_ = nullptr;
+  rlimit descriptor_limit_{};
   bool has_installed_trap_ = false;
   std::uintptr_t std_thread_routine_ = 0;
 };

@@ -1,5 +1,6 @@
 // An echo exchange on real loopback and in the simulation, with few connections and with many.
 #include <fmt/format.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <array>
@@ -35,6 +36,7 @@ void network() {
     return std::vector<std::string>{built + "heddle", "exec", "--out", "", "--seed", "1", "--runs", "1", "--faults", faults, "--", built + "bench-echo-exec"};
   };
   std::vector<EchoSetting> settings{{"real loopback", real, 10, 20'000},
+ {"real loopback, on one core", {"taskset", "-c", std::to_string(sched_getcpu()), real[0]}, 10, 100'000},
                                     {"heddle exec", simulated("none"), 10, 200'000},
                                     {"heddle exec", simulated("none"), 10'000, 200'000},
                                     {"heddle exec, default faults", simulated("stall"), 10, 200'000}};

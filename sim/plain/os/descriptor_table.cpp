@@ -4,15 +4,20 @@
 
 #include "plain/os/real_file.hpp"
 #include "plain/raw_system_call.hpp"
+#include "plain/runtime.hpp"
 
 namespace heddle::detail::plain::os {
 
 bool is_really_open(int descriptor) { return raw_system_call(SYS_fcntl, descriptor, F_GETFD) >= 0; }
 
+// The machine's limit would make a verdict depend on the machine, so only the program's own counts.
 long descriptor_limit() {
+  constexpr rlim_t most = 1 << 20;
   rlimit limit{};
   raw_system_call(SYS_getrlimit, RLIMIT_NOFILE, &limit);
-  return static_cast<long>(std::min<rlim_t>(limit.rlim_cur, INT_MAX));
+  const rlim_t inherited = this_thread->runtime.inherited_descriptor_limit();
+  const bool is_own = limit.rlim_cur < inherited || (limit.rlim_cur > inherited && limit.rlim_cur < limit.rlim_max);
+  return static_cast<long>(is_own ? std::min(limit.rlim_cur, most) : most);
 }
 
 long DescriptorTable::take_lowest_free(int least) {
@@ -74,7 +79,7 @@ long DescriptorTable::adopt_real(long descriptor, int least) {
   const bool closes_on_exec = raw_system_call(SYS_fcntl, descriptor, F_GETFD) == FD_CLOEXEC;
   if (number >= 0) number = raw_system_call(SYS_dup3, descriptor, number, closes_on_exec ? O_CLOEXEC : 0);
   raw_system_call(SYS_close, descriptor);
-  return number;
+  return number >= 0 ? number : -EMFILE;
 }
 
 void DescriptorTable::forget_real(int descriptor) {

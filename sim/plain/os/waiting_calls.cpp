@@ -81,7 +81,7 @@ class DescriptorSet {
 long select_until(SystemCall& call, int count, std::span<const DescriptorSet> sets, Nanos deadline) {
   if (count < 0) return -EINVAL;
   Vector<pollfd> entries;
-  for (int number = 0, end = static_cast<int>(std::min<long>(count, descriptor_limit())); number < end; ++number) {
+  for (int number = 0, end = static_cast<int>(std::min<long>(count, std::max(call.machine.descriptors.end(), FD_SETSIZE))); number < end; ++number) {
     Events wanted = 0;
     for (const DescriptorSet& set : sets) wanted |= set.has(number) ? set.events : 0;
     if (wanted != 0) entries.push_back({number, static_cast<short>(wanted), 0});

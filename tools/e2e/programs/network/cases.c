@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -123,6 +124,13 @@ static void files_and_sockets_share_numbers_natively(void) {
   struct epoll_event event = {EPOLLIN, {0}};
   assert(epoll_ctl(4, EPOLL_CTL_ADD, 3, &event) == -1 && errno == EPERM);
   assert(dup2(3, 5) == 5 && read(5, big, 8) == 0);
+}
+
+static void running_out_of_descriptors_natively(void) {
+  const struct rlimit few = {5, 5};
+  assert(setrlimit(RLIMIT_NOFILE, &few) == 0 && eventfd(0, 0) == 3);
+  assert(pipe(ends) == -1 && errno == EMFILE && eventfd(0, 0) == 4);
+  assert(open("/dev/null", O_RDONLY) == -1 && errno == EMFILE);
 }
 
 static void* print_line(void* stream) {
@@ -413,6 +421,7 @@ int main(int count, char** words) {
       {"big_writes_natively", big_writes_natively},
       {"an_edge_follows_every_short_write_natively", an_edge_follows_every_short_write_natively},
       {"files_and_sockets_share_numbers_natively", files_and_sockets_share_numbers_natively},
+      {"running_out_of_descriptors_natively", running_out_of_descriptors_natively},
       {"streams_and_raw_calls_natively", streams_and_raw_calls_natively},
       {"unix_paths_and_passed_descriptors_natively", unix_paths_and_passed_descriptors_natively},
       {"sending_a_file_natively", sending_a_file_natively},
