@@ -53,21 +53,24 @@ std::string environment(const char* name) {
 }
 
 void apply_fault_list(Options& options, std::string_view list, std::string_view what) {
-  constexpr auto known = std::to_array<std::string_view>(
-      {"none", "stall", "net_delay", "short_io", "small_buffer", "reset", "refuse", "partition", "eintr"});
+  constexpr auto known =
+      std::to_array<std::string_view>({"none", "stall", "net_delay", "short_io", "small_buffer",
+                                       "reset", "refuse", "partition", "eintr"});
   for (std::size_t begin = 0, end = 0; begin <= list.size(); begin = end + 1) {
     end = std::min(list.find(',', begin), list.size());
     const std::string_view item = trimmed(list.substr(begin, end - begin));
     Fault fault{std::string(item.substr(0, item.find('=')))};
     if (std::ranges::count(known, fault.name) == 0)
-      throw InputError(fmt::format("{}: there is no fault \"{}\"; choose from {}", what, fault.name, fmt::join(known, ", ")));
+      throw InputError(fmt::format("{}: there is no fault \"{}\"; choose from {}", what, fault.name,
+                                   fmt::join(known, ", ")));
     if (fault.name == "none") {
       options.faults.clear();
       options.max_stall = {};
       continue;
     }
     if (fault.name.size() < item.size())
-      fault.at_most = parse_count(item.substr(fault.name.size() + 1), fmt::format("{}: the most strikes of {}", what, fault.name), 0);
+      fault.at_most = parse_count(item.substr(fault.name.size() + 1),
+                                  fmt::format("{}: the most strikes of {}", what, fault.name), 0);
     std::erase_if(options.faults, [&](const Fault& other) { return other.name == fault.name; });
     options.faults.push_back(std::move(fault));
   }

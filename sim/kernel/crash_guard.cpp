@@ -67,7 +67,8 @@ void require_working_heap(int signal) {
 }
 
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
-  if (current_run != nullptr && current_run->engine.threads) current_run->engine.threads->on_fatal_signal();
+  if (current_run != nullptr && current_run->engine.threads)
+    current_run->engine.threads->on_fatal_signal();
   // The parent makes the run again, and so finds out that the program was not to blame.
   if (dies_if_heap_is_damaged && info->si_code == SI_USER && info->si_pid != syscall(SYS_getpid))
     return die_by(signal);

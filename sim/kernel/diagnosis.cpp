@@ -182,7 +182,9 @@ std::string describe_long_run(const Execution& run) {
       run.rules.max_steps);
   const std::vector<TaskState*> tasks = run.tasks.unfinished();
   for (const TaskState* task : std::span(tasks).first(std::min(tasks.size(), most_named)))
-    text += fmt::format("\n{} {}", task->name, describe_activity(*task, run.tasks) + (run.engine.threads ? run.engine.threads->describe_wait(*task) : ""));
+    text += fmt::format("\n{} {}", task->name,
+                        describe_activity(*task, run.tasks) +
+                            (run.engine.threads ? run.engine.threads->describe_wait(*task) : ""));
   return text;
 }
 

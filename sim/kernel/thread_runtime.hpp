@@ -31,7 +31,8 @@ class ThreadRuntime {
   virtual void on_generator() = 0;
   /// Called between steps, every `steps_per_checkpoint` of them.
   virtual void on_checkpoint() = 0;
-  /// Called on the current task before each step, while `Execution::has_signals`. It may take steps.
+  /// Called on the current task before each step, while `Execution::has_signals`. It may take
+  /// steps.
   virtual void before_step() = 0;
   /// The current task has got a signal that ends the run, and heddle's handler is about to work.
   virtual void on_fatal_signal() = 0;

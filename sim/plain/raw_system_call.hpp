@@ -40,9 +40,10 @@ Registers registers_of(Arguments... arguments) {
   return {Register::of(arguments)...};
 }
 
-/// Makes a system call without the C library, so it leaves `errno` alone, nothing can replace it and
-/// it is never trapped. An error is given as a negative number.
-extern "C" [[gnu::visibility("hidden")]] long heddle_system_call(long number, const Register* arguments) noexcept;
+/// Makes a system call without the C library, so it leaves `errno` alone, nothing can replace it
+/// and it is never trapped. An error is given as a negative number.
+extern "C" [[gnu::visibility("hidden")]] long heddle_system_call(
+    long number, const Register* arguments) noexcept;
 
 template <class... Arguments>
 long raw_system_call(long number, Arguments... arguments) {

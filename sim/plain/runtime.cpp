@@ -38,8 +38,7 @@ constinit thread_local Thread* this_thread = nullptr;
 void give_up(Thread& self, std::string_view call) {
   end_without_failure(
       self.run, Ending::uncontrolled,
-      fmt::format("{} called {}, which heddle cannot control.",
-                  self.task.name, call));
+      fmt::format("{} called {}, which heddle cannot control.", self.task.name, call));
   std::abort();
 }
 
@@ -77,7 +76,8 @@ void Runtime::begin_run(Execution& run) {
   address_space_.rewind();
   if (run.rules.simulates_io) {
     has_installed_trap_ = has_installed_trap_ || region_.trap.install();
-    if (!has_installed_trap_) record_no_verdict(run, "this run needs Linux 5.11 or later, to catch its system calls");
+    if (!has_installed_trap_)
+      record_no_verdict(run, "this run needs Linux 5.11 or later, to catch its system calls");
     region_.trap.turn(has_installed_trap_);
   }
   if (runs_whole_program() && run.rules.work_takes_time) trap_time_stamp_counter();
@@ -203,7 +203,9 @@ void Runtime::on_checkpoint() {
 // A handler may interrupt any call, much as a stall does.
 void Runtime::before_step() {
   Thread& self = *this_thread;
-  if (!self.has_signal || self.in_system_call || self.wait_was_cut || self.task.scheduling.wait_queue != nullptr) return;
+  if (!self.has_signal || self.in_system_call || self.wait_was_cut ||
+      self.task.scheduling.wait_queue != nullptr)
+    return;
   const int error = errno;
   const void* call = self.call;
   const Wait wait = std::exchange(self.wait, {});
@@ -236,7 +238,8 @@ void Runtime::retire(Thread& thread) {
 }
 
 std::string Runtime::describe_wait(const TaskState& task) const {
-  if (task.pending.op == Op::io_wait && task.blocked()) return state_->process.system->describe_wait(task);
+  if (task.pending.op == Op::io_wait && task.blocked())
+    return state_->process.system->describe_wait(task);
   const std::uint32_t* futex = static_cast<Thread&>(state_->memory.order.memory_of(task)).futex;
   return futex != nullptr && *futex != 0 && *futex < 0x8000'0000 ? ", whose value is no longer 0"
                                                                  : "";

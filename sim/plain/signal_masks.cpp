@@ -32,7 +32,8 @@ void SignalMasks::on_step(const TaskState& /*task*/) {
 void SignalMasks::apply(const sigset_t& mask) {
   sigset_t real = applied_ = mask;
   // heddle reports faults and watches the run through these.
-  for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS, SIGRTMAX - 3, SIGRTMAX - 4})
+  for (const int own :
+       {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS, SIGRTMAX - 3, SIGRTMAX - 4})
     sigdelset(&real, own);
   HEDDLE_REAL(pthread_sigmask)(SIG_SETMASK, &real, nullptr);
 }

@@ -68,7 +68,8 @@ void on_system_call(int /*signal*/, siginfo_t* info, void* data) {
   greg_t* registers = context.uc_mcontext.gregs;
   Thread* self = this_thread;
   if (info->si_code != from_dispatch) {
-    if (self != nullptr) crash(self->run, "crash", self->task.name + " got SIGSYS (Bad system call)");
+    if (self != nullptr)
+      crash(self->run, "crash", self->task.name + " got SIGSYS (Bad system call)");
     std::abort();
   }
   const long number = registers[REG_RAX];
@@ -76,31 +77,39 @@ void on_system_call(int /*signal*/, siginfo_t* info, void* data) {
     registers[REG_RIP] = reinterpret_cast<greg_t>(heddle_sigaction_return);
     return;
   }
-  const Registers arguments = registers_of(registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
-                                           registers[REG_R10], registers[REG_R8], registers[REG_R9]);
+  const Registers arguments =
+      registers_of(registers[REG_RDI], registers[REG_RSI], registers[REG_RDX], registers[REG_R10],
+                   registers[REG_R8], registers[REG_R9]);
   if (self == nullptr || self->in_runtime || self->run.in_generator() || self->run.ended()) {
     registers[REG_RAX] = pass_trapped_call(number, arguments);
   } else {
     const int error = errno;
     const std::uint64_t step = self->run.steps();
-    registers[REG_RAX] = handle_trapped_call(number, arguments, static_cast<std::uintptr_t>(registers[REG_RIP]));
+    registers[REG_RAX] =
+        handle_trapped_call(number, arguments, static_cast<std::uintptr_t>(registers[REG_RIP]));
     errno = error;
-    if (self->run.steps() != step) raw_system_call(SYS_rt_sigprocmask, SIG_BLOCK, 0, &context.uc_sigmask, sizeof trap_signal_bit);
+    if (self->run.steps() != step)
+      raw_system_call(SYS_rt_sigprocmask, SIG_BLOCK, 0, &context.uc_sigmask,
+                      sizeof trap_signal_bit);
   }
   // To return puts back the mask and the stack for signals that the context has.
-  if (number == SYS_rt_sigprocmask) raw_system_call(SYS_rt_sigprocmask, SIG_BLOCK, 0, &context.uc_sigmask, sizeof trap_signal_bit);
+  if (number == SYS_rt_sigprocmask)
+    raw_system_call(SYS_rt_sigprocmask, SIG_BLOCK, 0, &context.uc_sigmask, sizeof trap_signal_bit);
   if (number == SYS_sigaltstack) raw_system_call(SYS_sigaltstack, 0, &context.uc_stack);
 }
 
 }  // namespace
 
 bool SystemCallTrap::install() {
-  const KernelAction action{on_system_call, SA_SIGINFO | SA_NODEFER | has_restorer, heddle_sigaction_return, 0};
+  const KernelAction action{on_system_call, SA_SIGINFO | SA_NODEFER | has_restorer,
+                            heddle_sigaction_return, 0};
   const auto begin = reinterpret_cast<std::uintptr_t>(heddle_system_call);
   const auto end = reinterpret_cast<std::uintptr_t>(heddle_untrapped_end);
   return raw_system_call(SYS_rt_sigaction, SIGSYS, &action, 0, sizeof action.mask) == 0 &&
-         raw_system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &trap_signal_bit, 0, sizeof trap_signal_bit) == 0 &&
-         raw_system_call(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, begin, end - begin, &is_on_) == 0;
+         raw_system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &trap_signal_bit, 0,
+                         sizeof trap_signal_bit) == 0 &&
+         raw_system_call(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, begin,
+                         end - begin, &is_on_) == 0;
 }
 
 long pass_trapped_call(long number, Registers arguments) {
@@ -111,7 +120,8 @@ long pass_trapped_call(long number, Registers arguments) {
     return 0;
   }
   if (const KernelAction* given = arguments[1]; number == SYS_rt_sigaction && given != nullptr) {
-    action = {given->handler, given->flags | has_restorer, heddle_sigaction_return, given->mask & ~trap_signal_bit};
+    action = {given->handler, given->flags | has_restorer, heddle_sigaction_return,
+              given->mask & ~trap_signal_bit};
     arguments[1] = Register::of(&action);
   }
   if (const std::uint64_t* given = arguments[1]; number == SYS_rt_sigprocmask && given != nullptr) {

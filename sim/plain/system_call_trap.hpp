@@ -1,5 +1,6 @@
 // Catches the system calls that no replaced function sees: those within the C library, and those
-// that are written in assembler. It uses Linux's syscall user dispatch, which turns them into SIGSYS.
+// that are written in assembler. It uses Linux's syscall user dispatch, which turns them into
+// SIGSYS.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,9 @@ class SystemCallTrap {
   /// Lets the calls of the OS thread through while it lives. No step may be taken meanwhile.
   class Bypass {
    public:
-    explicit Bypass(SystemCallTrap& trap) : trap_(trap), was_on_(trap.is_on_) { trap.is_on_ = false; }
+    explicit Bypass(SystemCallTrap& trap) : trap_(trap), was_on_(trap.is_on_) {
+      trap.is_on_ = false;
+    }
     Bypass(const Bypass&) = delete;
     Bypass& operator=(const Bypass&) = delete;
     ~Bypass() { trap_.is_on_ = was_on_; }

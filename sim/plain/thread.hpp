@@ -31,7 +31,9 @@ struct Expiry {
 /// The wait that a thread is in, for others to cut short or to move.
 struct Wait {
   /// Whether a signal that has a handler cuts it short. A wait for a lock goes on.
-  [[nodiscard]] bool ends_on_signal() const { return op == Op::changed || (is_cancellable && op != Op::lock); }
+  [[nodiscard]] bool ends_on_signal() const {
+    return op == Op::changed || (is_cancellable && op != Op::lock);
+  }
 
   Expiry expiry{};
   Op op = Op::start;  ///< That of the step which blocks.
@@ -90,7 +92,8 @@ struct Thread : TaskMemory {
   void (*after_destructors)(Thread&) = nullptr;
   const std::uint32_t* futex = nullptr;  ///< The one that it sleeps on.
   std::uint32_t futex_bits = 0;
-  const void* futex_within_library = nullptr;  ///< One of the C library's own, while it is in a call on it.
+  const void* futex_within_library =
+      nullptr;  ///< One of the C library's own, while it is in a call on it.
   Wait wait;
   bool has_signal = false;      ///< One is pending that it is to handle.
   bool wait_was_cut = false;    ///< By a signal.

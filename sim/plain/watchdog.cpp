@@ -70,7 +70,8 @@ bool awaits_signal(const Thread& self, Nanos within) {
 void sleep_until_signal(int /*signal*/) {
   Thread& self = *this_thread;
   if (const Call call; !self.has_signal) {
-    const Waiting waiting(self, {self.runtime.process().system->next_signal_time()}, Op::sleep, true);
+    const Waiting waiting(self, {self.runtime.process().system->next_signal_time()}, Op::sleep,
+                          true);
     sleep_until(self.run, waiting.deadline);
     self.wait_was_cut = false;
   }
@@ -85,7 +86,8 @@ void interrupt_loop() {
   sigaction(loop_signal(), &action, nullptr);
   const std::uint64_t blocked = std::uint64_t{1} << (loop_signal() - 1);
   raw_system_call(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, 0, sizeof blocked);
-  raw_system_call(SYS_tgkill, raw_system_call(SYS_getpid), raw_system_call(SYS_gettid), loop_signal());
+  raw_system_call(SYS_tgkill, raw_system_call(SYS_getpid), raw_system_call(SYS_gettid),
+                  loop_signal());
 }
 
 }  // namespace

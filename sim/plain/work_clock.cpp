@@ -157,7 +157,10 @@ Nanos WorkClock::time_after_work(std::span<Thread* const> threads) {
   }
   holds_ = holds && holds_ < most_holds ? holds_ + 1 : 0;
   // An event may be the timer that guards the work, so it is paced as a timeout.
-  const bool is_event_due = next_is_event && (!run_.rules.simulates_io || pace_for(Op::io_wait).time_for(work_ - stretch_began_) >= next - run_.now());
+  const bool is_event_due =
+      next_is_event &&
+      (!run_.rules.simulates_io ||
+       pace_for(Op::io_wait).time_for(work_ - stretch_began_) >= next - run_.now());
   return holds_ != 0 ? run_.now() : std::min(is_event_due ? next : wanted, allowed);
 }
 

@@ -83,7 +83,8 @@ int main(int argc, char** argv) try {
                                                    {"compiling", heddle::bench::compiling},
                                                    {"steps", heddle::bench::steps},
                                                    {"meters", heddle::bench::meters},
-                                                   {"network", heddle::bench::network}, {"search", heddle::bench::search},
+                                                   {"network", heddle::bench::network},
+                                                   {"search", heddle::bench::search},
                                                    {"speed", heddle::bench::speed},
                                                    {"sweep", heddle::bench::sweep}};
   const std::vector<std::string> wanted(argv + 1, argv + argc);

@@ -250,7 +250,8 @@ class CommandLine {
 
   void add_faults(CLI::App& command) {
     add_repeatable(command, "--faults", "NAME,...", arguments_.search.faults,
-                   "Faults of a program to turn on as well: reset, refuse, partition, eintr. none turns off stall, net_delay, short_io and small_buffer");
+                   "Faults of a program to turn on as well: reset, refuse, partition, eintr. none "
+                   "turns off stall, net_delay, short_io and small_buffer");
   }
 
   void add_with(CLI::App& command) {

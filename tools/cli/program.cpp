@@ -97,7 +97,8 @@ Variables variables_for_program(const Arguments& arguments) {
   variables[cpus_at_start_variable] = std::to_string(options.cpus);
   if (!flags.faults.empty()) {
     const std::string earlier = environment("HEDDLE_FAULTS");
-    variables["HEDDLE_FAULTS"] = fmt::format("{}{}{}", earlier, earlier.empty() ? "" : ",", fmt::join(flags.faults, ","));
+    variables["HEDDLE_FAULTS"] =
+        fmt::format("{}{}{}", earlier, earlier.empty() ? "" : ",", fmt::join(flags.faults, ","));
   }
   if (flags.no_races) variables["HEDDLE_NO_RACES"] = "1";
   if (flags.max_stall) variables[max_stall_variable] = std::to_string(options.max_stall.count());

@@ -70,9 +70,11 @@ void enter_debugger(const Arguments& arguments) {
     throw InputError("a breakpoint needs just one trace, and no --near");
   requested_break_step(load_trace(arguments.paths[0]).steps());
   if (is_being_debugged()) return;
-  std::vector<std::string> command{
-      "gdb", "-q", "-ex", "handle SIGSYS nostop noprint pass", "-ex", "run",
-      "-ex", "backtrace", "--args", std::filesystem::read_symlink("/proc/self/exe")};
+  std::vector<std::string> command{"gdb",    "-q",
+                                   "-ex",    "handle SIGSYS nostop noprint pass",
+                                   "-ex",    "run",
+                                   "-ex",    "backtrace",
+                                   "--args", std::filesystem::read_symlink("/proc/self/exe")};
   std::ranges::move(own_arguments(), std::back_inserter(command));
   exec_program(command, {});
 }

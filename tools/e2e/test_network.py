@@ -105,7 +105,7 @@ class Kernel(Plain):
         output = self.call(BUILD / "tools/e2e/network_checks").stdout
         self.assertEqual(re.findall(r"^(\w+)  (.*)", output, re.MULTILINE),
                          [("FAILED", "in pieces"), ("passed", "without faults"), ("passed", "a pipe is made"),
-                          ("passed", "the pipe outlives its run")])
+                          ("passed", "the pipe outlives its run"), ("passed", "a user is looked up")])
 
     def test_the_manual_lists_the_table_of_calls(self):
         table = re.findall(r"\b([A-Z_]+)\((\w+)", (ROOT / "sim/plain/os/call_table.inc").read_text())

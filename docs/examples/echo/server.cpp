@@ -14,9 +14,10 @@ class Session : public std::enable_shared_from_this<Session> {
   explicit Session(tcp::socket socket) : socket_(std::move(socket)) {}
 
   void read_line() {
-    asio::async_read_until(socket_, asio::dynamic_buffer(input_), '\n', [self = shared_from_this()](asio::error_code error, std::size_t size) {
-      if (!error) self->answer(size);
-    });
+    asio::async_read_until(socket_, asio::dynamic_buffer(input_), '\n',
+                           [self = shared_from_this()](asio::error_code error, std::size_t size) {
+                             if (!error) self->answer(size);
+                           });
   }
 
  private:

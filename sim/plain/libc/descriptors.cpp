@@ -28,10 +28,12 @@ bool would_block(int descriptor, int flags) {
          HEDDLE_REAL(poll)(&entry, 1, 0) == 0;
 }
 
-/// A real call that blocked would stop every thread. False, with `errno` set, if it is not to be made.
+/// A real call that blocked would stop every thread. False, with `errno` set, if it is not to be
+/// made.
 bool await_input(const char* name, int descriptor, int flags = 0) {
   if (!would_block(descriptor, flags)) return true;
-  if (!simulates_io()) give_up(*Call(), std::string(name) + " on a descriptor with nothing to read");
+  if (!simulates_io())
+    give_up(*Call(), std::string(name) + " on a descriptor with nothing to read");
   return through_errno(static_cast<int>(-os::await_real_input(name, descriptor))) == 0;
 }
 
@@ -135,7 +137,7 @@ ssize_t after_writing(LibraryCall call, int descriptor, const Buffers& buffers, 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define HEDDLE_AFTER_DESCRIPTOR(...) (int descriptor, __VA_ARGS__)
 #define HEDDLE_WITH_DESCRIPTOR(...) (descriptor, __VA_ARGS__)
-#define HEDDLE_IF_SIMULATED(type, name, number, ...)                                              \
+#define HEDDLE_IF_SIMULATED(type, name, number, ...)                                             \
   if (const auto result = simulated(HEDDLE_LIBRARY_CALL, name, number, descriptor, __VA_ARGS__)) \
   return static_cast<type>(*result)
 #define HEDDLE_SPREAD(...) __VA_ARGS__
@@ -145,20 +147,21 @@ ssize_t after_writing(LibraryCall call, int descriptor, const Buffers& buffers, 
     return after_reading(HEDDLE_LIBRARY_CALL, descriptor, Buffers buffers,           \
                          real_##name() HEDDLE_WITH_DESCRIPTOR arguments);            \
   }
-#define HEDDLE_BEFORE_READING(name, number, arguments, flags)            \
+#define HEDDLE_BEFORE_READING(name, number, arguments, flags)          \
   HEDDLE_IF_SIMULATED(ssize_t, name, number, HEDDLE_SPREAD arguments); \
   if (!await_input(name, descriptor, flags)) return -1
 #define HEDDLE_READS_STREAM(name, number, parameters, arguments, buffers, flags) \
-  HEDDLE_READS(name, #name, parameters, arguments, buffers,              \
+  HEDDLE_READS(name, #name, parameters, arguments, buffers,                      \
                HEDDLE_BEFORE_READING(#name, number, arguments, flags))
-#define HEDDLE_WRITES(name, parameters, arguments, buffers, before)                         \
+#define HEDDLE_WRITES(name, parameters, arguments, buffers, before)                 \
   HEDDLE_REPLACE_SYMBOL(ssize_t, name, #name, HEDDLE_AFTER_DESCRIPTOR parameters) { \
-    before; \
+    before;                                                                         \
     return after_writing(HEDDLE_LIBRARY_CALL, descriptor, Buffers buffers,          \
                          real_##name() HEDDLE_WITH_DESCRIPTOR arguments);           \
   }
 #define HEDDLE_WRITES_STREAM(name, number, parameters, arguments, buffers) \
-  HEDDLE_WRITES(name, parameters, arguments, buffers, HEDDLE_IF_SIMULATED(ssize_t, #name, number, HEDDLE_SPREAD arguments))
+  HEDDLE_WRITES(name, parameters, arguments, buffers,                      \
+                HEDDLE_IF_SIMULATED(ssize_t, #name, number, HEDDLE_SPREAD arguments))
 #define HEDDLE_AT_OFFSET(reading, writing, Buffer, Count)                                       \
   HEDDLE_READS(reading, #reading, (Buffer * buffer, Count count, off_t offset),                 \
                (buffer, count, offset), (buffer, count), )                                      \
@@ -167,28 +170,38 @@ ssize_t after_writing(LibraryCall call, int descriptor, const Buffers& buffers, 
 // NOLINTEND(bugprone-macro-parentheses)
 
 HEDDLE_READS_STREAM(read, SYS_read, (void* buffer, size_t size), (buffer, size), (buffer, size), 0)
-HEDDLE_READS_STREAM(readv, SYS_readv, (const iovec* parts, int count), (parts, count), (parts, count), 0)
-HEDDLE_READS_STREAM(recv, SYS_recvfrom, (void* buffer, size_t size, int flags), (buffer, size, flags),
-                    (buffer, size), flags)
+HEDDLE_READS_STREAM(readv, SYS_readv, (const iovec* parts, int count), (parts, count),
+                    (parts, count), 0)
+HEDDLE_READS_STREAM(recv, SYS_recvfrom, (void* buffer, size_t size, int flags),
+                    (buffer, size, flags), (buffer, size), flags)
 HEDDLE_READS_STREAM(recvfrom, SYS_recvfrom,
                     (void* buffer, size_t size, int flags, sockaddr* from, socklen_t* length),
                     (buffer, size, flags, from, length), (buffer, size), flags)
-HEDDLE_READS_STREAM(recvmsg, SYS_recvmsg, (msghdr * message, int flags), (message, flags), (message), flags)
+HEDDLE_READS_STREAM(recvmsg, SYS_recvmsg, (msghdr * message, int flags), (message, flags),
+                    (message), flags)
 // The real ones abort if there is too little room.
-HEDDLE_READS(read_chk, "__read_chk", (void* buffer, size_t size, size_t room), (buffer, size, room),
-             (buffer, size), if (size <= room) { HEDDLE_BEFORE_READING("read", SYS_read, (buffer, size), 0); })
-HEDDLE_READS(recv_chk, "__recv_chk", (void* buffer, size_t size, size_t room, int flags),
-             (buffer, size, room, flags), (buffer, size),
-             if (size <= room) { HEDDLE_BEFORE_READING("recv", SYS_recvfrom, (buffer, size, flags), flags); })
+HEDDLE_READS(
+    read_chk, "__read_chk", (void* buffer, size_t size, size_t room), (buffer, size, room),
+    (buffer, size),
+    if (size <= room) { HEDDLE_BEFORE_READING("read", SYS_read, (buffer, size), 0); })
+HEDDLE_READS(
+    recv_chk, "__recv_chk", (void* buffer, size_t size, size_t room, int flags),
+    (buffer, size, room, flags), (buffer, size), if (size <= room) {
+      HEDDLE_BEFORE_READING("recv", SYS_recvfrom, (buffer, size, flags), flags);
+    })
 
-HEDDLE_WRITES_STREAM(write, SYS_write, (const void* buffer, size_t size), (buffer, size), (buffer, size))
-HEDDLE_WRITES_STREAM(writev, SYS_writev, (const iovec* parts, int count), (parts, count), (parts, count))
-HEDDLE_WRITES_STREAM(send, SYS_sendto, (const void* buffer, size_t size, int flags), (buffer, size, flags),
-              (buffer, size))
+HEDDLE_WRITES_STREAM(write, SYS_write, (const void* buffer, size_t size), (buffer, size),
+                     (buffer, size))
+HEDDLE_WRITES_STREAM(writev, SYS_writev, (const iovec* parts, int count), (parts, count),
+                     (parts, count))
+HEDDLE_WRITES_STREAM(send, SYS_sendto, (const void* buffer, size_t size, int flags),
+                     (buffer, size, flags), (buffer, size))
 HEDDLE_WRITES_STREAM(sendto, SYS_sendto,
-              (const void* buffer, size_t size, int flags, const sockaddr* to, socklen_t length),
-              (buffer, size, flags, to, length), (buffer, size))
-HEDDLE_WRITES_STREAM(sendmsg, SYS_sendmsg, (const msghdr* message, int flags), (message, flags), (message))
+                     (const void* buffer, size_t size, int flags, const sockaddr* to,
+                      socklen_t length),
+                     (buffer, size, flags, to, length), (buffer, size))
+HEDDLE_WRITES_STREAM(sendmsg, SYS_sendmsg, (const msghdr* message, int flags), (message, flags),
+                     (message))
 
 HEDDLE_AT_OFFSET(pread, pwrite, const void, size_t)
 HEDDLE_AT_OFFSET(pread64, pwrite64, const void, size_t)
@@ -196,7 +209,8 @@ HEDDLE_AT_OFFSET(preadv, pwritev, const iovec, int)
 HEDDLE_AT_OFFSET(preadv64, pwritev64, const iovec, int)
 
 HEDDLE_REPLACE(int, eventfd_read, (int descriptor, eventfd_t* value)) {
-  if (const auto result = simulated(HEDDLE_LIBRARY_CALL, "read", SYS_read, descriptor, value, sizeof *value))
+  if (const auto result =
+          simulated(HEDDLE_LIBRARY_CALL, "read", SYS_read, descriptor, value, sizeof *value))
     return *result == sizeof *value ? 0 : -1;
   if (!await_input("eventfd_read", descriptor)) return -1;
   const int result = real_eventfd_read()(descriptor, value);
@@ -206,7 +220,8 @@ HEDDLE_REPLACE(int, eventfd_read, (int descriptor, eventfd_t* value)) {
 }
 
 HEDDLE_REPLACE(int, eventfd_write, (int descriptor, eventfd_t value)) {
-  if (const auto result = simulated(HEDDLE_LIBRARY_CALL, "write", SYS_write, descriptor, &value, sizeof value))
+  if (const auto result =
+          simulated(HEDDLE_LIBRARY_CALL, "write", SYS_write, descriptor, &value, sizeof value))
     return *result == sizeof value ? 0 : -1;
   release_to_readers(descriptor);
   return real_eventfd_write()(descriptor, value);
@@ -232,6 +247,11 @@ HEDDLE_REPLACE(int, recvmmsg,
                   messages[index].msg_len);
   }
   return received;
+}
+
+HEDDLE_REPLACE(int, socket, (int family, int type, int protocol)) {
+  const auto made = simulated(HEDDLE_LIBRARY_CALL, "socket", SYS_socket, family, type, protocol);
+  return made ? static_cast<int>(*made) : real_socket()(family, type, protocol);
 }
 
 HEDDLE_REPLACE(int, accept4, (int descriptor, sockaddr* from, socklen_t* length, int flags)) {

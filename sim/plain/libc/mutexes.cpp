@@ -84,10 +84,12 @@ void destroy_at(pthread_cond_t* condition, std::uintptr_t pc) {
 
 int wait_until(pthread_cond_t* condition, pthread_mutex_t* mutex, Expiry expiry,
                std::uintptr_t pc) {
-  return as_cancellation_point([&](Thread& self) {
-    ConditionState& state = use_of(self, condition, pc).state;
-    return wait_on_condition(state, use_of(self, mutex, pc), type_of(mutex), expiry);
-  }, AfterSignal::wakes_spuriously);
+  return as_cancellation_point(
+      [&](Thread& self) {
+        ConditionState& state = use_of(self, condition, pc).state;
+        return wait_on_condition(state, use_of(self, mutex, pc), type_of(mutex), expiry);
+      },
+      AfterSignal::wakes_spuriously);
 }
 
 int notify_at(pthread_cond_t* condition, bool all, std::uintptr_t pc) {

@@ -21,18 +21,22 @@ bool is_local_name(const char* name) {
   const std::string_view last = text.substr(text.rfind('.') + 1);
   std::array<char, HOST_NAME_MAX + 1> own{};
   gethostname(own.data(), own.size() - 1);
-  return (last.size() == local.size() && strncasecmp(last.data(), local.data(), local.size()) == 0) ||
-         text == "localhost.localdomain" || text == "ip6-localhost" || strcasecmp(name, own.data()) == 0;
+  return (last.size() == local.size() &&
+          strncasecmp(last.data(), local.data(), local.size()) == 0) ||
+         text == "localhost.localdomain" || text == "ip6-localhost" ||
+         strcasecmp(name, own.data()) == 0;
 }
 
 }  // namespace
 
-extern "C" int getaddrinfo(const char* name, const char* service, const addrinfo* hints, addrinfo** found) {
+extern "C" int getaddrinfo(const char* name, const char* service, const addrinfo* hints,
+                           addrinfo** found) {
   const auto real = HEDDLE_REAL(getaddrinfo);
   if (!simulates_io()) return real(name, service, hints, found);
   const Call call;
   addrinfo numeric = hints != nullptr ? *hints : addrinfo{};
-  const bool is_local = name != nullptr && (numeric.ai_flags & AI_NUMERICHOST) == 0 && is_local_name(name);
+  const bool is_local =
+      name != nullptr && (numeric.ai_flags & AI_NUMERICHOST) == 0 && is_local_name(name);
   numeric.ai_flags = (numeric.ai_flags & ~AI_ADDRCONFIG) | AI_NUMERICHOST;
   if (name != nullptr && !is_local) return real(name, service, &numeric, found);
 
@@ -44,7 +48,8 @@ extern "C" int getaddrinfo(const char* name, const char* service, const addrinfo
   int error = 0;
   for (const auto& [family, loopback] : {std::pair{AF_INET, "127.0.0.1"}, {AF_INET6, "::1"}}) {
     numeric.ai_family = family;
-    if (wanted == AF_UNSPEC || wanted == family) error = real(is_local ? loopback : nullptr, service, &numeric, end);
+    if (wanted == AF_UNSPEC || wanted == family)
+      error = real(is_local ? loopback : nullptr, service, &numeric, end);
     while (*end != nullptr) end = &(*end)->ai_next;
   }
   if (first != nullptr) *found = first;

@@ -1,5 +1,5 @@
-// Waiting for descriptors. Within a run, such a call is a sleep if it names none. If descriptors are
-// not simulated it only looks, and may go on if something is ready.
+// Waiting for descriptors. Within a run, such a call is a sleep if it names none. If descriptors
+// are not simulated it only looks, and may go on if something is ready.
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
@@ -58,7 +58,9 @@ extern "C" {
 int poll(pollfd* entries, nfds_t count, int timeout) {
   if (!Call()) return HEDDLE_REAL(poll)(entries, count, timeout);
   if (timeout < 0 || names_any({entries, count})) {
-    if (const auto ready = simulated(HEDDLE_LIBRARY_CALL, "poll", SYS_poll, entries, count, timeout)) return static_cast<int>(*ready);
+    if (const auto ready =
+            simulated(HEDDLE_LIBRARY_CALL, "poll", SYS_poll, entries, count, timeout))
+      return static_cast<int>(*ready);
   }
   const std::optional<timespec> span = span_of_milliseconds(timeout);
   return poll_for(entries, count, span ? &*span : nullptr, "poll");
@@ -98,7 +100,8 @@ int select(int count, fd_set* in, fd_set* out, fd_set* errors, timeval* timeout)
 
 int epoll_pwait(int descriptor, epoll_event* events, int most, int timeout, const sigset_t* mask) {
   if (!Call()) return HEDDLE_REAL(epoll_pwait)(descriptor, events, most, timeout, mask);
-  if (const auto ready = simulated(HEDDLE_LIBRARY_CALL, "epoll_wait", SYS_epoll_pwait, descriptor, events, most, timeout, mask))
+  if (const auto ready = simulated(HEDDLE_LIBRARY_CALL, "epoll_wait", SYS_epoll_pwait, descriptor,
+                                   events, most, timeout, mask))
     return static_cast<int>(*ready);
   const std::optional<timespec> span = span_of_milliseconds(timeout);
   return sleep_or_look("epoll_wait", true, span ? &*span : nullptr,

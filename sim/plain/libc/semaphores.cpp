@@ -22,7 +22,8 @@ SemaphoreUse use_of(Thread& self, sem_t* semaphore, std::uintptr_t pc) {
 
 int wait_for_permit(sem_t* semaphore, Expiry expiry, std::uintptr_t pc) {
   return through_errno(as_cancellation_point(
-      [&](Thread& self) { return take_permit(use_of(self, semaphore, pc), expiry); }, AfterSignal::fails_unless_restarted));
+      [&](Thread& self) { return take_permit(use_of(self, semaphore, pc), expiry); },
+      AfterSignal::fails_unless_restarted));
 }
 
 }  // namespace

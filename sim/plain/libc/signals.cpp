@@ -1,4 +1,5 @@
-// Each thread's signal mask, signals for one thread, and the handler of the signal that traps the time stamp counter.
+// Each thread's signal mask, signals for one thread, and the handler of the signal that traps the
+// time stamp counter.
 #include <pthread.h>
 #include <unistd.h>
 
@@ -44,7 +45,8 @@ int signal_thread(const char* name, pthread_t id, int number, int code, sigval v
   siginfo_t info{};
   info.si_code = code;
   info.si_value = value;
-  const long result = os::simulate(SYS_rt_tgsigqueueinfo, registers_of(getpid(), system_id_of(*thread), number, &info),
+  const long result = os::simulate(SYS_rt_tgsigqueueinfo,
+                                   registers_of(getpid(), system_id_of(*thread), number, &info),
                                    {.name = name, .names_simulated_thread = true});
   // It is no error that a thread has ended but has not been joined.
   return result == os::pass_on ? raise(number) : 0;

@@ -2,6 +2,7 @@
 // the trap.
 #include <fmt/format.h>
 #include <linux/futex.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/random.h>
@@ -14,7 +15,6 @@
 #include <cstdarg>
 #include <type_traits>
 
-#include "memory/modules.hpp"
 #include "plain/clocks.hpp"
 #include "plain/os/dispatch.hpp"
 #include "plain/real.hpp"
@@ -91,7 +91,8 @@ long futex_call(Thread& self, std::uint32_t* word, int operation, int value, Reg
 long futex_with_signals(const Registers& arguments) {
   long result = 0;
   const int error = with_signals(AfterSignal::fails, [&](Thread& /*self*/) {
-    result = futex_call(*Call(), arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
+    result = futex_call(*Call(), arguments[0], arguments[1], arguments[2], arguments[3],
+                        arguments[4], arguments[5]);
     return result < 0 ? errno : 0;
   });
   return error != 0 ? through_errno(error) : result;
@@ -161,26 +162,30 @@ std::optional<long> simulate_system_call(long number, const Registers& arguments
 
 bool is_in_c_library(std::uintptr_t pc) {
   dl_find_object found{};
-  return _dl_find_object(reinterpret_cast<void*>(pc), &found) == 0 && LoadedModule(found.dlfo_link_map).role() == ModuleRole::c_library;
+  return _dl_find_object(reinterpret_cast<void*>(pc), &found) == 0 &&
+         LoadedModule(found.dlfo_link_map).role() == ModuleRole::c_library;
 }
 
 /// Much that the C library does for itself happens only once in a process, and must take no steps.
 /// Its locks need simulating only while another simulated thread may hold them or wait for them.
 bool is_private_to_library(long number, const Registers& arguments) {
-  if (number == SYS_rt_sigprocmask || number == SYS_nanosleep || number == SYS_clock_nanosleep) return false;
+  if (number == SYS_rt_sigprocmask || number == SYS_nanosleep || number == SYS_clock_nanosleep)
+    return false;
   if (number != SYS_futex) return true;
   const int command = arguments[1].as<int>() & FUTEX_CMD_MASK;
   if (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) {
-    return !os::is_any_call_within_library() && std::ranges::none_of(this_thread->runtime.threads(), [](const Thread* thread) {
-      return thread != nullptr && thread->futex_within_library != nullptr;
-    });
+    return !os::is_any_call_within_library() &&
+           std::ranges::none_of(this_thread->runtime.threads(), [](const Thread* thread) {
+             return thread != nullptr && thread->futex_within_library != nullptr;
+           });
   }
   return std::ranges::none_of(this_thread->runtime.threads(), [&](const Thread* thread) {
     return thread != nullptr && thread->futex_within_library == arguments[0].as<const void*>();
   });
 }
 
-std::optional<long> simulate_trapped_call(long number, const Registers& arguments, bool is_from_library) {
+std::optional<long> simulate_trapped_call(long number, const Registers& arguments,
+                                          bool is_from_library) {
   if (is_from_library && is_private_to_library(number, arguments)) return std::nullopt;
   Thread& self = *this_thread;
   if (is_from_library && number == SYS_futex) self.futex_within_library = arguments[0];
@@ -189,27 +194,47 @@ std::optional<long> simulate_trapped_call(long number, const Registers& argument
   return result == -1 ? -errno : result;
 }
 
+int family_of_real_socket(int descriptor) {
+  int family = AF_UNSPEC;
+  socklen_t size = sizeof family;
+  raw_system_call(SYS_getsockopt, descriptor, SOL_SOCKET, SO_DOMAIN, &family, &size);
+  return family;
+}
+
+/// The C library asks local daemons about users and hosts, and tells one what to log. The program's
+/// own `socket` and `poll` are replaced, and so do not come from there.
+bool is_for_local_daemon(long number, const Registers& arguments) {
+  if (number == SYS_socket) return arguments[0].as<int>() == AF_UNIX;
+  return number == SYS_poll && arguments[1].as<nfds_t>() == 1 &&
+         family_of_real_socket(arguments[0].as<const pollfd*>()->fd) == AF_UNIX;
+}
+
 /// It could reach a network.
 bool connects_real_socket(long number, const Registers& arguments) {
-  int family = AF_NETLINK;
-  socklen_t size = sizeof family;
-  if (number == SYS_connect) raw_system_call(SYS_getsockopt, arguments[0].value, SOL_SOCKET, SO_DOMAIN, &family, &size);
-  return family != AF_NETLINK;
+  const int family = number == SYS_connect ? family_of_real_socket(arguments[0]) : AF_UNSPEC;
+  return family == AF_INET || family == AF_INET6;
 }
 
 }  // namespace
 
-long heddle::detail::plain::handle_trapped_call(long number, const Registers& arguments, std::uintptr_t pc) {
+long heddle::detail::plain::handle_trapped_call(long number, const Registers& arguments,
+                                                std::uintptr_t pc) {
   const os::CallEntry& entry = os::entry_of_call(number);
   if (entry.treatment == os::Treatment::refused) {
     const Call call;
     give_up(*call, entry.name != nullptr ? entry.name : fmt::format("system call {}", number));
   }
   if (entry.treatment == os::Treatment::replaced) {
-    if (const std::optional<long> result = simulate_trapped_call(number, arguments, is_in_c_library(pc))) return *result;
-  } else if (entry.treatment == os::Treatment::simulated) {
-    if (const long result = os::simulate(number, arguments, {.is_within_library = true}); result != os::pass_on) return result;
-    if (connects_real_socket(number, arguments)) give_up(*Call(), "connect on a socket that was made outside the simulation");
+    if (const std::optional<long> result =
+            simulate_trapped_call(number, arguments, is_in_c_library(pc)))
+      return *result;
+  } else if (entry.treatment == os::Treatment::simulated &&
+             !(is_for_local_daemon(number, arguments) && is_in_c_library(pc))) {
+    if (const long result = os::simulate(number, arguments, {.is_within_library = true});
+        result != os::pass_on)
+      return result;
+    if (connects_real_socket(number, arguments))
+      give_up(*Call(), "connect on a socket that was made outside the simulation");
   }
   return os::after_real_call(number, arguments, pass_trapped_call(number, arguments));
 }
@@ -222,6 +247,7 @@ extern "C" long syscall(long number, ...) noexcept {
   va_end(list);
   if (Call()) {
     if (const std::optional<long> result = simulate_system_call(number, arguments)) return *result;
+    if (number == SYS_socket) return socket(arguments[0], arguments[1], arguments[2]);
   }
   const auto [a, b, c, d, e, f] = arguments;
   return HEDDLE_REAL(syscall)(number, a.value, b.value, c.value, d.value, e.value, f.value);

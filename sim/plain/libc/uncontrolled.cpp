@@ -45,9 +45,9 @@ extern "C" {
     return HEDDLE_REAL(name) arguments;                     \
   }
 #define HEDDLE_REFUSED_UNLESS_SIMULATED(name, parameters, arguments) \
-  int name parameters {                                  \
-    if (!simulates_io()) refuse(#name);                                          \
-    return HEDDLE_REAL(name) arguments;                     \
+  int name parameters {                                              \
+    if (!simulates_io()) refuse(#name);                              \
+    return HEDDLE_REAL(name) arguments;                              \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

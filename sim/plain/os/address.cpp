@@ -23,13 +23,16 @@ long Address::read(int family, const sockaddr* from, socklen_t length) {
   if (from == nullptr) return -EFAULT;
   if (family == AF_UNIX) {
     if (length > sizeof(sockaddr_un) || from->sa_family != AF_UNIX) return -EINVAL;
-    const std::string_view name(reinterpret_cast<const char*>(from) + path_offset, length - path_offset);
+    const std::string_view name(reinterpret_cast<const char*>(from) + path_offset,
+                                length - path_offset);
     path = name.starts_with('\0') ? name : name.substr(0, name.find('\0'));
     return 0;
   }
-  if (length < (family == AF_INET ? sizeof(sockaddr_in) : offsetof(sockaddr_in6, sin6_scope_id))) return -EINVAL;
+  if (length < (family == AF_INET ? sizeof(sockaddr_in) : offsetof(sockaddr_in6, sin6_scope_id)))
+    return -EINVAL;
   const auto* v4 = reinterpret_cast<const sockaddr_in*>(from);
-  const bool is_unspecified = family == AF_INET && from->sa_family == AF_UNSPEC && v4->sin_addr.s_addr == 0;
+  const bool is_unspecified =
+      family == AF_INET && from->sa_family == AF_UNSPEC && v4->sin_addr.s_addr == 0;
   if (from->sa_family != family && !is_unspecified) return -EAFNOSUPPORT;
   port = ntohs(v4->sin_port);
   host = any_v4;
@@ -62,11 +65,15 @@ void Address::write(int family, sockaddr* to, socklen_t* length) const {
   }
 }
 
-bool Address::is_v4() const { return std::equal(any_v4.begin(), any_v4.begin() + v4_offset, host.begin()); }
+bool Address::is_v4() const {
+  return std::equal(any_v4.begin(), any_v4.begin() + v4_offset, host.begin());
+}
 
 bool Address::is_wildcard() const { return host == any_v4 || host == Host{}; }
 
-bool Address::is_loopback() const { return is_v4() ? host[v4_offset] == IN_LOOPBACKNET : host == loopback(); }
+bool Address::is_loopback() const {
+  return is_v4() ? host[v4_offset] == IN_LOOPBACKNET : host == loopback();
+}
 
 bool Address::is_multicast() const { return is_v4() ? host[v4_offset] >= 224 : host[0] == 0xff; }
 
@@ -78,11 +85,14 @@ Address::Host Address::loopback() const {
 }
 
 std::string Address::text(int family) const {
-  if (family == AF_UNIX) return path.starts_with('\0') ? '@' + std::string(path.begin() + 1, path.end()) : std::string(path);
+  if (family == AF_UNIX)
+    return path.starts_with('\0') ? '@' + std::string(path.begin() + 1, path.end())
+                                  : std::string(path);
   if (is_wildcard() || host == loopback()) return fmt::format(":{}", port);
   std::array<char, INET6_ADDRSTRLEN> name{};
   inet_ntop(is_v4() ? AF_INET : AF_INET6, &host[is_v4() ? v4_offset : 0], name.data(), name.size());
-  return is_v4() ? fmt::format("{}:{}", name.data(), port) : fmt::format("[{}]:{}", name.data(), port);
+  return is_v4() ? fmt::format("{}:{}", name.data(), port)
+                 : fmt::format("[{}]:{}", name.data(), port);
 }
 
 }  // namespace heddle::detail::plain::os

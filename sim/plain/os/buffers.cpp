@@ -21,7 +21,8 @@ void note_access(std::uintptr_t caller, const void* address, std::size_t size, M
 
 }  // namespace
 
-Buffers::Buffers(std::span<const iovec> parts, std::uintptr_t caller) : parts_(parts), caller_(caller) {
+Buffers::Buffers(std::span<const iovec> parts, std::uintptr_t caller)
+    : parts_(parts), caller_(caller) {
   for (const iovec& part : parts) size_ += std::min<std::size_t>(part.iov_len, INT_MAX);
 }
 
@@ -76,8 +77,9 @@ std::string Buffers::excerpt() const {
     for (const char byte : std::string_view(place, size)) {
       const std::size_t escape = std::string_view("\n\r\t\"\\").find(byte);
       text += escape != std::string_view::npos ? std::string{'\\', "nrt\"\\"[escape]}
-              : byte >= ' ' && byte <= '~'     ? std::string(1, byte)
-                                               : fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+              : byte >= ' ' && byte <= '~'
+                  ? std::string(1, byte)
+                  : fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
     }
   });
   return text + (done_ > longest ? "\"..." : "\"");

@@ -30,18 +30,26 @@ long dispatch(long (*handler)(SystemCall&, Rest...), SystemCall& call, const Reg
 }
 
 template <class Kind, class... Rest>
-long dispatch(long (*handler)(SystemCall&, Kind&, Rest...), SystemCall& call, const Registers& arguments) {
+long dispatch(long (*handler)(SystemCall&, Kind&, Rest...), SystemCall& call,
+              const Registers& arguments) {
   const FileRef file = begin_on_file(call, arguments);
   if (!file) return pass_on;
   if (std::is_same_v<Kind, Socket> && file->type() != S_IFSOCK) return -ENOTSOCK;
-  return call_with<Rest...>([&](Rest... rest) { return handler(call, static_cast<Kind&>(*file), rest...); }, arguments, 1);
+  return call_with<Rest...>(
+      [&](Rest... rest) { return handler(call, static_cast<Kind&>(*file), rest...); }, arguments,
+      1);
 }
 
 template <class... Rest>
-long dispatch(long (*handler)(SystemCall&, Descriptor, Rest...), SystemCall& call, const Registers& arguments) {
+long dispatch(long (*handler)(SystemCall&, Descriptor, Rest...), SystemCall& call,
+              const Registers& arguments) {
   const FileRef file = begin_on_file(call, arguments);
   if (!file) return pass_on;
-  return call_with<Rest...>([&](Rest... rest) { return handler(call, {arguments[0], *file}, rest...); }, arguments, 1);
+  return call_with<Rest...>(
+      [&](Rest... rest) {
+        return handler(call, {arguments[0], *file}, rest...);
+      },
+      arguments, 1);
 }
 
 template <auto handler>
@@ -58,9 +66,11 @@ constexpr auto call_entries = [] {
   std::array<CallEntry, 512> table{};
   // NOLINTBEGIN(bugprone-macro-parentheses)
 #define MAKES(name) table[SYS_##name] = {#name, Treatment::simulated, handle<calls::name>};
-#define USES_AS(name, handler) table[SYS_##name] = {#name, Treatment::simulated, handle<calls::handler>, true};
+#define USES_AS(name, handler) \
+  table[SYS_##name] = {#name, Treatment::simulated, handle<calls::handler>, true};
 #define USES(name) table[SYS_##name] = {#name, Treatment::simulated, handle<calls::name>, true};
-#define FOR_FILES(name, error) table[SYS_##name] = {#name, Treatment::simulated, refuse_simulated_file<error>, true};
+#define FOR_FILES(name, error) \
+  table[SYS_##name] = {#name, Treatment::simulated, refuse_simulated_file<error>, true};
 #define REPLACED(name) table[SYS_##name] = {#name, Treatment::replaced};
 #define OPENS(name) table[SYS_##name] = {#name, Treatment::harmless, nullptr, false, true};
 #define HARMLESS(name) table[SYS_##name] = {#name, Treatment::harmless};
@@ -75,7 +85,8 @@ constexpr auto call_entries = [] {
 #undef OPENS
 #undef HARMLESS
 #undef REFUSED
-  for (const int number : {SYS_socket, SYS_accept, SYS_accept4, SYS_dup}) table[number].gives_descriptor = true;
+  for (const int number : {SYS_socket, SYS_accept, SYS_accept4, SYS_dup})
+    table[number].gives_descriptor = true;
   return table;
 }();
 

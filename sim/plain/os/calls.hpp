@@ -26,7 +26,8 @@ long write(SystemCall&, File&, void* buffer, std::size_t size);
 long readv(SystemCall&, File&, const iovec* parts, unsigned count);
 long writev(SystemCall&, File&, const iovec* parts, unsigned count);
 long preadv2(SystemCall&, File&, const iovec* parts, unsigned count, off_t offset, long, int flags);
-long pwritev2(SystemCall&, File&, const iovec* parts, unsigned count, off_t offset, long, int flags);
+long pwritev2(SystemCall&, File&, const iovec* parts, unsigned count, off_t offset, long,
+              int flags);
 long sendfile(SystemCall&, File&, int source, off_t* offset, std::size_t count);
 long splice(SystemCall&, int source, long second, long third);
 long close(SystemCall&, Descriptor);
@@ -57,15 +58,19 @@ long touch_path_at(SystemCall&, int folder, const char* path);
 
 // waiting_calls.cpp
 long poll(SystemCall&, pollfd* entries, unsigned count, int milliseconds);
-long ppoll(SystemCall&, pollfd* entries, unsigned count, timespec* timeout, const std::uint64_t* mask);
+long ppoll(SystemCall&, pollfd* entries, unsigned count, timespec* timeout,
+           const std::uint64_t* mask);
 long select(SystemCall&, int count, fd_set* in, fd_set* out, fd_set* special, timeval* timeout);
-long pselect6(SystemCall&, int count, fd_set* in, fd_set* out, fd_set* special, timespec* timeout, const std::uint64_t* const* mask);
+long pselect6(SystemCall&, int count, fd_set* in, fd_set* out, fd_set* special, timespec* timeout,
+              const std::uint64_t* const* mask);
 long epoll_create(SystemCall&, int size);
 long epoll_create1(SystemCall&, int flags);
 long epoll_ctl(SystemCall&, int poller, int operation, int target, const epoll_event* event);
 long epoll_wait(SystemCall&, int poller, epoll_event* events, int most, int milliseconds);
-long epoll_pwait(SystemCall&, int poller, epoll_event* events, int most, int milliseconds, const std::uint64_t* mask);
-long epoll_pwait2(SystemCall&, int poller, epoll_event* events, int most, const timespec* timeout, const std::uint64_t* mask);
+long epoll_pwait(SystemCall&, int poller, epoll_event* events, int most, int milliseconds,
+                 const std::uint64_t* mask);
+long epoll_pwait2(SystemCall&, int poller, epoll_event* events, int most, const timespec* timeout,
+                  const std::uint64_t* mask);
 /// Waits until a real descriptor can be read, and gives 0 or why not.
 long await_real(SystemCall&, int descriptor, Nanos deadline);
 
@@ -82,8 +87,10 @@ long getsockname(SystemCall&, Socket&, sockaddr* address, socklen_t* length);
 long getpeername(SystemCall&, Socket&, sockaddr* address, socklen_t* length);
 long setsockopt(SystemCall&, Socket&, int level, int name, const void* value, socklen_t length);
 long getsockopt(SystemCall&, Socket&, int level, int name, void* value, socklen_t* length);
-long sendto(SystemCall&, Socket&, void* buffer, std::size_t size, int flags, sockaddr* to, socklen_t length);
-long recvfrom(SystemCall&, Socket&, void* buffer, std::size_t size, int flags, sockaddr* from, socklen_t* length);
+long sendto(SystemCall&, Socket&, void* buffer, std::size_t size, int flags, sockaddr* to,
+            socklen_t length);
+long recvfrom(SystemCall&, Socket&, void* buffer, std::size_t size, int flags, sockaddr* from,
+              socklen_t* length);
 long sendmsg(SystemCall&, Socket&, const msghdr* header, int flags);
 long recvmsg(SystemCall&, Socket&, msghdr* header, int flags);
 long sendmmsg(SystemCall&, Socket&, mmsghdr* headers, unsigned count, int flags);
@@ -96,7 +103,8 @@ long tgkill(SystemCall&, pid_t process, pid_t thread, int number);
 long rt_sigqueueinfo(SystemCall&, pid_t process, int number, const siginfo_t* info);
 long rt_tgsigqueueinfo(SystemCall&, pid_t process, pid_t thread, int number, const siginfo_t* info);
 long rt_sigpending(SystemCall&, std::uint64_t* set);
-long rt_sigtimedwait(SystemCall&, const std::uint64_t* set, siginfo_t* info, const timespec* timeout);
+long rt_sigtimedwait(SystemCall&, const std::uint64_t* set, siginfo_t* info,
+                     const timespec* timeout);
 long rt_sigsuspend(SystemCall&, const std::uint64_t* mask);
 long pause(SystemCall&);
 long signalfd(SystemCall&, int descriptor, const std::uint64_t* set);

@@ -18,7 +18,9 @@ long give_number(SystemCall& call, Buffers& into, std::uint64_t number) {
 }  // namespace
 
 EventCounter::EventCounter(std::uint64_t initial, int its_flags)
-    : File(O_RDWR | (its_flags & O_NONBLOCK)), count(initial), is_semaphore((its_flags & EFD_SEMAPHORE) != 0) {}
+    : File(O_RDWR | (its_flags & O_NONBLOCK)),
+      count(initial),
+      is_semaphore((its_flags & EFD_SEMAPHORE) != 0) {}
 
 long EventCounter::read(SystemCall& call, Buffers& into) {
   if (into.left() < sizeof count) return -EINVAL;

@@ -9,11 +9,16 @@ namespace heddle::detail::plain::os {
 // Linux counts its own records too, which take more than this.
 bool DatagramSocket::is_full() const {
   constexpr std::size_t record_size = 512;
-  return bytes_held_ + inbox_.size() * record_size >= static_cast<std::size_t>(options.number(SOL_SOCKET, SO_RCVBUF));
+  return bytes_held_ + inbox_.size() * record_size >=
+         static_cast<std::size_t>(options.number(SOL_SOCKET, SO_RCVBUF));
 }
 
 void DatagramSocket::deliver(Message& message, const Address& from, Nanos time) {
-  Datagram& datagram = inbox_.emplace_back(Datagram{from, {}, std::move(message.files), inbox_.empty() ? time : std::max(time, inbox_.back().time)});
+  Datagram& datagram =
+      inbox_.emplace_back(Datagram{from,
+                                   {},
+                                   std::move(message.files),
+                                   inbox_.empty() ? time : std::max(time, inbox_.back().time)});
   message.bytes.take(message.bytes.left(), datagram.bytes);
   bytes_held_ += datagram.bytes.size();
   release_to_readers();
@@ -22,7 +27,8 @@ void DatagramSocket::deliver(Message& message, const Address& from, Nanos time) 
 }
 
 void DatagramSocket::announce_arrivals() {
-  const auto next = std::ranges::find_if(inbox_, [](const Datagram& each) { return each.time > this_thread->run.now(); });
+  const auto next = std::ranges::find_if(
+      inbox_, [](const Datagram& each) { return each.time > this_thread->run.now(); });
   if (next != inbox_.end()) timer_.set(next->time);
   notify(readable);
 }

@@ -8,15 +8,20 @@ namespace heddle::detail::plain::os {
 /// What UDP and Unix datagram sockets share: an inbox of whole messages.
 class DatagramSocket : public Socket {
  public:
-  DatagramSocket(Network& its_network, int its_family, int its_flags) : Socket(its_network, its_family, SOCK_DGRAM, its_flags) {}
+  DatagramSocket(Network& its_network, int its_family, int its_flags)
+      : Socket(its_network, its_family, SOCK_DGRAM, its_flags) {}
 
   long receive(SystemCall& call, Message& message) final;
-  long count_unread(SystemCall& /*call*/) final { return has_arrival() ? std::ssize(inbox_.front().bytes) : 0; }
+  long count_unread(SystemCall& /*call*/) final {
+    return has_arrival() ? std::ssize(inbox_.front().bytes) : 0;
+  }
   long shut_down(SystemCall& call, bool reading, bool writing) final;
   [[nodiscard]] bool is_connected() const final { return remote.has_value(); }
 
  protected:
-  [[nodiscard]] Events input_events() const { return ending_events() | (has_arrival() ? readable : 0); }
+  [[nodiscard]] Events input_events() const {
+    return ending_events() | (has_arrival() ? readable : 0);
+  }
   [[nodiscard]] bool is_full() const;
   /// Takes all of `message`. It arrives at `time`, or with the one before it.
   void deliver(Message& message, const Address& from, Nanos time);
@@ -31,7 +36,9 @@ class DatagramSocket : public Socket {
     Nanos time;
   };
 
-  [[nodiscard]] bool has_arrival() const { return !inbox_.empty() && inbox_.front().time <= this_thread->run.now(); }
+  [[nodiscard]] bool has_arrival() const {
+    return !inbox_.empty() && inbox_.front().time <= this_thread->run.now();
+  }
   void announce_arrivals();
 
   List<Datagram> inbox_;
@@ -51,7 +58,8 @@ class UdpSocket final : public DatagramSocket {
 
 class UnixDatagramSocket final : public DatagramSocket {
  public:
-  UnixDatagramSocket(Network& its_network, int its_flags) : DatagramSocket(its_network, AF_UNIX, its_flags) {}
+  UnixDatagramSocket(Network& its_network, int its_flags)
+      : DatagramSocket(its_network, AF_UNIX, its_flags) {}
   ~UnixDatagramSocket() override;
 
   Events readiness() override;
@@ -63,7 +71,9 @@ class UnixDatagramSocket final : public DatagramSocket {
   void connect_to(UnixDatagramSocket& other);
 
  private:
-  [[nodiscard]] UnixDatagramSocket* peer() const { return static_cast<UnixDatagramSocket*>(peer_.lock().get()); }
+  [[nodiscard]] UnixDatagramSocket* peer() const {
+    return static_cast<UnixDatagramSocket*>(peer_.lock().get());
+  }
   void leave_peer();
   long find_target(const Address& address, UnixDatagramSocket*& target) const;
 

@@ -57,11 +57,13 @@ long calls::writev(SystemCall& call, File& file, const iovec* parts, unsigned co
   return move_bytes(call, file, parts, count, true);
 }
 
-long calls::preadv2(SystemCall& call, File& file, const iovec* parts, unsigned count, off_t offset, long /*high*/, int flags) {
+long calls::preadv2(SystemCall& call, File& file, const iovec* parts, unsigned count, off_t offset,
+                    long /*high*/, int flags) {
   return offset != -1 ? -ESPIPE : flags != 0 ? -EOPNOTSUPP : readv(call, file, parts, count);
 }
 
-long calls::pwritev2(SystemCall& call, File& file, const iovec* parts, unsigned count, off_t offset, long /*high*/, int flags) {
+long calls::pwritev2(SystemCall& call, File& file, const iovec* parts, unsigned count, off_t offset,
+                     long /*high*/, int flags) {
   return offset != -1 ? -ESPIPE : flags != 0 ? -EOPNOTSUPP : writev(call, file, parts, count);
 }
 
@@ -74,7 +76,9 @@ long calls::sendfile(SystemCall& call, File& file, int source, off_t* offset, st
   call.caller = 0;
   long sent = 0;
   for (long last = 0; static_cast<std::size_t>(sent) < count;) {
-    const long size = raw_system_call(SYS_pread64, source, chunk.data(), std::min(chunk.size(), count - static_cast<std::size_t>(sent)), begin + sent);
+    const long size = raw_system_call(
+        SYS_pread64, source, chunk.data(),
+        std::min(chunk.size(), count - static_cast<std::size_t>(sent)), begin + sent);
     last = size > 0 ? write(call, file, chunk.data(), static_cast<std::size_t>(size)) : size;
     if (last < 0 && sent == 0) return last;
     sent += std::max(last, 0L);
@@ -90,8 +94,11 @@ long calls::sendfile(SystemCall& call, File& file, int source, off_t* offset, st
 
 // It stands for `tee` and `vmsplice` too, which have their descriptors elsewhere.
 long calls::splice(SystemCall& call, int source, long second, long third) {
-  const long target = std::string_view(call.name) == "splice" ? third : std::string_view(call.name) == "tee" ? second : source;
-  if (call.machine.descriptors.find(source) != nullptr || call.machine.descriptors.find(static_cast<int>(target)) != nullptr)
+  const long target = std::string_view(call.name) == "splice" ? third
+                      : std::string_view(call.name) == "tee"  ? second
+                                                              : source;
+  if (call.machine.descriptors.find(source) != nullptr ||
+      call.machine.descriptors.find(static_cast<int>(target)) != nullptr)
     call.refuse("on a pipe or a socket");
   return pass_on;
 }
@@ -117,7 +124,9 @@ long calls::close_range(SystemCall& call, unsigned first, unsigned last, unsigne
   return pass_on;
 }
 
-long calls::dup(SystemCall& call, File& file) { return call.machine.descriptors.add(file.shared_from_this(), 0); }
+long calls::dup(SystemCall& call, File& file) {
+  return call.machine.descriptors.add(file.shared_from_this(), 0);
+}
 
 long calls::dup2(SystemCall& call, Descriptor descriptor, int target) {
   return descriptor.number == target ? target : dup3(call, descriptor, target, 0);
@@ -164,10 +173,14 @@ long calls::fcntl(SystemCall& call, Descriptor descriptor, int command, long arg
 
 long calls::ioctl(SystemCall& call, Descriptor descriptor, unsigned request, int* argument) {
   File& file = descriptor.file;
-  if (request == FIOCLEX || request == FIONCLEX) return fcntl(call, descriptor, F_SETFD, request == FIOCLEX ? FD_CLOEXEC : 0);
+  if (request == FIOCLEX || request == FIONCLEX)
+    return fcntl(call, descriptor, F_SETFD, request == FIOCLEX ? FD_CLOEXEC : 0);
   const auto* socket = dynamic_cast<const Socket*>(&file);
-  constexpr std::array<unsigned, 9> about_interfaces{SIOCGIFNAME, SIOCGIFCONF, SIOCGIFFLAGS, SIOCGIFADDR, SIOCGIFBRDADDR, SIOCGIFNETMASK, SIOCGIFMTU, SIOCGIFHWADDR, SIOCGIFINDEX};
-  if (socket != nullptr && std::ranges::count(about_interfaces, request) != 0) return ask_about_interfaces(request, argument);
+  constexpr std::array<unsigned, 9> about_interfaces{SIOCGIFNAME, SIOCGIFCONF,    SIOCGIFFLAGS,
+                                                     SIOCGIFADDR, SIOCGIFBRDADDR, SIOCGIFNETMASK,
+                                                     SIOCGIFMTU,  SIOCGIFHWADDR,  SIOCGIFINDEX};
+  if (socket != nullptr && std::ranges::count(about_interfaces, request) != 0)
+    return ask_about_interfaces(request, argument);
   if (request == FIOASYNC) call.refuse("with FIOASYNC");
   if (request == FIONBIO) {
     if (argument == nullptr) return -EFAULT;
@@ -194,7 +207,8 @@ long calls::pipe2(SystemCall& call, int* ends, int flags) {
   if ((flags & ~(O_CLOEXEC | O_NONBLOCK)) != 0) return -EINVAL;
   call.begin();
   const auto shared = make<PipeEnd::Shared>();
-  return call.machine.descriptors.add_pair(make<PipeEnd>(shared, O_RDONLY | flags), make<PipeEnd>(shared, O_WRONLY | flags), flags, ends);
+  return call.machine.descriptors.add_pair(make<PipeEnd>(shared, O_RDONLY | flags),
+                                           make<PipeEnd>(shared, O_WRONLY | flags), flags, ends);
 }
 
 long calls::eventfd(SystemCall& call, unsigned initial) { return eventfd2(call, initial, 0); }
@@ -206,21 +220,30 @@ long calls::eventfd2(SystemCall& call, unsigned initial, int flags) {
 }
 
 long calls::timerfd_create(SystemCall& call, clockid_t clock, int flags) {
-  if ((flags & ~(TFD_CLOEXEC | TFD_NONBLOCK)) != 0 || (!can_time_waits(clock) && clock != CLOCK_BOOTTIME)) return -EINVAL;
+  if ((flags & ~(TFD_CLOEXEC | TFD_NONBLOCK)) != 0 ||
+      (!can_time_waits(clock) && clock != CLOCK_BOOTTIME))
+    return -EINVAL;
   call.begin();
   return call.machine.descriptors.add(make<TimerFile>(clock, flags), flags);
 }
 
-long calls::timerfd_settime(SystemCall& call, File& file, int flags, const itimerspec* setting, itimerspec* old) {
+long calls::timerfd_settime(SystemCall& call, File& file, int flags, const itimerspec* setting,
+                            itimerspec* old) {
   auto* timer = dynamic_cast<TimerFile*>(&file);
   if (setting == nullptr) return -EFAULT;
-  if (timer == nullptr || (flags & ~(TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET)) != 0) return -EINVAL;
-  const std::optional<Schedule> schedule = Schedule::of(call.self, timer->clock, (flags & TFD_TIMER_ABSTIME) != 0, *setting);
+  if (timer == nullptr || (flags & ~(TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET)) != 0)
+    return -EINVAL;
+  const std::optional<Schedule> schedule =
+      Schedule::of(call.self, timer->clock, (flags & TFD_TIMER_ABSTIME) != 0, *setting);
   if (!schedule) return -EINVAL;
   if (old != nullptr) *old = timer->schedule().left_at(call.run.now());
   timer->release_to_readers();
   timer->set(*schedule);
-  call.tell([&] { return schedule->next == never ? "stops it" : "for " + duration_text(std::max<Nanos>(schedule->next - call.run.now(), 0)); });
+  call.tell([&] {
+    return schedule->next == never
+               ? "stops it"
+               : "for " + duration_text(std::max<Nanos>(schedule->next - call.run.now(), 0));
+  });
   return 0;
 }
 

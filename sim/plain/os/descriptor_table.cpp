@@ -16,12 +16,15 @@ long descriptor_limit() {
   rlimit limit{};
   raw_system_call(SYS_getrlimit, RLIMIT_NOFILE, &limit);
   const rlim_t inherited = this_thread->runtime.inherited_descriptor_limit();
-  const bool is_own = limit.rlim_cur < inherited || (limit.rlim_cur > inherited && limit.rlim_cur < limit.rlim_max);
+  const bool is_own =
+      limit.rlim_cur < inherited || (limit.rlim_cur > inherited && limit.rlim_cur < limit.rlim_max);
   return static_cast<long>(is_own ? std::min(limit.rlim_cur, most) : most);
 }
 
 long DescriptorTable::take_lowest_free(int least) {
-  const auto is_free = [&](int number) { return find(number) == nullptr && !is_really_open(number); };
+  const auto is_free = [&](int number) {
+    return find(number) == nullptr && !is_really_open(number);
+  };
   const long limit = descriptor_limit();
   for (auto next = freed_.lower_bound(least); next != freed_.end() && *next < limit;) {
     const int number = *next;
@@ -77,7 +80,8 @@ long DescriptorTable::adopt_real(long descriptor, int least) {
   if (descriptor < 0 || find(static_cast<int>(descriptor)) == nullptr) return descriptor;
   long number = take_lowest_free(least);
   const bool closes_on_exec = raw_system_call(SYS_fcntl, descriptor, F_GETFD) == FD_CLOEXEC;
-  if (number >= 0) number = raw_system_call(SYS_dup3, descriptor, number, closes_on_exec ? O_CLOEXEC : 0);
+  if (number >= 0)
+    number = raw_system_call(SYS_dup3, descriptor, number, closes_on_exec ? O_CLOEXEC : 0);
   raw_system_call(SYS_close, descriptor);
   return number >= 0 ? number : -EMFILE;
 }

@@ -32,7 +32,8 @@ long carry_out(Entrance entrance, Handler handler) {
       self.in_system_call = false;
       machine.calls_within_library -= entrance.is_within_library ? 1 : 0;
       if (call.has_begun && result != pass_on) call.tell_result(result);
-      if (call.has_begun && result >= 0 && !call.only_looked) self.run.scheduler.set_effect(Effect::progress);
+      if (call.has_begun && result >= 0 && !call.only_looked)
+        self.run.scheduler.set_effect(Effect::progress);
       earlier_mask = call.earlier_mask;
     }
     const bool was_cut_short = result == interrupted || result == -EINTR;
@@ -61,7 +62,8 @@ long after_real_call(long number, const Registers& arguments, long result) {
   DescriptorTable& table = machine->descriptors;
   const int second = arguments[1];
   if (entry_of_call(number).gives_descriptor) return table.adopt_real(result);
-  if (number == SYS_fcntl && (second == F_DUPFD || second == F_DUPFD_CLOEXEC)) return table.adopt_real(result, arguments[2]);
+  if (number == SYS_fcntl && (second == F_DUPFD || second == F_DUPFD_CLOEXEC))
+    return table.adopt_real(result, arguments[2]);
   if (number == SYS_close) table.forget_real(arguments[0]);
   if ((number == SYS_dup2 || number == SYS_dup3) && second != static_cast<int>(arguments[0])) {
     table.forget_real(second);

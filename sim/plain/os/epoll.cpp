@@ -12,7 +12,11 @@ bool is_real(const File& file) { return dynamic_cast<const RealFile*>(&file) != 
 
 std::string events_text(Events events) {
   std::string text;
-  for (const auto& [bit, word] : {std::pair<Events, const char*>{POLLIN, "in"}, {POLLOUT, "out"}, {POLLRDHUP, "rdhup"}, {POLLHUP, "hup"}, {POLLERR, "err"}}) {
+  for (const auto& [bit, word] : {std::pair<Events, const char*>{POLLIN, "in"},
+                                  {POLLOUT, "out"},
+                                  {POLLRDHUP, "rdhup"},
+                                  {POLLHUP, "hup"},
+                                  {POLLERR, "err"}}) {
     if ((events & bit) != 0) (text += text.empty() ? "" : "|") += word;
   }
   return text;
@@ -65,7 +69,8 @@ std::string Epoll::describe() const {
   std::string text = label() + (interests_.empty() ? ", which watches nothing" : ", which watches");
   std::size_t named = 0;
   for (const auto& [key, interest] : interests_) {
-    if (named++ == most_named) return text + fmt::format("\n  and {} more", interests_.size() - most_named);
+    if (named++ == most_named)
+      return text + fmt::format("\n  and {} more", interests_.size() - most_named);
     const Events missed = interest.file.readiness() & interest.event.events & POLLIN;
     text += fmt::format("\n  {}{}", interest.file.describe(),
                         interest.is_spent ? "; its one shot is spent"
@@ -87,16 +92,20 @@ long Epoll::control(int operation, int number, File& target, const epoll_event* 
   if (&target == this || operation < EPOLL_CTL_ADD || operation > EPOLL_CTL_MOD) return -EINVAL;
   const auto* inner = dynamic_cast<const Epoll*>(&target);
   if (operation != EPOLL_CTL_DEL && (event->events & EPOLLEXCLUSIVE) != 0) {
-    constexpr Events allowed = EPOLLIN | EPOLLOUT | always_reported | EPOLLWAKEUP | EPOLLET | EPOLLEXCLUSIVE;
-    if (operation == EPOLL_CTL_MOD || inner != nullptr || (event->events & ~allowed) != 0) return -EINVAL;
+    constexpr Events allowed =
+        EPOLLIN | EPOLLOUT | always_reported | EPOLLWAKEUP | EPOLLET | EPOLLEXCLUSIVE;
+    if (operation == EPOLL_CTL_MOD || inner != nullptr || (event->events & ~allowed) != 0)
+      return -EINVAL;
   }
   if (operation == EPOLL_CTL_ADD && inner != nullptr && inner->reaches(*this)) return -ELOOP;
-  if ((operation == EPOLL_CTL_ADD) != (found == interests_.end())) return found == interests_.end() ? -ENOENT : -EEXIST;
+  if ((operation == EPOLL_CTL_ADD) != (found == interests_.end()))
+    return found == interests_.end() ? -ENOENT : -EEXIST;
   if (operation == EPOLL_CTL_DEL) {
     interests_.erase(found);
     return 0;
   }
-  Interest& interest = interests_.try_emplace({number, &target}, *this, number, target).first->second;
+  Interest& interest =
+      interests_.try_emplace({number, &target}, *this, number, target).first->second;
   if ((interest.event.events & EPOLLEXCLUSIVE) != 0) return -EINVAL;
   interest.event = *event;
   interest.is_spent = false;
@@ -118,7 +127,10 @@ std::size_t Epoll::collect(SystemCall& call, std::span<epoll_event> events) {
     call.self.acquire(interest.file.order);
     events[count++] = {ready, interest.event.data};
     if (count <= most_told)
-      call.tell([&] { return fmt::format("{} {} on {}", count == 1 ? "->" : "and", events_text(ready), interest.file.label()); });
+      call.tell([&] {
+        return fmt::format("{} {} on {}", count == 1 ? "->" : "and", events_text(ready),
+                           interest.file.label());
+      });
     interest.is_spent = (interest.event.events & EPOLLONESHOT) != 0;
     if ((interest.event.events & (EPOLLET | EPOLLONESHOT)) == 0) make_ready(interest);
   }
@@ -134,7 +146,8 @@ long Epoll::wait(SystemCall& call, std::span<epoll_event> events, Nanos deadline
   waiter.watch(*this, readable);
   for (std::size_t count = 0;;) {
     waiter.watches_real_file = !real_.empty();
-    if (const long stop = call.wait(waiter, deadline); stop != 0) return stop == -ETIMEDOUT ? 0 : -EINTR;
+    if (const long stop = call.wait(waiter, deadline); stop != 0)
+      return stop == -ETIMEDOUT ? 0 : -EINTR;
     if (count = collect(call, events); count != 0) return static_cast<long>(count);
   }
 }

@@ -28,7 +28,8 @@ std::string File::describe() const {
   if (other->last_user == nullptr) return label() + ", whose other end has not been accepted";
   return fmt::format("{}, whose other end{} was last used by {}{}", label(),
                      is_reporting() ? fmt::format(", fd {},", other->descriptor) : "",
-                     other->last_user->name, other->last_user->finished() ? ", which has ended without closing it" : "");
+                     other->last_user->name,
+                     other->last_user->finished() ? ", which has ended without closing it" : "");
 }
 
 bool is_reporting() {

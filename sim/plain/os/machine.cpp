@@ -21,11 +21,15 @@ int moved_aside(long descriptor, int least) {
 
 }  // namespace
 
-Machine* Machine::find(const Thread& self) { return static_cast<Machine*>(self.runtime.process().system); }
+Machine* Machine::find(const Thread& self) {
+  return static_cast<Machine*>(self.runtime.process().system);
+}
 
 Machine& Machine::of(Thread& self) {
   OperatingSystem*& system = self.runtime.process().system;
-  if (system == nullptr) system = std::pmr::polymorphic_allocator<>(&self.memory.storage).new_object<Machine>(self.runtime);
+  if (system == nullptr)
+    system =
+        std::pmr::polymorphic_allocator<>(&self.memory.storage).new_object<Machine>(self.runtime);
   return static_cast<Machine&>(*system);
 }
 
@@ -50,19 +54,22 @@ void Machine::keep_open_descriptors() {
     const auto* end = dynamic_cast<const PipeEnd*>(file);
     const auto* counter = dynamic_cast<const EventCounter*>(file);
     if ((end == nullptr && counter == nullptr) || is_really_open(number)) continue;
-    const auto [entry, is_new] = made.try_emplace(end != nullptr ? static_cast<const void*>(end->pipe.get()) : counter, std::array{-1, -1});
+    const auto [entry, is_new] = made.try_emplace(
+        end != nullptr ? static_cast<const void*>(end->pipe.get()) : counter, std::array{-1, -1});
     std::array<int, 2>& real = entry->second;
     if (is_new && end != nullptr) {
       raw_system_call(SYS_pipe2, real.data(), O_NONBLOCK);
       for (int& each : real) each = moved_aside(each, most_kept);
       raw_system_call(SYS_write, real[1], end->pipe->bytes.view().data(), end->pipe->bytes.size());
     } else if (is_new) {
-      real[0] = moved_aside(raw_system_call(SYS_eventfd2, 0, counter->is_semaphore ? EFD_SEMAPHORE : 0), most_kept);
+      real[0] = moved_aside(
+          raw_system_call(SYS_eventfd2, 0, counter->is_semaphore ? EFD_SEMAPHORE : 0), most_kept);
       raw_system_call(SYS_write, real[0], &counter->count, sizeof counter->count);
     }
     const int source = real[end != nullptr && !end->reads() ? 1 : 0];
     raw_system_call(SYS_fcntl, source, F_SETFL, file->flags & O_NONBLOCK);
-    raw_system_call(SYS_dup3, source, number, descriptors.entry(number).closes_on_exec ? O_CLOEXEC : 0);
+    raw_system_call(SYS_dup3, source, number,
+                    descriptors.entry(number).closes_on_exec ? O_CLOEXEC : 0);
   }
   for (const auto& [file, real] : made) {
     for (const int each : real) raw_system_call(SYS_close, each);

@@ -13,15 +13,18 @@ namespace {
 /// Whether a socket that is bound to `own` gets what is sent to `to`.
 bool covers(const Socket& socket, const Address& own, const Address& to) {
   if (!own.is_wildcard()) return own.host == to.host;
-  return own.is_v4() == to.is_v4() || (!own.is_v4() && socket.options.number(IPPROTO_IPV6, IPV6_V6ONLY) == 0);
+  return own.is_v4() == to.is_v4() ||
+         (!own.is_v4() && socket.options.number(IPPROTO_IPV6, IPV6_V6ONLY) == 0);
 }
 
 String full_path(int folder, std::string_view path) {
   if (path.starts_with('\0')) return String(path);
   std::error_code error;
-  const std::filesystem::path base = folder == AT_FDCWD ? "/proc/self/cwd" : fmt::format("/proc/self/fd/{}", folder);
+  const std::filesystem::path base =
+      folder == AT_FDCWD ? "/proc/self/cwd" : fmt::format("/proc/self/fd/{}", folder);
   const std::filesystem::path joined = base / path;
-  const std::filesystem::path full = std::filesystem::weakly_canonical(joined.parent_path(), error) / joined.filename();
+  const std::filesystem::path full =
+      std::filesystem::weakly_canonical(joined.parent_path(), error) / joined.filename();
   return String(full.native());
 }
 
@@ -31,8 +34,11 @@ bool Network::is_taken(const Socket& socket, const Address& address) const {
   const auto [begin, end] = ports_.equal_range(std::pair(socket.socket_type, address.port));
   return std::any_of(begin, end, [&](const auto& entry) {
     const Socket& other = *entry.second;
-    const auto both = [&](int name) { return socket.options.is_on(name) && other.options.is_on(name); };
-    return &other != &socket && (covers(socket, address, other.local) || covers(other, other.local, address)) &&
+    const auto both = [&](int name) {
+      return socket.options.is_on(name) && other.options.is_on(name);
+    };
+    return &other != &socket &&
+           (covers(socket, address, other.local) || covers(other, other.local, address)) &&
            !both(SO_REUSEPORT) && !(both(SO_REUSEADDR) && !other.is_listening());
   });
 }
@@ -87,9 +93,11 @@ Socket* Network::find_by_port(int type, const Address& from, const Address& to) 
   int best_score = 0;
   for (auto [entry, end] = ports_.equal_range(std::pair(type, to.port)); entry != end; ++entry) {
     Socket& socket = *entry->second;
-    const bool takes_it = type == SOCK_STREAM ? socket.is_listening() : !socket.remote || *socket.remote == from;
+    const bool takes_it =
+        type == SOCK_STREAM ? socket.is_listening() : !socket.remote || *socket.remote == from;
     if (!takes_it || !covers(socket, socket.local, to)) continue;
-    const int score = (socket.remote ? 4 : 0) + (socket.local.is_wildcard() ? 0 : 2) + (socket.family == AF_INET ? 1 : 0);
+    const int score = (socket.remote ? 4 : 0) + (socket.local.is_wildcard() ? 0 : 2) +
+                      (socket.family == AF_INET ? 1 : 0);
     if (score > best_score) best.clear();
     best_score = std::max(best_score, score);
     if (score == best_score) best.push_back(&socket);
@@ -102,7 +110,8 @@ long Network::find_by_path(int type, const Address& to, Socket*& found) const {
   if (to.path.empty()) return -EINVAL;
   const String name = full_path(AT_FDCWD, to.path);
   const auto entry = paths_.find(name);
-  if (entry == paths_.end()) return name.starts_with('\0') || access(name.c_str(), F_OK) == 0 ? -ECONNREFUSED : -errno;
+  if (entry == paths_.end())
+    return name.starts_with('\0') || access(name.c_str(), F_OK) == 0 ? -ECONNREFUSED : -errno;
   found = entry->second;
   if (found == nullptr) return -ECONNREFUSED;
   if (found->socket_type != type) return name.starts_with('\0') ? -ECONNREFUSED : -EPROTOTYPE;
@@ -110,14 +119,18 @@ long Network::find_by_path(int type, const Address& to, Socket*& found) const {
 }
 
 bool Network::has_path(int folder, const char* path) const {
-  return !paths_.empty() && path != nullptr && *path != '\0' && paths_.contains(full_path(folder, path));
+  return !paths_.empty() && path != nullptr && *path != '\0' &&
+         paths_.contains(full_path(folder, path));
 }
 
 void Network::unlink(int folder, const char* path) { paths_.erase(full_path(folder, path)); }
 
 void Network::await_room(Socket& socket) {
-  const auto is_it = [&](const std::weak_ptr<File>& other) { return other.lock().get() == &socket; };
-  if (std::ranges::none_of(awaiting_room_, is_it)) awaiting_room_.push_back(socket.weak_from_this());
+  const auto is_it = [&](const std::weak_ptr<File>& other) {
+    return other.lock().get() == &socket;
+  };
+  if (std::ranges::none_of(awaiting_room_, is_it))
+    awaiting_room_.push_back(socket.weak_from_this());
 }
 
 void Network::make_room() {

@@ -20,8 +20,8 @@ class Network {
   /// Sets `found`, or gives the error of connecting to that path.
   long find_by_path(int type, const Address& to, Socket*& found) const;
 
-  /// The files of Unix sockets exist only in the simulation, so that runs cannot meet. `folder` is a
-  /// descriptor or `AT_FDCWD`.
+  /// The files of Unix sockets exist only in the simulation, so that runs cannot meet. `folder` is
+  /// a descriptor or `AT_FDCWD`.
   [[nodiscard]] bool has_path(int folder, const char* path) const;
   void unlink(int folder, const char* path);
 

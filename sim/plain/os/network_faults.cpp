@@ -37,7 +37,9 @@ Nanos offer_hold_up(SystemCall& call, std::string_view name, Nanos usual) {
 Nanos NetworkFaults::delay(SystemCall& call) {
   constexpr Nanos longest = 100'000'000;
   const Fault* rule = faults_of(call.run).rule_for("net_delay");
-  if (rule == nullptr || (total_delay_ >= longest && !rule->up_to && !rule->at_most && !rule->chance)) return 0;
+  if (rule == nullptr ||
+      (total_delay_ >= longest && !rule->up_to && !rule->at_most && !rule->chance))
+    return 0;
   const Nanos length = offer_hold_up(call, "net_delay", longest);
   total_delay_ = saturating_add(total_delay_, length);
   return length;
@@ -45,14 +47,17 @@ Nanos NetworkFaults::delay(SystemCall& call) {
 
 // TCP gives up after about a quarter of an hour, so a connection outlives this.
 Nanos NetworkFaults::partition(SystemCall& call) {
-  return rule_by_name(call.run, "partition") != nullptr ? offer_hold_up(call, "partition", 60 * second) : 0;
+  return rule_by_name(call.run, "partition") != nullptr
+             ? offer_hold_up(call, "partition", 60 * second)
+             : 0;
 }
 
 std::size_t NetworkFaults::cut_read(SystemCall& call, std::size_t count, std::size_t least) {
   const std::uint64_t value = count > least ? offer(call.run, "short_io", count - least) : 0;
   if (value == 0) return count;
   if (call.run.recording())
-    call.tell_fault(fmt::format("short_io: only {} of {} bytes have arrived", least + value - 1, count));
+    call.tell_fault(
+        fmt::format("short_io: only {} of {} bytes have arrived", least + value - 1, count));
   return least + value - 1;
 }
 
@@ -60,7 +65,8 @@ std::size_t NetworkFaults::cut_write(SystemCall& call, std::size_t count, bool m
   const std::uint64_t value = offer(call.run, "short_io", may_stall ? count : count - 1);
   if (value == 0) return count;
   if (call.run.recording())
-    call.tell_fault(fmt::format("short_io: there is room for {} of {} bytes", value % count, count));
+    call.tell_fault(
+        fmt::format("short_io: there is room for {} of {} bytes", value % count, count));
   return value % count;
 }
 
@@ -80,10 +86,13 @@ bool NetworkFaults::interrupts(SystemCall& call) {
 }
 
 // Code that retries a few times is right to give up in the end.
-bool NetworkFaults::strikes_rarely(SystemCall& call, std::string_view name, std::uint64_t& strikes) {
+bool NetworkFaults::strikes_rarely(SystemCall& call, std::string_view name,
+                                   std::uint64_t& strikes) {
   constexpr std::uint64_t usual_most = 2;
   const Fault* rule = rule_by_name(call.run, name);
-  if (rule == nullptr || strikes >= rule->at_most.value_or(usual_most) || offer(call.run, name, 1) == 0) return false;
+  if (rule == nullptr || strikes >= rule->at_most.value_or(usual_most) ||
+      offer(call.run, name, 1) == 0)
+    return false;
   ++strikes;
   call.tell_fault(name);
   return true;

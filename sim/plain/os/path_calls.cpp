@@ -31,19 +31,26 @@ bool is_socket_file(SystemCall& call, int folder, const char* path) {
 
 long calls::fstat(SystemCall& call, File& file, struct stat* status) {
   call.only_looked = true;
-  return describe_file(file.type() | (file.type() == S_IFSOCK ? ACCESSPERMS : S_IRUSR | S_IWUSR), status);
+  return describe_file(file.type() | (file.type() == S_IFSOCK ? ACCESSPERMS : S_IRUSR | S_IWUSR),
+                       status);
 }
 
-long calls::stat(SystemCall& call, const char* path, struct stat* status) { return newfstatat(call, AT_FDCWD, path, status, 0); }
+long calls::stat(SystemCall& call, const char* path, struct stat* status) {
+  return newfstatat(call, AT_FDCWD, path, status, 0);
+}
 
-long calls::newfstatat(SystemCall& call, int folder, const char* path, struct stat* status, int flags) {
+long calls::newfstatat(SystemCall& call, int folder, const char* path, struct stat* status,
+                       int flags) {
   File* file = call.machine.descriptors.find(folder);
-  if (file != nullptr && (flags & AT_EMPTY_PATH) != 0 && (path == nullptr || *path == '\0')) return fstat(call, *file, status);
+  if (file != nullptr && (flags & AT_EMPTY_PATH) != 0 && (path == nullptr || *path == '\0'))
+    return fstat(call, *file, status);
   call.only_looked = true;
-  return is_socket_file(call, folder, path) ? describe_file(S_IFSOCK | ACCESSPERMS, status) : pass_on;
+  return is_socket_file(call, folder, path) ? describe_file(S_IFSOCK | ACCESSPERMS, status)
+                                            : pass_on;
 }
 
-long calls::statx(SystemCall& call, int folder, const char* path, int flags, unsigned /*wanted*/, struct statx* status) {
+long calls::statx(SystemCall& call, int folder, const char* path, int flags, unsigned /*wanted*/,
+                  struct statx* status) {
   struct stat plain {};
   if (const long result = newfstatat(call, folder, path, &plain, flags); result != 0) return result;
   if (status == nullptr) return -EFAULT;
@@ -66,7 +73,9 @@ long calls::unlinkat(SystemCall& call, int folder, const char* path, int flags) 
   return 0;
 }
 
-long calls::touch_path(SystemCall& call, const char* path) { return touch_path_at(call, AT_FDCWD, path); }
+long calls::touch_path(SystemCall& call, const char* path) {
+  return touch_path_at(call, AT_FDCWD, path);
+}
 
 long calls::touch_path_at(SystemCall& call, int folder, const char* path) {
   call.only_looked = true;

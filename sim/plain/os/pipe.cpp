@@ -7,7 +7,8 @@
 
 namespace heddle::detail::plain::os {
 
-PipeEnd::PipeEnd(std::shared_ptr<Shared> its_pipe, int its_flags) : File(its_flags), pipe(std::move(its_pipe)) {
+PipeEnd::PipeEnd(std::shared_ptr<Shared> its_pipe, int its_flags)
+    : File(its_flags), pipe(std::move(its_pipe)) {
   (reads() ? pipe->reader : pipe->writer) = this;
 }
 
@@ -20,7 +21,8 @@ PipeEnd::~PipeEnd() {
 }
 
 Events PipeEnd::readiness() {
-  if (reads()) return (pipe->bytes.empty() ? 0 : readable) | (pipe->writer == nullptr ? POLLHUP : 0);
+  if (reads())
+    return (pipe->bytes.empty() ? 0 : readable) | (pipe->writer == nullptr ? POLLHUP : 0);
   return (room() >= PIPE_BUF ? writable : 0) | (pipe->reader == nullptr ? POLLERR : 0);
 }
 

@@ -24,7 +24,9 @@ class PipeEnd final : public File {
   long count_unread(SystemCall& /*call*/) override { return static_cast<long>(pipe->bytes.size()); }
   [[nodiscard]] mode_t type() const override { return S_IFIFO; }
   [[nodiscard]] std::string kind() const override { return "pipe"; }
-  [[nodiscard]] const File* other_end() const override { return reads() ? pipe->writer : pipe->reader; }
+  [[nodiscard]] const File* other_end() const override {
+    return reads() ? pipe->writer : pipe->reader;
+  }
 
   [[nodiscard]] bool reads() const { return (flags & O_ACCMODE) == O_RDONLY; }
   /// For `F_SETPIPE_SZ`.

@@ -14,7 +14,9 @@ inline Events real_readiness(int descriptor) {
 /// A real descriptor, for an `epoll` to watch or a socket to carry. It never notifies.
 class RealFile final : public File {
  public:
-  explicit RealFile(int number, bool is_owned = false) : File(O_RDWR), is_owned_(is_owned) { descriptor = number; }
+  explicit RealFile(int number, bool is_owned = false) : File(O_RDWR), is_owned_(is_owned) {
+    descriptor = number;
+  }
   ~RealFile() override {
     if (is_owned_) raw_system_call(SYS_close, descriptor);
   }

@@ -24,7 +24,7 @@ class Arrivals final : public File {
  public:
   Arrivals() : File(O_RDONLY) {}
   Events readiness() override { return 0; }
-  [[nodiscard]] std::string kind() const override { return "its pending signals"; }
+  [[nodiscard]] std::string kind() const override { return "signals"; }
 };
 
 struct sigaction action_of(int number) {
@@ -37,12 +37,17 @@ struct sigaction action_of(int number) {
 // A process that is stopped would be continued by whoever stopped it.
 bool is_ignored(int number, const struct sigaction& action) {
   constexpr std::array harmless{SIGCHLD, SIGCONT, SIGURG, SIGWINCH, SIGTSTP, SIGTTIN, SIGTTOU};
-  return action.sa_handler == SIG_IGN || (action.sa_handler == SIG_DFL && std::ranges::count(harmless, number) != 0);
+  return action.sa_handler == SIG_IGN ||
+         (action.sa_handler == SIG_DFL && std::ranges::count(harmless, number) != 0);
 }
 
-bool blocks_signal(const Thread& thread, int number) { return has_signal(thread.heritage.blocked_signals, number); }
+bool blocks_signal(const Thread& thread, int number) {
+  return has_signal(thread.heritage.blocked_signals, number);
+}
 
-bool is_alive(const Thread* thread) { return thread != nullptr && !thread->exited->open && !thread->is_ending; }
+bool is_alive(const Thread* thread) {
+  return thread != nullptr && !thread->exited->open && !thread->is_ending;
+}
 
 }  // namespace
 
@@ -52,7 +57,8 @@ std::string name_of_signal(int number) {
 }
 
 bool is_real_signal(int number) {
-  constexpr std::array real{SIGKILL, SIGSTOP, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS, 32, 33};
+  constexpr std::array real{SIGKILL, SIGSTOP, SIGSEGV, SIGBUS, SIGFPE, SIGILL,
+                            SIGABRT, SIGTRAP, SIGSYS,  32,     33};
   return std::ranges::count(real, number) != 0;
 }
 
@@ -67,13 +73,17 @@ void Signals::send(const Signal& signal, Thread* target) {
   // One from a timer comes between steps, from no thread.
   if (signal.code != SI_TIMER && signal.code != SI_KERNEL) this_thread->release(order_);
   const auto is_same = [&](const Pending& other) {
-    return other.signal.number == number && (other.is_for_process ? target == nullptr : other.target == target) &&
-           (number < first_realtime_signal || (signal.code == SI_TIMER && other.signal.code == SI_TIMER));
+    return other.signal.number == number &&
+           (other.is_for_process ? target == nullptr : other.target == target) &&
+           (number < first_realtime_signal ||
+            (signal.code == SI_TIMER && other.signal.code == SI_TIMER));
   };
   if (std::ranges::any_of(pending_, is_same)) return;
   const Thread* first = target != nullptr ? target : runtime_.threads().front();
-  if (is_ignored(number, action_of(number)) && (first == nullptr || !blocks_signal(*first, number))) return;
-  pending_.insert(std::ranges::find_if(pending_, [&](const Pending& other) { return other.signal.number > number; }),
+  if (is_ignored(number, action_of(number)) && (first == nullptr || !blocks_signal(*first, number)))
+    return;
+  pending_.insert(std::ranges::find_if(
+                      pending_, [&](const Pending& other) { return other.signal.number > number; }),
                   {signal, target, target == nullptr});
   choose_targets();
   arrivals().notify(readable);
@@ -83,7 +93,9 @@ void Signals::send(const Signal& signal, Thread* target) {
 // Linux prefers the first thread. One that waits for a lock could not run a handler here.
 Thread* Signals::choose_target(int number) const {
   Thread* best = nullptr;
-  const auto is_prompt = [](const Thread& thread) { return !thread.task.blocked() || thread.wait.ends_on_signal(); };
+  const auto is_prompt = [](const Thread& thread) {
+    return !thread.task.blocked() || thread.wait.ends_on_signal();
+  };
   for (Thread* thread : runtime_.threads()) {
     if (!is_alive(thread) || blocks_signal(*thread, number)) continue;
     if (best == nullptr || (!is_prompt(*best) && is_prompt(*thread))) best = thread;
@@ -98,7 +110,9 @@ void Signals::choose_targets() {
   Execution& run = this_thread->run;
   run.has_signals = false;
   for (Pending& each : pending_) {
-    const auto takes_it = [&] { return is_alive(each.target) && !blocks_signal(*each.target, each.signal.number); };
+    const auto takes_it = [&] {
+      return is_alive(each.target) && !blocks_signal(*each.target, each.signal.number);
+    };
     if (each.is_for_process && !takes_it()) each.target = choose_target(each.signal.number);
     if (!takes_it()) continue;
     each.target->has_signal = run.has_signals = true;
@@ -110,7 +124,9 @@ void Signals::choose_targets() {
 
 void Signals::on_mask_change(Thread& self) {
   if (pending_.empty()) return;
-  if (self.is_ending) pending_.remove_if([&](const Pending& each) { return !each.is_for_process && each.target == &self; });
+  if (self.is_ending)
+    pending_.remove_if(
+        [&](const Pending& each) { return !each.is_for_process && each.target == &self; });
   choose_targets();
 }
 
@@ -136,7 +152,8 @@ std::optional<siginfo_t> Signals::take(Thread& self, const sigset_t& set) {
 sigset_t Signals::pending_for(const Thread& self) const {
   std::uint64_t bits = 0;
   for (const Pending& each : pending_) {
-    if (each.is_for_process || each.target == &self) bits |= std::uint64_t{1} << (each.signal.number - 1);
+    if (each.is_for_process || each.target == &self)
+      bits |= std::uint64_t{1} << (each.signal.number - 1);
   }
   return signal_set_of(bits);
 }
@@ -155,11 +172,14 @@ bool Signals::run_handlers(Thread& self) {
       action = action_of(number);
       if (is_ignored(number, action)) continue;
       if (action.sa_handler == SIG_DFL)
-        crash(self.run, "crash", fmt::format("{} got {} ({})", self.task.name, name_of_signal(number), strsignal(number)));
+        crash(self.run, "crash",
+              fmt::format("{} got {} ({})", self.task.name, name_of_signal(number),
+                          strsignal(number)));
       if (self.run.recording()) self.run.journal->note("handles " + name_of_signal(number));
       const struct sigaction standard {};
       if ((action.sa_flags & SA_RESETHAND) != 0) HEDDLE_REAL(sigaction)(number, &standard, nullptr);
-      const std::uint64_t own = (action.sa_flags & SA_NODEFER) != 0 ? 0 : std::uint64_t{1} << (number - 1);
+      const std::uint64_t own =
+          (action.sa_flags & SA_NODEFER) != 0 ? 0 : std::uint64_t{1} << (number - 1);
       mask = signal_set_of(bits_of(mask) | bits_of(action.sa_mask) | own);
       on_mask_change(self);
     }

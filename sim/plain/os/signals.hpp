@@ -7,8 +7,8 @@
 
 namespace heddle::detail::plain::os {
 
-/// Signals that the program sends itself. What to do for each is still what Linux holds, so a handler
-/// that was installed before the run counts. Each thread's mask is in its `Heritage`.
+/// Signals that the program sends itself. What to do for each is still what Linux holds, so a
+/// handler that was installed before the run counts. Each thread's mask is in its `Heritage`.
 class Signals {
  public:
   struct Signal {
@@ -84,7 +84,9 @@ class SignalTimer {
 class SignalFile final : public File {
  public:
   SignalFile(Signals& signals, int its_flags)
-      : File(O_RDWR | its_flags), signals_(signals), place_(signals.files.insert(signals.files.end(), this)) {}
+      : File(O_RDWR | its_flags),
+        signals_(signals),
+        place_(signals.files.insert(signals.files.end(), this)) {}
   ~SignalFile() override { signals_.files.erase(place_); }
 
   Events readiness() override;
@@ -105,7 +107,9 @@ inline sigset_t signal_set_of(std::uint64_t bits) {
   return set;
 }
 inline std::uint64_t bits_of(const sigset_t& set) { return set.__val[0]; }
-inline bool has_signal(const sigset_t& set, int number) { return (bits_of(set) >> (number - 1) & 1) != 0; }
+inline bool has_signal(const sigset_t& set, int number) {
+  return (bits_of(set) >> (number - 1) & 1) != 0;
+}
 
 std::string name_of_signal(int number);
 

@@ -28,10 +28,13 @@ std::string Socket::kind() const {
 
 long Socket::bind(const Address& address) {
   if (family == AF_UNIX) return network.bind_path(*this, address);
-  if (!address.is_wildcard() && !address.is_loopback() && !address.is_multicast()) return -EADDRNOTAVAIL;
+  if (!address.is_wildcard() && !address.is_loopback() && !address.is_multicast())
+    return -EADDRNOTAVAIL;
   return local.port != 0 ? -EINVAL : network.bind_port(*this, address);
 }
 
-long Socket::bind_to_any_port() { return local.port != 0 ? 0 : network.bind_port(*this, Address(local)); }
+long Socket::bind_to_any_port() {
+  return local.port != 0 ? 0 : network.bind_port(*this, Address(local));
+}
 
 }  // namespace heddle::detail::plain::os

@@ -32,7 +32,9 @@ class Socket : public File {
 
   virtual long bind(const Address& address);
   virtual long listen(int /*backlog*/) { return -EOPNOTSUPP; }
-  virtual long accept(SystemCall& /*call*/, std::shared_ptr<Socket>& /*accepted*/) { return -EOPNOTSUPP; }
+  virtual long accept(SystemCall& /*call*/, std::shared_ptr<Socket>& /*accepted*/) {
+    return -EOPNOTSUPP;
+  }
   virtual long connect(SystemCall& call, const Address& address) = 0;
   /// For `connect` with `AF_UNSPEC`.
   virtual long disconnect(SystemCall& call) { call.refuse("with AF_UNSPEC, on a stream"); }
@@ -60,7 +62,8 @@ class Socket : public File {
   }
   /// The events that follow from an error and from being shut down.
   [[nodiscard]] Events ending_events() const {
-    return (error != 0 ? POLLERR : 0) | (read_shut ? readable | POLLRDHUP : 0) | (read_shut && write_shut ? POLLHUP : 0);
+    return (error != 0 ? POLLERR : 0) | (read_shut ? readable | POLLRDHUP : 0) |
+           (read_shut && write_shut ? POLLHUP : 0);
   }
   /// Gives an Internet socket that has no port one.
   long bind_to_any_port();

@@ -13,9 +13,11 @@ namespace {
 constexpr int usual_buffer = 212992;
 
 bool is_flag(int level, int name) {
-  constexpr std::array of_socket{SO_REUSEADDR, SO_REUSEPORT, SO_KEEPALIVE, SO_BROADCAST, SO_OOBINLINE, SO_DONTROUTE};
+  constexpr std::array of_socket{SO_REUSEADDR, SO_REUSEPORT, SO_KEEPALIVE,
+                                 SO_BROADCAST, SO_OOBINLINE, SO_DONTROUTE};
   if (level == SOL_SOCKET) return std::ranges::count(of_socket, name) != 0;
-  return level == IPPROTO_TCP ? name == TCP_NODELAY || name == TCP_CORK : level == IPPROTO_IPV6 && name == IPV6_V6ONLY;
+  return level == IPPROTO_TCP ? name == TCP_NODELAY || name == TCP_CORK
+                              : level == IPPROTO_IPV6 && name == IPV6_V6ONLY;
 }
 
 template <class T>
@@ -37,12 +39,14 @@ long give_option(const void* bytes, std::size_t size, void* value, socklen_t* le
 
 bool SocketOptions::has_level(int level) const {
   return level == SOL_SOCKET ||
-         (family_ != AF_UNIX && (level == IPPROTO_IP || level == (type_ == SOCK_STREAM ? IPPROTO_TCP : IPPROTO_UDP) ||
-                                 (level == IPPROTO_IPV6 && family_ == AF_INET6)));
+         (family_ != AF_UNIX &&
+          (level == IPPROTO_IP || level == (type_ == SOCK_STREAM ? IPPROTO_TCP : IPPROTO_UDP) ||
+           (level == IPPROTO_IPV6 && family_ == AF_INET6)));
 }
 
 long SocketOptions::set(int level, int name, const void* value, socklen_t length) {
-  constexpr std::array read_only{SO_TYPE, SO_ERROR, SO_DOMAIN, SO_PROTOCOL, SO_ACCEPTCONN, SO_SNDLOWAT, SO_PEERCRED};
+  constexpr std::array read_only{SO_TYPE,       SO_ERROR,    SO_DOMAIN,  SO_PROTOCOL,
+                                 SO_ACCEPTCONN, SO_SNDLOWAT, SO_PEERCRED};
   if (!has_level(level)) return family_ == AF_UNIX ? -EOPNOTSUPP : -ENOPROTOOPT;
   if (value == nullptr && length != 0) return -EFAULT;
   const bool is_general = level == SOL_SOCKET;
@@ -59,10 +63,12 @@ long SocketOptions::set(int level, int name, const void* value, socklen_t length
     const auto time = value_from<timeval>(bytes);
     if (time.tv_usec < 0 || time.tv_usec >= 1'000'000) return -EDOM;
     const Nanos span = time.tv_sec < 0 ? 0 : nanos_of({time.tv_sec, time.tv_usec * 1000});
-    (name == SO_RCVTIMEO ? receive_timeout : send_timeout) = span == 0 && time.tv_sec == 0 ? never : span;
+    (name == SO_RCVTIMEO ? receive_timeout : send_timeout) =
+        span == 0 && time.tv_sec == 0 ? never : span;
   } else if (is_general && (name == SO_SNDBUF || name == SO_RCVBUF)) {
     // Linux doubles it, to allow for its own records.
-    whole = std::max(2 * (whole < 0 ? usual_buffer : std::min(whole, usual_buffer)), name == SO_SNDBUF ? 4608 : 2304);
+    whole = std::max(2 * (whole < 0 ? usual_buffer : std::min(whole, usual_buffer)),
+                     name == SO_SNDBUF ? 4608 : 2304);
     bytes = {reinterpret_cast<const char*>(&whole), sizeof whole};
   } else if (is_flag(level, name)) {
     whole = whole != 0 ? 1 : 0;
@@ -77,9 +83,11 @@ long SocketOptions::get(int level, int name, void* value, socklen_t* length) con
   if (const auto found = values_.find(std::pair(level, name)); found != values_.end())
     return give_option(found->second.data(), found->second.size(), value, length);
   const std::array<char, sizeof(tcp_info)> zeros{};
-  if (level == IPPROTO_TCP && name == TCP_INFO) return give_option(zeros.data(), zeros.size(), value, length);
+  if (level == IPPROTO_TCP && name == TCP_INFO)
+    return give_option(zeros.data(), zeros.size(), value, length);
   if (level == SOL_SOCKET && (name == SO_LINGER || name == SO_RCVTIMEO || name == SO_SNDTIMEO))
-    return give_option(zeros.data(), name == SO_LINGER ? sizeof(linger) : sizeof(timeval), value, length);
+    return give_option(zeros.data(), name == SO_LINGER ? sizeof(linger) : sizeof(timeval), value,
+                       length);
   const int usual = number(level, name);
   return give_option(&usual, sizeof usual, value, length);
 }
@@ -89,17 +97,19 @@ int SocketOptions::number(int level, int name) const {
     int level, name, value;
   };
   const bool is_tcp = family_ != AF_UNIX && type_ == SOCK_STREAM;
-  const auto defaults = std::to_array<Default>({{SOL_SOCKET, SO_SNDBUF, is_tcp ? 2626560 : usual_buffer},
-                                                {SOL_SOCKET, SO_RCVBUF, is_tcp ? 131072 : usual_buffer},
-                                                {SOL_SOCKET, SO_RCVLOWAT, 1},
-                                                {SOL_SOCKET, SO_SNDLOWAT, 1},
-                                                {IPPROTO_IP, IP_TTL, 64},
-                                                {IPPROTO_IPV6, IPV6_UNICAST_HOPS, 64},
-                                                {IPPROTO_TCP, TCP_MAXSEG, 32768},
-                                                {IPPROTO_TCP, TCP_KEEPIDLE, 7200},
-                                                {IPPROTO_TCP, TCP_KEEPINTVL, 75},
-                                                {IPPROTO_TCP, TCP_KEEPCNT, 9}});
-  if (const auto found = values_.find(std::pair(level, name)); found != values_.end()) return value_from<int>(found->second);
+  const auto defaults =
+      std::to_array<Default>({{SOL_SOCKET, SO_SNDBUF, is_tcp ? 2626560 : usual_buffer},
+                              {SOL_SOCKET, SO_RCVBUF, is_tcp ? 131072 : usual_buffer},
+                              {SOL_SOCKET, SO_RCVLOWAT, 1},
+                              {SOL_SOCKET, SO_SNDLOWAT, 1},
+                              {IPPROTO_IP, IP_TTL, 64},
+                              {IPPROTO_IPV6, IPV6_UNICAST_HOPS, 64},
+                              {IPPROTO_TCP, TCP_MAXSEG, 32768},
+                              {IPPROTO_TCP, TCP_KEEPIDLE, 7200},
+                              {IPPROTO_TCP, TCP_KEEPINTVL, 75},
+                              {IPPROTO_TCP, TCP_KEEPCNT, 9}});
+  if (const auto found = values_.find(std::pair(level, name)); found != values_.end())
+    return value_from<int>(found->second);
   for (const Default& each : defaults) {
     if (each.level == level && each.name == name) return each.value;
   }

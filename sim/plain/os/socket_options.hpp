@@ -18,7 +18,9 @@ class SocketOptions {
   /// An option that is a number, or its default.
   [[nodiscard]] int number(int level, int name) const;
   [[nodiscard]] bool is_on(int name) const { return number(SOL_SOCKET, name) != 0; }
-  [[nodiscard]] bool is_set(int name) const { return values_.contains(std::pair(SOL_SOCKET, name)); }
+  [[nodiscard]] bool is_set(int name) const {
+    return values_.contains(std::pair(SOL_SOCKET, name));
+  }
   /// Whether `close` is to reset the connection.
   [[nodiscard]] bool aborts_on_close() const;
 

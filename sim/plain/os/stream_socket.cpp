@@ -8,9 +8,11 @@ namespace heddle::detail::plain::os {
 std::size_t StreamSocket::capacity() const {
   const bool is_tcp = family != AF_UNIX && peer != nullptr;
   const auto own = static_cast<std::size_t>(options.number(SOL_SOCKET, SO_SNDBUF));
-  const auto theirs = static_cast<std::size_t>(is_tcp ? peer->options.number(SOL_SOCKET, SO_RCVBUF) : 0);
+  const auto theirs =
+      static_cast<std::size_t>(is_tcp ? peer->options.number(SOL_SOCKET, SO_RCVBUF) : 0);
   if (small_buffer == 0) return own + theirs;
-  return std::max(small_buffer, (options.is_set(SO_SNDBUF) ? own : 0) + (is_tcp && peer->options.is_set(SO_RCVBUF) ? theirs : 0));
+  return std::max(small_buffer, (options.is_set(SO_SNDBUF) ? own : 0) +
+                                    (is_tcp && peer->options.is_set(SO_RCVBUF) ? theirs : 0));
 }
 
 void StreamSocket::set_backlog(int wanted) {
@@ -46,7 +48,8 @@ long StreamSocket::accept(SystemCall& call, std::shared_ptr<Socket>& accepted) {
 // To cut a read says that the rest has yet to arrive, which cannot be once the end has.
 std::size_t StreamSocket::count_visible(SystemCall& call, std::size_t count) {
   if (read_shut || socket_type == SOCK_SEQPACKET) return count;
-  const std::size_t visible = NetworkFaults::cut_read(call, count, std::max<std::size_t>(promised, 1));
+  const std::size_t visible =
+      NetworkFaults::cut_read(call, count, std::max<std::size_t>(promised, 1));
   if (visible < count) notify(readable);
   return visible;
 }
@@ -59,10 +62,12 @@ long StreamSocket::count_unread(SystemCall& call) {
 
 long StreamSocket::send(SystemCall& call, Message& message) {
   const Nanos timeout = patience(message.flags, options.send_timeout);
-  if (socket_type == SOCK_SEQPACKET && message.bytes.left() > static_cast<std::size_t>(options.number(SOL_SOCKET, SO_SNDBUF)))
+  if (socket_type == SOCK_SEQPACKET &&
+      message.bytes.left() > static_cast<std::size_t>(options.number(SOL_SOCKET, SO_SNDBUF)))
     return -EMSGSIZE;
   offer_reset(call);
-  const long result = call.retry(*this, writable, timeout, [&] { return send_some(call, message, timeout != 0); });
+  const long result =
+      call.retry(*this, writable, timeout, [&] { return send_some(call, message, timeout != 0); });
   if (message.bytes.done() != 0) return static_cast<long>(message.bytes.done());
   if (result == -EPIPE && (message.flags & MSG_NOSIGNAL) == 0 && socket_type == SOCK_STREAM)
     call.machine.signals.send({SIGPIPE}, &call.self);
@@ -85,14 +90,16 @@ long StreamSocket::send_some(SystemCall& call, Message& message, bool may_block)
   if (!may_block && !is_record) {
     // Code that wakes a thread through a Unix socket may take EAGAIN to mean that a byte is there.
     const bool may_stall = !has_just_stalled_ && (family != AF_UNIX || unread_by_peer() != 0);
-    const std::size_t fitting = std::exchange(count, NetworkFaults::cut_write(call, count, may_stall));
+    const std::size_t fitting =
+        std::exchange(count, NetworkFaults::cut_write(call, count, may_stall));
     has_just_stalled_ = count == 0;
     if (count < fitting) notify(writable);
     if (count == 0) return -EAGAIN;
   }
   if (peer != nullptr) {
     const std::uint64_t begin = peer->consumed_ + peer->inbox.size();
-    if (is_record || !message.files.empty()) peer->records.push_back({begin, begin + count, std::move(message.files)});
+    if (is_record || !message.files.empty())
+      peer->records.push_back({begin, begin + count, std::move(message.files)});
     peer->inbox.push(bytes, count);
     peer->release_to_readers();
   } else {
@@ -108,10 +115,12 @@ long StreamSocket::receive(SystemCall& call, Message& message) {
   const bool wants_all = (message.flags & MSG_WAITALL) != 0 && timeout != 0;
   offer_reset(call);
   const long result = call.retry(*this, readable, timeout, [&] {
-    return socket_type == SOCK_SEQPACKET ? receive_record(call, message) : receive_some(call, message, wants_all);
+    return socket_type == SOCK_SEQPACKET ? receive_record(call, message)
+                                         : receive_some(call, message, wants_all);
   });
   if (family == AF_UNIX && remote && !remote->path.empty()) message.address = remote;
-  return std::max(result, message.bytes.done() != 0 ? static_cast<long>(message.bytes.done()) : result);
+  return std::max(result,
+                  message.bytes.done() != 0 ? static_cast<long>(message.bytes.done()) : result);
 }
 
 long StreamSocket::receive_some(SystemCall& call, Message& message, bool wants_all) {
@@ -127,7 +136,8 @@ long StreamSocket::receive_some(SystemCall& call, Message& message, bool wants_a
   call.self.acquire(order);
   std::size_t count = std::min(arrived - offset, bytes.left());
   // A read ends with the bytes that carry descriptors.
-  if (!records.empty()) count = std::min<std::size_t>(count, records.front().end - consumed_ - offset);
+  if (!records.empty())
+    count = std::min<std::size_t>(count, records.front().end - consumed_ - offset);
   if (!wants_all) count = count_visible(call, count);
   if ((message.flags & MSG_TRUNC) != 0 && family != AF_UNIX) {
     bytes.skip(count);
@@ -169,7 +179,8 @@ void StreamSocket::consume(std::size_t count) {
   if (peer == nullptr || !peer->has_room()) return;
   if (peer->wants_room) peer->release_to_readers();
   // TCP says so only to a writer that has run out of room.
-  if (std::exchange(peer->wants_room, false) || (family == AF_UNIX && inbox.empty())) peer->notify(writable);
+  if (std::exchange(peer->wants_room, false) || (family == AF_UNIX && inbox.empty()))
+    peer->notify(writable);
 }
 
 }  // namespace heddle::detail::plain::os

@@ -39,7 +39,9 @@ class StreamSocket : public Socket {
   [[nodiscard]] virtual bool has_room() const = 0;
 
   [[nodiscard]] std::size_t capacity() const;
-  [[nodiscard]] std::size_t unread_by_peer() const { return peer != nullptr ? peer->inbox.size() : 0; }
+  [[nodiscard]] std::size_t unread_by_peer() const {
+    return peer != nullptr ? peer->inbox.size() : 0;
+  }
   [[nodiscard]] bool is_full() const { return connections.size() > backlog; }
   void set_backlog(int wanted);
   /// Makes `other` the peer, with this socket's `small_buffer`.

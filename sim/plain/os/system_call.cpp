@@ -15,11 +15,17 @@ std::string Waiter::describe() const {
   std::string text;
   std::size_t named = 0;
   for (const Watch& watch : watches_) {
-    if (named++ == most_named) return text + fmt::format("; or {} more", watches_.size() - most_named);
+    // What `sigwait` watches has no descriptor.
+    if (watch.file.descriptor < 0) continue;
+    if (named++ == most_named)
+      return text + fmt::format("; or {} more", watches_.size() - most_named);
     const bool reads = (watch.wanted & readable) != 0;
     const bool writes = (watch.wanted & writable) != 0;
     text += fmt::format("{}{} {}", text.empty() ? "" : "; or ",
-                        reads == writes ? "an event on" : reads ? "input on" : "room in", watch.file.describe());
+                        reads == writes ? "an event on"
+                        : reads         ? "input on"
+                                        : "room in",
+                        watch.file.describe());
   }
   return text.empty() ? "a signal" : text;
 }
@@ -50,14 +56,20 @@ void SystemCall::tell_bytes(const Buffers& buffers) {
   if (buffers.done() == 0) return;
   tell([&] {
     // The bytes may be addresses, which need not repeat.
-    return fmt::format("-> {} byte{} {}", buffers.done(), buffers.done() == 1 ? "" : "s", is_reporting() ? buffers.excerpt() : "");
+    return fmt::format("-> {} byte{} {}", buffers.done(), buffers.done() == 1 ? "" : "s",
+                       is_reporting() ? buffers.excerpt() : "");
   });
 }
 
 void SystemCall::tell_result(long result) {
   if (result >= 0 && is_told_) return;
   const char* error = strerrorname_np(static_cast<int>(result == interrupted ? EINTR : -result));
-  if (result != 0) tell([&] { return result < 0 ? fmt::format("-> {}", error) : is_reporting() ? fmt::format("-> {}", result) : ""; });
+  if (result != 0)
+    tell([&] {
+      return result < 0       ? fmt::format("-> {}", error)
+             : is_reporting() ? fmt::format("-> {}", result)
+                              : "";
+    });
 }
 
 void SystemCall::tell_fault(std::string_view text, Nanos length) {
@@ -91,6 +103,8 @@ long SystemCall::wait(Waiter& waiter, Nanos deadline) {
   return 0;
 }
 
-void SystemCall::refuse(std::string_view what) const { give_up(self, fmt::format("{} {}", name, what)); }
+void SystemCall::refuse(std::string_view what) const {
+  give_up(self, fmt::format("{} {}", name, what));
+}
 
 }  // namespace heddle::detail::plain::os

@@ -32,9 +32,13 @@ class Waiter {
   };
   struct Watch final : Held, Listener {
     Watch(File& its_file, Events its_events, Gate& its_gate)
-        : Held{its_file.shared_from_this()}, Listener(its_file), wanted(its_events), gate(its_gate) {}
+        : Held{its_file.shared_from_this()},
+          Listener(its_file),
+          wanted(its_events),
+          gate(its_gate) {}
     void on_events(Events events) override {
-      if ((events & (wanted | always_reported)) != 0) this_thread->run.scheduler.set_gate(gate, true);
+      if ((events & (wanted | always_reported)) != 0)
+        this_thread->run.scheduler.set_gate(gate, true);
     }
     Events wanted;
     Gate& gate;
@@ -45,7 +49,8 @@ class Waiter {
 /// One simulated call, from its first step to its result.
 class SystemCall {
  public:
-  SystemCall(Thread& its_thread, Machine& its_machine, const char* its_name, std::uintptr_t its_caller)
+  SystemCall(Thread& its_thread, Machine& its_machine, const char* its_name,
+             std::uintptr_t its_caller)
       : self(its_thread), run(self.run), machine(its_machine), name(its_name), caller(its_caller) {}
 
   /// Takes the call's first step. Other threads may run, so look at nothing before it.

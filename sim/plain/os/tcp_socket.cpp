@@ -54,7 +54,8 @@ long TcpSocket::connect(SystemCall& call, const Address& address) {
     // Linux says so even if loopback has answered already.
     if (timeout == 0) return -EINPROGRESS;
   }
-  const long result = call.retry(*this, any_event, timeout, [&] { return state == State::connecting ? -EAGAIN : 0L; });
+  const long result = call.retry(*this, any_event, timeout,
+                                 [&] { return state == State::connecting ? -EAGAIN : 0L; });
   if (result != 0) return result != -EAGAIN ? result : is_first ? -EINPROGRESS : -EALREADY;
   if (state == State::connected) {
     progress_ = Progress::done;
@@ -81,7 +82,8 @@ long TcpSocket::begin_connecting(SystemCall& call, Address to) {
   progress_ = Progress::begun;
   error = tries_ = 0;
   release_to_readers();
-  if (network.find_by_port(SOCK_STREAM, local, to) != nullptr && call.machine.faults.refuses(call)) {
+  if (network.find_by_port(SOCK_STREAM, local, to) != nullptr &&
+      call.machine.faults.refuses(call)) {
     break_off(ECONNREFUSED);
     return 0;
   }
@@ -93,7 +95,8 @@ long TcpSocket::begin_connecting(SystemCall& call, Address to) {
 
 void TcpSocket::shake_hands() {
   constexpr int most_tries = 7;
-  auto* listener = static_cast<TcpSocket*>(network.find_by_port(SOCK_STREAM, local, remote.value()));
+  auto* listener =
+      static_cast<TcpSocket*>(network.find_by_port(SOCK_STREAM, local, remote.value()));
   if (listener == nullptr) return break_off(ECONNREFUSED);
   if (listener->is_full()) {
     // The request is dropped, and made again after twice as long each time.
@@ -129,7 +132,8 @@ long TcpSocket::shut_down(SystemCall& call, bool reading, bool writing) {
   const bool was_connected = state == State::connected;
   read_shut |= reading;
   write_shut |= writing;
-  if (progress_ == Progress::begun) progress_ = was_connected ? Progress::done : Progress::abandoned;
+  if (progress_ == Progress::begun)
+    progress_ = was_connected ? Progress::done : Progress::abandoned;
   if (writing && was_connected && !std::exchange(has_sent_finish_, true)) {
     if (has_finish_) state = State::closed;
     if (peer != nullptr) {
@@ -169,9 +173,11 @@ void TcpSocket::transmit(SystemCall& call, std::size_t count) {
   const Nanos time = arrival_time(call);
   // Bytes for a socket that has been closed are answered with a reset.
   if (peer == nullptr) return expect({Segment::Kind::reset, 0, time});
-  const std::size_t on_time = time > cut_off_until_ ? choose_value(call.run, ChoiceKind::value, count - 1) : 0;
+  const std::size_t on_time =
+      time > cut_off_until_ ? choose_value(call.run, ChoiceKind::value, count - 1) : 0;
   if (on_time != 0) {
-    if (call.run.recording()) call.run.journal->describe_step(fmt::format("after byte {}", on_time));
+    if (call.run.recording())
+      call.run.journal->describe_step(fmt::format("after byte {}", on_time));
     tcp_peer()->expect({Segment::Kind::data, on_time, cut_off_until_});
   }
   if (peer != nullptr) tcp_peer()->expect({Segment::Kind::data, count - on_time, time});

@@ -7,7 +7,8 @@ namespace heddle::detail::plain::os {
 
 class TcpSocket final : public StreamSocket {
  public:
-  TcpSocket(Network& its_network, int its_family, int its_flags) : StreamSocket(its_network, its_family, SOCK_STREAM, its_flags) {}
+  TcpSocket(Network& its_network, int its_family, int its_flags)
+      : StreamSocket(its_network, its_family, SOCK_STREAM, its_flags) {}
   ~TcpSocket() override;
 
   Events readiness() override;

@@ -44,11 +44,13 @@ class Timer {
 /// When a timer of the program's expires next, and how often from then on.
 struct Schedule {
   /// Nothing if `setting` is out of range.
-  static std::optional<Schedule> of(const Thread& self, clockid_t clock, bool is_absolute, const itimerspec& setting) {
+  static std::optional<Schedule> of(const Thread& self, clockid_t clock, bool is_absolute,
+                                    const itimerspec& setting) {
     const auto is_valid = [](const timespec& time) { return is_normal(time) && time.tv_sec >= 0; };
     if (!is_valid(setting.it_value) || !is_valid(setting.it_interval)) return std::nullopt;
     const timespec* value = nanos_of(setting.it_value) != 0 ? &setting.it_value : nullptr;
-    return Schedule{(is_absolute ? expiry_at(self, clock, value) : expiry_after(self, value)).time, nanos_of(setting.it_interval)};
+    return Schedule{(is_absolute ? expiry_at(self, clock, value) : expiry_after(self, value)).time,
+                    nanos_of(setting.it_interval)};
   }
 
   /// Moves on past `now`, and gives the number of expiries on the way.

@@ -15,7 +15,8 @@ UnixSocket::~UnixSocket() {
 }
 
 Events UnixSocket::readiness() {
-  const Events events = ending_events() | (arrived != 0 || !records.empty() || !connections.empty() ? readable : 0) |
+  const Events events = ending_events() |
+                        (arrived != 0 || !records.empty() || !connections.empty() ? readable : 0) |
                         (state == State::idle ? POLLHUP : 0);
   wants_room |= !has_room();
   return events | (!is_listening() && has_room() ? writable | POLLWRBAND : 0);
@@ -37,7 +38,8 @@ void UnixSocket::pair_with(SystemCall& call, UnixSocket& other) {
 long UnixSocket::connect(SystemCall& call, const Address& address) {
   return call.retry(*this, writable, patience(0, options.send_timeout), [&]() -> long {
     Socket* found = nullptr;
-    if (const long refusal = network.find_by_path(socket_type, address, found); refusal != 0) return refusal;
+    if (const long refusal = network.find_by_path(socket_type, address, found); refusal != 0)
+      return refusal;
     auto& listener = static_cast<UnixSocket&>(*found);
     if (!listener.is_listening() || listener.read_shut) return -ECONNREFUSED;
     if (listener.is_full()) {
@@ -74,7 +76,9 @@ long UnixSocket::check_sendable(const Message& message) {
   if (socket_type == SOCK_SEQPACKET && error != 0) return take_error();
   if (message.address && socket_type == SOCK_STREAM) return is_connected() ? -EISCONN : -EOPNOTSUPP;
   if (!is_connected()) return -ENOTCONN;
-  return write_shut || (peer != nullptr && unix_peer()->read_shut && message.bytes.left() != 0) ? -EPIPE : 0;
+  return write_shut || (peer != nullptr && unix_peer()->read_shut && message.bytes.left() != 0)
+             ? -EPIPE
+             : 0;
 }
 
 long UnixSocket::end_of_input() {

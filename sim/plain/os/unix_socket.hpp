@@ -7,7 +7,8 @@ namespace heddle::detail::plain::os {
 /// A Unix socket of type `SOCK_STREAM` or `SOCK_SEQPACKET`. What it sends arrives at once.
 class UnixSocket final : public StreamSocket {
  public:
-  UnixSocket(Network& its_network, int its_type, int its_flags) : StreamSocket(its_network, AF_UNIX, its_type, its_flags) {}
+  UnixSocket(Network& its_network, int its_type, int its_flags)
+      : StreamSocket(its_network, AF_UNIX, its_type, its_flags) {}
   ~UnixSocket() override;
 
   Events readiness() override;

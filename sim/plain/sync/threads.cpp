@@ -172,11 +172,13 @@ void act_on_cancellation(Thread& self) { exit_thread(self, PTHREAD_CANCELED); }
 
 int sleep_thread(Expiry expiry) {
   if (!expiry.is_valid) return EINVAL;
-  const int error = as_cancellation_point([&](Thread& self) {
-    const Waiting waiting(self, expiry, Op::sleep, true);
-    sleep_until(self.run, waiting.deadline);
-    return ETIMEDOUT;
-  }, AfterSignal::fails);
+  const int error = as_cancellation_point(
+      [&](Thread& self) {
+        const Waiting waiting(self, expiry, Op::sleep, true);
+        sleep_until(self.run, waiting.deadline);
+        return ETIMEDOUT;
+      },
+      AfterSignal::fails);
   return error == EINTR ? EINTR : 0;
 }
 

@@ -66,7 +66,9 @@ int with_signals(AfterSignal after, Work work) {
     const bool restarts = run_signal_handlers(self);
     if (!was_cut) return error;
     if (after == AfterSignal::wakes_spuriously) return 0;
-    if (is_handled && (after == AfterSignal::fails || (after == AfterSignal::fails_unless_restarted && !restarts))) return EINTR;
+    if (is_handled && (after == AfterSignal::fails ||
+                       (after == AfterSignal::fails_unless_restarted && !restarts)))
+      return EINTR;
   }
 }
 

@@ -1,5 +1,5 @@
-/* Descriptors and signals, with threads that block. A case's name starts with its verdict, unless it
- * passes. Those whose names end in "natively" pass without heddle too. */
+/* Descriptors and signals, with threads that block. A case's name starts with its verdict, unless
+ * it passes. Those whose names end in "natively" pass without heddle too. */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <errno.h>
@@ -48,7 +48,9 @@ static int listen_anywhere(int backlog) {
   return listener;
 }
 
-static int connect_to_address(int client) { return connect(client, (struct sockaddr*)&address, sizeof address); }
+static int connect_to_address(int client) {
+  return connect(client, (struct sockaddr*)&address, sizeof address);
+}
 
 static void make_connection(void) {
   const int listener = listen_anywhere(1);
@@ -133,6 +135,10 @@ static void running_out_of_descriptors_natively(void) {
   assert(open("/dev/null", O_RDONLY) == -1 && errno == EMFILE);
 }
 
+static void keeping_its_user_natively(void) {
+  assert(setuid(getuid()) == 0 && setegid(getegid()) == 0);
+}
+
 static void* print_line(void* stream) {
   fprintf(stream, "%d\n", 42);
   fflush(stream);
@@ -148,7 +154,10 @@ static void streams_and_raw_calls_natively(void) {
   assert(fscanf(in, "%d %d", &first, &last) == 2 && first + last == 84);
   join(one), join(other);
   long result = SYS_write;
-  __asm__ volatile("syscall" : "+a"(result) : "D"((long)ends[1]), "S"("x"), "d"(1L) : "rcx", "r11", "memory");
+  __asm__ volatile("syscall"
+                   : "+a"(result)
+                   : "D"((long)ends[1]), "S"("x"), "d"(1L)
+                   : "rcx", "r11", "memory");
   assert(result == 1 && syscall(SYS_read, ends[0], big, 9) == 1 && big[0] == 'x');
 
   const int saved = dup(STDOUT_FILENO);
@@ -165,7 +174,8 @@ static void unix_paths_and_passed_descriptors_natively(void) {
   struct stat status;
   assert(connect(client, (struct sockaddr*)&name, sizeof name) == -1 && errno == ENOENT);
   assert(bind(listener, (struct sockaddr*)&name, sizeof name) == 0 && listen(listener, 1) == 0);
-  assert(stat("./service.sock", &status) == 0 && S_ISSOCK(status.st_mode) && chmod(name.sun_path, 0600) == 0);
+  assert(stat("./service.sock", &status) == 0 && S_ISSOCK(status.st_mode) &&
+         chmod(name.sun_path, 0600) == 0);
   assert(connect(client, (struct sockaddr*)&name, sizeof name) == 0 && pipe(ends) == 0);
 
   union {
@@ -178,10 +188,12 @@ static void unix_paths_and_passed_descriptors_natively(void) {
   struct msghdr message = {NULL, 0, &part, 1, &control, sizeof control, 0};
   assert(sendmsg(client, &message, 0) == 1 && close(passed[0]) == 0 && close(passed[1]) == 0);
   assert(recvmsg(accept(listener, NULL, NULL), &message, 0) == 1);
-  assert(write(passed[0], "y", 1) == 1 && read(ends[0], big, 1) == 1 && read(passed[1], big, 4) == 4);
+  assert(write(passed[0], "y", 1) == 1 && read(ends[0], big, 1) == 1 &&
+         read(passed[1], big, 4) == 4);
 
   close(listener);
-  assert(bind(socket(AF_UNIX, SOCK_STREAM, 0), (struct sockaddr*)&name, sizeof name) == -1 && errno == EADDRINUSE);
+  assert(bind(socket(AF_UNIX, SOCK_STREAM, 0), (struct sockaddr*)&name, sizeof name) == -1 &&
+         errno == EADDRINUSE);
   assert(unlink(name.sun_path) == 0 && access(name.sun_path, F_OK) == -1);
 }
 
@@ -260,7 +272,8 @@ static void only_local_names_exist(void) {
   assert(getaddrinfo("service.invalid", "80", &hints, &found) == EAI_NONAME);
   assert(getaddrinfo("LocalHost", "80", &hints, &found) == 0);
   assert(found->ai_family == AF_INET && found->ai_next->ai_family == AF_INET6);
-  assert(connect(socket(AF_INET, SOCK_STREAM, 0), found->ai_addr, found->ai_addrlen) == -1 && errno == ECONNREFUSED);
+  assert(connect(socket(AF_INET, SOCK_STREAM, 0), found->ai_addr, found->ai_addrlen) == -1 &&
+         errno == ECONNREFUSED);
   freeaddrinfo(found);
 }
 
@@ -269,9 +282,13 @@ static void* compute_until_told(void* unused) {
   return unused;
 }
 
-static void* wait_on_semaphore(void* semaphore) { return sem_wait(semaphore) < 0 ? (void*)(long)errno : NULL; }
+static void* wait_on_semaphore(void* semaphore) {
+  return sem_wait(semaphore) < 0 ? (void*)(long)errno : NULL;
+}
 static void* sleep_long(void* unused) { return sleep(1000) > 900 ? (void*)EINTR : unused; }
-static void* send_to_process(void* unused) { return kill(getpid(), SIGUSR1) == 0 ? compute_until_told(unused) : NULL; }
+static void* send_to_process(void* unused) {
+  return kill(getpid(), SIGUSR1) == 0 ? compute_until_told(unused) : NULL;
+}
 
 static void signals_interrupt_waits(void) {
   sem_t none;
@@ -282,7 +299,8 @@ static void signals_interrupt_waits(void) {
   for (int index = 0; index < 3; ++index) {
     const pthread_t waiter = start(waits[index], &none);
     sleep(1);
-    assert(pthread_kill(waiter, SIGUSR1) == 0 && join(waiter) == (void*)EINTR && handled_by == waiter);
+    assert(pthread_kill(waiter, SIGUSR1) == 0 && join(waiter) == (void*)EINTR &&
+           handled_by == waiter);
   }
   handle(SIGUSR1, note_signal, SA_RESTART);
   const pthread_t reader = start(read_byte, NULL);
@@ -320,7 +338,8 @@ static void masks_and_waiting_for_signals_natively(void) {
   struct signalfd_siginfo records[2];
   raise(SIGTERM), raise(SIGTERM);
   assert(sigpending(&pending) == 0 && sigismember(&pending, SIGTERM));
-  assert(read(signalfd(-1, &set, 0), records, sizeof records) == sizeof *records && records[0].ssi_signo == SIGTERM);
+  assert(read(signalfd(-1, &set, 0), records, sizeof records) == sizeof *records &&
+         records[0].ssi_signo == SIGTERM);
 
   handle(SIGTERM, set_flag, 0);
   raise(SIGTERM);
@@ -344,7 +363,8 @@ static void alarms_follow_virtual_time(void) {
   timer_t timer;
   const struct itimerspec each_hour = {{3600, 0}, {3600, 0}};
   sigset_t set = block(SIGALRM);
-  assert(timer_create(CLOCK_MONOTONIC, NULL, &timer) == 0 && timer_settime(timer, 0, &each_hour, NULL) == 0);
+  assert(timer_create(CLOCK_MONOTONIC, NULL, &timer) == 0 &&
+         timer_settime(timer, 0, &each_hour, NULL) == 0);
   assert(wait_for_signal(&set) && wait_for_signal(&set) && (now() - began) / second / 3600 == 3);
 }
 
@@ -366,7 +386,9 @@ static void crash_by_a_broken_pipe(void) {
   publish(NULL);
 }
 
-static void* raise_flag(void* thread) { return pthread_kill(*(pthread_t*)thread, SIGUSR1) == 0 ? NULL : thread; }
+static void* raise_flag(void* thread) {
+  return pthread_kill(*(pthread_t*)thread, SIGUSR1) == 0 ? NULL : thread;
+}
 
 static void deadlock_by_a_signal_before_pause(void) {
   pthread_t self = pthread_self();
@@ -422,10 +444,12 @@ int main(int count, char** words) {
       {"an_edge_follows_every_short_write_natively", an_edge_follows_every_short_write_natively},
       {"files_and_sockets_share_numbers_natively", files_and_sockets_share_numbers_natively},
       {"running_out_of_descriptors_natively", running_out_of_descriptors_natively},
+      {"keeping_its_user_natively", keeping_its_user_natively},
       {"streams_and_raw_calls_natively", streams_and_raw_calls_natively},
       {"unix_paths_and_passed_descriptors_natively", unix_paths_and_passed_descriptors_natively},
       {"sending_a_file_natively", sending_a_file_natively},
-      {"shutdown_and_cancellation_wake_a_reader_natively", shutdown_and_cancellation_wake_a_reader_natively},
+      {"shutdown_and_cancellation_wake_a_reader_natively",
+       shutdown_and_cancellation_wake_a_reader_natively},
       {"a_write_happens_before_its_read_natively", a_write_happens_before_its_read_natively},
       {"data_race_on_a_buffer", data_race_on_a_buffer},
       {"data_race_though_another_socket_was_read", data_race_though_another_socket_was_read},
@@ -433,7 +457,8 @@ int main(int count, char** words) {
       {"a_full_backlog_holds_a_connection_up", a_full_backlog_holds_a_connection_up},
       {"only_local_names_exist", only_local_names_exist},
       {"signals_interrupt_waits", signals_interrupt_waits},
-      {"signals_reach_busy_and_joining_threads_natively", signals_reach_busy_and_joining_threads_natively},
+      {"signals_reach_busy_and_joining_threads_natively",
+       signals_reach_busy_and_joining_threads_natively},
       {"masks_and_waiting_for_signals_natively", masks_and_waiting_for_signals_natively},
       {"alarms_follow_virtual_time", alarms_follow_virtual_time},
       {"an_alarm_does_not_beat_finite_work", an_alarm_does_not_beat_finite_work},

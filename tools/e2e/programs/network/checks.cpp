@@ -1,4 +1,5 @@
 // Sockets inside instrumented checks. It prints the report of each.
+#include <pwd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -31,12 +32,17 @@ void pass_token() {
   heddle::require(write(lasting[1], &token, 1) == 1, "gives");
 }
 
-void make_token() { heddle::require(pipe(lasting.data()) == 0 && write(lasting[1], "t", 1) == 1, "makes"); }
+void make_token() {
+  heddle::require(pipe(lasting.data()) == 0 && write(lasting[1], "t", 1) == 1, "makes");
+}
 
 void share_token() {
   const std::jthread other(pass_token);
   pass_token();
 }
+
+// The C library tries a daemon, but only now and then.
+void look_up_user() { heddle::require(getpwuid(0) != nullptr, "finds"); }
 
 void print(const heddle::Report& report) { std::fputs(report.text.c_str(), stdout); }
 
@@ -47,4 +53,5 @@ int main() {
   print(heddle::check(exchange, {.seed = 1, .name = "without faults", .out = "", .faults = {}}));
   print(heddle::check(make_token, {.runs = 1, .name = "a pipe is made", .out = ""}));
   print(heddle::check(share_token, {.seed = 1, .name = "the pipe outlives its run", .out = ""}));
+  print(heddle::check(look_up_user, {.runs = 200, .name = "a user is looked up", .out = ""}));
 }

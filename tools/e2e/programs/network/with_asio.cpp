@@ -50,16 +50,20 @@ void callbacks(bool reads_whole) {
     idle.async_wait([&](Error) { server.close(); });
   };
   service.acceptor.async_accept(server, [&](Error) {
-    reads_whole ? asio::async_read(server, asio::buffer(request), echo) : server.async_read_some(asio::buffer(request), echo);
+    reads_whole ? asio::async_read(server, asio::buffer(request), echo)
+                : server.async_read_some(asio::buffer(request), echo);
   });
   tcp::resolver resolver(service.io);
-  resolver.async_resolve("localhost", std::to_string(service.address.port()), [&](Error, const tcp::resolver::results_type& found) {
-    asio::connect(client, found);
-    asio::write(client, asio::buffer(ping));
-    asio::async_read(client, std::array{asio::buffer(reply), asio::buffer(request)}, [](Error error, std::size_t size) {
-      assert(error == asio::error::eof && size == ping.size());
-    });
-  });
+  resolver.async_resolve("localhost", std::to_string(service.address.port()),
+                         [&](Error, const tcp::resolver::results_type& found) {
+                           asio::connect(client, found);
+                           asio::write(client, asio::buffer(ping));
+                           asio::async_read(
+                               client, std::array{asio::buffer(reply), asio::buffer(request)},
+                               [](Error error, std::size_t size) {
+                                 assert(error == asio::error::eof && size == ping.size());
+                               });
+                         });
   const auto began = std::chrono::steady_clock::now();
   service.io.run();
   assert(reply == ping && std::chrono::steady_clock::now() - began >= 1h);
@@ -68,11 +72,13 @@ void callbacks(bool reads_whole) {
 // Two clients add to one total, on three threads.
 void several_threads(bool has_strand) {
   Service service;
-  const asio::any_io_executor executor = has_strand ? asio::any_io_executor(asio::make_strand(service.io)) : service.io.get_executor();
+  const asio::any_io_executor executor =
+      has_strand ? asio::any_io_executor(asio::make_strand(service.io)) : service.io.get_executor();
   std::size_t total = 0;
   const auto serve = [&](tcp::socket socket) -> asio::awaitable<void> {
     Word word{};
-    const std::size_t size = co_await asio::async_read(socket, asio::buffer(word), asio::use_awaitable);
+    const std::size_t size =
+        co_await asio::async_read(socket, asio::buffer(word), asio::use_awaitable);
     total += size;
   };
   const auto accept = [&]() -> asio::awaitable<void> {
@@ -111,7 +117,8 @@ void pipelined_requests(bool keeps_buffer) {
       stream.expires_after(1h);
       if (!keeps_buffer) buffer.clear();
       co_await http::async_read(stream, buffer, request, asio::use_awaitable);
-      http::response<http::string_body> response(http::status::ok, request.version(), request.body());
+      http::response<http::string_body> response(http::status::ok, request.version(),
+                                                 request.body());
       response.prepare_payload();
       http::write(stream.socket(), response);
     }

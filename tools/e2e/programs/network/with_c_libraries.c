@@ -44,7 +44,8 @@ static void write_copy(uv_tcp_t* to, const char* text) {
 
 static void give_room(uv_handle_t* handle, size_t wanted, uv_buf_t* buffer) {
   (void)wanted;
-  *buffer = handle == (uv_handle_t*)&server ? uv_buf_init(request + request_size, 8) : uv_buf_init(reply + reply_size, 8);
+  *buffer = handle == (uv_handle_t*)&server ? uv_buf_init(request + request_size, 8)
+                                            : uv_buf_init(reply + reply_size, 8);
 }
 
 static void close_handle(uv_handle_t* handle, void* unused) { uv_close(handle, unused); }
@@ -62,8 +63,10 @@ static void after_work(uv_work_t* job, int status) {
 
 static void on_read(uv_stream_t* stream, ssize_t size, const uv_buf_t* buffer) {
   assert(size >= 0 && buffer != NULL);
-  if (stream == (uv_stream_t*)&client) reply_size += (size_t)size;
-  else if (size != 0 && (request_size += (size_t)size) == 4) uv_queue_work(stream->loop, &work, capitalise, after_work);
+  if (stream == (uv_stream_t*)&client)
+    reply_size += (size_t)size;
+  else if (size != 0 && (request_size += (size_t)size) == 4)
+    uv_queue_work(stream->loop, &work, capitalise, after_work);
 }
 
 static void on_connection(uv_stream_t* stream, int status) {
@@ -90,10 +93,12 @@ static void libuv(void) {
   assert(uv_listen((uv_stream_t*)&listener, 4, on_connection) == 0);
   uv_tcp_getsockname(&listener, (struct sockaddr*)&address, &size);
   uv_tcp_connect(&connecting, &client, (struct sockaddr*)&address, on_connected);
-  assert(uv_run(loop, UV_RUN_DEFAULT) == 0 && uv_loop_close(loop) == 0 && strcmp(reply, "Ping") == 0);
+  assert(uv_run(loop, UV_RUN_DEFAULT) == 0 && uv_loop_close(loop) == 0 &&
+         strcmp(reply, "Ping") == 0);
 }
 
-/* libevent: the server answers each line, and closes a connection that has been idle for an hour. */
+/* libevent: the server answers each line, and closes a connection that has been idle for an hour.
+ */
 
 static void answer_lines(struct bufferevent* peer, void* unused) {
   struct evbuffer* input = bufferevent_get_input(peer);
@@ -113,7 +118,8 @@ static void on_end(struct bufferevent* peer, short what, void* unused) {
   if ((what & BEV_EVENT_CONNECTED) == 0) bufferevent_free(peer);
 }
 
-static void on_accepted(struct evconnlistener* door, evutil_socket_t socket, struct sockaddr* from, int size, void* base) {
+static void on_accepted(struct evconnlistener* door, evutil_socket_t socket, struct sockaddr* from,
+                        int size, void* base) {
   const struct timeval hour = {3600, 0};
   struct bufferevent* peer = bufferevent_socket_new(base, socket, BEV_OPT_CLOSE_ON_FREE);
   assert(from->sa_family == AF_INET && size == sizeof address);
@@ -127,7 +133,9 @@ static void libevent(void) {
   struct event_base* base = event_base_new();
   socklen_t size = sizeof address;
   address = (struct sockaddr_in){.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  struct evconnlistener* door = evconnlistener_new_bind(base, on_accepted, base, LEV_OPT_CLOSE_ON_FREE, 4, (struct sockaddr*)&address, sizeof address);
+  struct evconnlistener* door =
+      evconnlistener_new_bind(base, on_accepted, base, LEV_OPT_CLOSE_ON_FREE, 4,
+                              (struct sockaddr*)&address, sizeof address);
   getsockname(evconnlistener_get_fd(door), (struct sockaddr*)&address, &size);
   struct bufferevent* peer = bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE);
   bufferevent_setcb(peer, keep_reply, NULL, on_end, NULL);
@@ -173,9 +181,13 @@ static void zeromq(void) {
 }
 
 int main(int count, char** words) {
-  const struct Case cases[] = {{"libuv", libuv},       {"use_after_free_in_libuv", libuv},
-                               {"libevent", libevent}, {"assert_in_libevent", libevent},
-                               {"zeromq", zeromq},     {"assert_in_zeromq", zeromq}, {NULL, NULL}};
+  const struct Case cases[] = {{"libuv", libuv},
+                               {"use_after_free_in_libuv", libuv},
+                               {"libevent", libevent},
+                               {"assert_in_libevent", libevent},
+                               {"zeromq", zeromq},
+                               {"assert_in_zeromq", zeromq},
+                               {NULL, NULL}};
   has_bug = count == 2 && strstr(words[1], "_in_") != NULL;
   return run_case(cases, count, words);
 }

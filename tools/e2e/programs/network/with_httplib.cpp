@@ -18,7 +18,8 @@ void count_visits(bool adds_at_once) {
   const int port = server.bind_to_any_port("127.0.0.1");
   std::thread listener([&] { server.listen_after_bind(); });
   const auto visit = [port] {
-    const httplib::Result result = httplib::Client("localhost", port).Post("/visit", "hello", "text/plain");
+    const httplib::Result result =
+        httplib::Client("localhost", port).Post("/visit", "hello", "text/plain");
     assert(result && result->body == "hello");
   };
   together(visit, visit);
@@ -30,5 +31,6 @@ void count_visits(bool adds_at_once) {
 }  // namespace
 
 Cases cases() {
-  return {{"visits", [] { count_visits(true); }}, {"assert_by_a_lost_update", [] { count_visits(false); }}};
+  return {{"visits", [] { count_visits(true); }},
+          {"assert_by_a_lost_update", [] { count_visits(false); }}};
 }
