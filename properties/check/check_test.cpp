@@ -35,6 +35,20 @@ int racy_total(int tasks, int times) {
   return total;
 }
 
+TEST_CASE("a misspelt fault and a situation that is never met are warnings") {
+  const auto body = [] { sometimes(fault("outage"), "down"); };
+  Options options{.runs = 20, .out = "", .faults = {{"outtage"}}};
+  const Report lax = check(body, options);
+  CHECK(lax.passed());
+  CHECK_THAT(lax.text,
+             says("never_struck: ") && says("only about \"outage\"") && says("never_reached: "));
+  options.strict = true;
+  CHECK(check(body, options).verdict == Verdict::inconclusive);
+  options.faults = {{.name = "outage", .chance = 1}};
+  options.seed = 1;
+  CHECK(check(body, options).passed());
+}
+
 TEST_CASE("a lost update shrinks to one preemption") {
   const auto seed = GENERATE(range<std::uint64_t>(0, 5));
   const auto size = GENERATE(2, 12);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <testing/catch.hpp>
 
 #include "reader/node.hpp"
@@ -40,7 +42,7 @@ TEST_CASE("a word processor's bullet is named on its own line") {
       for (const char* step : {"get\n", "put: a\n", "repeat:\n      times: 2\n"}) {
         for (const std::string& after : {std::string(), std::string("  - get\n"),
                                          "  " + bullet + "put: b\n", std::string("b: c\n")}) {
-          const std::string text = std::string("a:\n") + before + "  " + bullet + step + after;
+          const std::string text = fmt::format("a:\n{}  {}{}{}", before, bullet, step, after);
           INFO(text);
           CHECK_THAT(complaints_about(text), says("s.yaml:3:3: error: ") && says("plain \"- \""));
         }

@@ -44,6 +44,14 @@ class Authoring(Case):
     def test_the_manuals_include_works(self):
         self.follow("docs/scenarios.md", HEDDLE.parent)
 
+    def test_a_bad_include_is_named_with_its_line(self):
+        for name in ("big.yaml", "bigger.yaml"):
+            self.write(name, "part: true\n# " + "x" * (5 << 20))
+        for names, cause in [("absent.yaml", "absent.yaml"), ("s.yaml", "circle"),
+                             ("[big.yaml, bigger.yaml]", "over the limit")]:
+            self.write("s.yaml", f"system: queue\ninclude: {names}\nactors: {{a: [settle]}}")
+            self.assertRegex(self.heddle("lint", "s.yaml", exits=2).stderr, r"s.yaml:2:\d+: error: .*" + cause)
+
     def test_a_row_is_a_result_and_its_trace_needs_no_table(self):
         for name in ("silence.yaml", "silence.csv"):
             self.write("in/" + name, SILENCE.with_name(name).read_text())

@@ -40,7 +40,8 @@ class Json(Case):
         branches = by_name(found["files"][0]["points"])
         self.assertEqual(operations["put"]["runs"], 100)
         self.assertEqual(branches["branch 1"]["runs"] + branches["branch 2"]["runs"], 100)
-        self.assertEqual(operations["ack"]["errors"], [{"name": "ack called too many times", "runs": branches["branch 2"]["runs"]}])
+        self.assertEqual(operations["ack"]["errors"],
+                         [{"name": "ack called too many times", "runs": branches["branch 2"]["runs"]}])
         self.assertGreater(by_name(queue["faults"])["stall"]["runs"], 0)
         size = by_name(queue["observables"])["size"]
         self.assertEqual((size["least"], size["most"]), (0, 2))

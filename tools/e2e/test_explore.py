@@ -26,7 +26,8 @@ class Explore(Case):
         for system in self.systems("queue", "meters", "cache"):
             for defect in {defect["name"] for defect in system["defects"]} - RARE:
                 with self.subTest(defect):
-                    self.check_plain_scenario(self.failure(EXPLORE / (system["name"] + ".yaml"), "--with", "defect=" + defect))
+                    scenario = EXPLORE / (system["name"] + ".yaml")
+                    self.check_plain_scenario(self.failure(scenario, "--with", "defect=" + defect))
 
     def test_the_plain_scenario_stands_alone(self):
         self.write("in/part.yaml", "part: true\nsystem: queue\ndefine: {any: [explore: {times: 3, only: put}]}")

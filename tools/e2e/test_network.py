@@ -42,7 +42,8 @@ class Calls(Network):
             with self.subTest(case):
                 fault = case.partition("_by_")[2]
                 if case.startswith("uncontrolled_"):
-                    self.assertIn("called " + case.partition("_")[2], self.explore(self.program, case, exits=3)["reason"])
+                    reason = self.explore(self.program, case, exits=3)["reason"]
+                    self.assertIn("called " + case.partition("_")[2], reason)
                 elif fault in FAULTS:
                     found = self.check_case(self.program, case, ["--faults", fault] if fault in OFF_BY_DEFAULT else [])
                     self.assertRegex(found["message"], r"it takes a fault in \w+: " + fault)
@@ -66,7 +67,8 @@ class Calls(Network):
                                   r"whose other end, fd 5, was last used by main at cases.c:\d+")
 
     def test_a_failure_of_a_sweep_replays(self):
-        found = self.results("sweep", "--runs", 50, "--faults", "reset=1", "--", self.program, "assert_by_reset", exits=1)
+        found = self.results("sweep", "--runs", 50, "--faults", "reset=1", "--", self.program, "assert_by_reset",
+                             exits=1)
         self.heddle("replay", found[0]["failures"][0]["trace"], exits=1)
 
     def test_a_misspelt_fault_is_refused(self):
@@ -79,8 +81,10 @@ class Kernel(Plain):
         variables = {} if has_ipv6() else {"WITHOUT_IPV6": "1"}
         self.call("gcc", "-O1", PROGRAMS / "network/io_sequences.c", "-o", "native")
         self.call("./native", 1, seeds, "native.txt", env=variables)
-        self.heddle("exec", "--faults", "none", "--runs", 1, "--", self.build_c("network/io_sequences.c"), 1, seeds, "simulated.txt", env=variables)
-        native, simulated = ((self.folder / name).read_text(errors="replace").split("seed ") for name in ("native.txt", "simulated.txt"))
+        self.heddle("exec", "--faults", "none", "--runs", 1, "--", self.build_c("network/io_sequences.c"),
+                    1, seeds, "simulated.txt", env=variables)
+        native, simulated = ((self.folder / name).read_text(errors="replace").split("seed ")
+                             for name in ("native.txt", "simulated.txt"))
         self.assertEqual(len(native), seeds + 1)
         for expected, found in zip(native, simulated, strict=True):
             self.assertEqual(found.splitlines(), expected.splitlines())
@@ -92,7 +96,8 @@ class Kernel(Plain):
             #include <stdlib.h>
             int main(int count, char** words) {
               struct sockaddr_in to = {AF_INET, htons(atoi(words[count - 1])), {htonl(INADDR_LOOPBACK)}};
-              return connect(socket(AF_INET, SOCK_STREAM, 0), (struct sockaddr*)&to, sizeof to) == 0 || errno != ECONNREFUSED;
+              const int client = socket(AF_INET, SOCK_STREAM, 0);
+              return connect(client, (struct sockaddr*)&to, sizeof to) == 0 || errno != ECONNREFUSED;
             }""")
         self.call(BUILD / "bin/heddle-cc", "dial.c", "-o", "dial")
         with socket.create_server(("127.0.0.1", 0)) as server:

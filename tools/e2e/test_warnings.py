@@ -67,6 +67,14 @@ class Checks(Elsewhere):
         path = self.write("s.yaml", "system: fragile\nactors: {a: {count: 2, steps: [die: thread]}}")
         self.assertIn("started a real thread", self.call(BUILD / "tools/e2e/fragile", "run", path, exits=3).stdout)
 
+    def test_a_kept_trace_of_no_check_is_a_warning(self):
+        self.write("data.txt", "")
+        self.call(BARE_CHECKS, env={"HEDDLE_OUT": "kept"}, exits=1)
+        renamed = shutil.copy(BUILD / "tools/e2e/checks", self.folder / "bare_checks")
+        kept = {"HEDDLE_REGRESSIONS": "kept", "HEDDLE_RUNS": "5"}
+        self.assertIn("warning: unmatched_trace", self.call(renamed, env=kept, exits=1).stderr)
+        self.assertNotIn("unmatched_trace", self.call(renamed, "sound", env=kept).stderr)
+
     def test_threads_that_others_start_are_no_reason(self):
         self.assertIn("5 runs", self.call(BARE_CHECKS, "threads_next_door").stdout)
 
@@ -227,7 +235,8 @@ class Scenarios(Case):
         self.assertEqual(self.kinds("merge", "one", "two", "--strict", exits=3), expected)
 
     def test_a_check_that_some_row_runs_is_no_gap(self):
-        self.write("s.yaml", "cases: [{items: []}, {items: [x]}]\nwith: {preload: $items}\n" + self.UNREACHED.replace("size: 2", "size: 1"))
+        self.write("s.yaml", "cases: [{items: []}, {items: [x]}]\nwith: {preload: $items}\n" +
+                   self.UNREACHED.replace("size: 2", "size: 1"))
         self.heddle("run", "s.yaml", "--runs", 20, "--strict")
 
     def test_renaming_a_scenario_does_not_silently_drop_its_trace(self):

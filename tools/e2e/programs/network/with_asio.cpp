@@ -1,6 +1,13 @@
 // Asio and Beast. A case's name starts with its verdict, unless it passes.
 #include <utility>  // Asio needs it first.
 
+// Boost 1.74 does not know that Clang has coroutines.
+#ifdef __clang__
+#define BOOST_ASIO_HAS_CO_AWAIT 1
+#define BOOST_ASIO_HAS_STD_COROUTINE 1
+#define BOOST_ASIO_HAS_STD_INVOKE_RESULT 1
+#endif
+
 #include <array>
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/connect.hpp>
