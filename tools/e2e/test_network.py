@@ -71,6 +71,16 @@ class Calls(Network):
                              exits=1)
         self.heddle("replay", found[0]["failures"][0]["trace"], exits=1)
 
+    def test_an_older_linux_keeps_real_descriptors(self):
+        self.call("gcc", PROGRAMS / "network/without_dispatch.c", "-o", "older")
+        older = ["./older", HEDDLE, "exec", "--runs", 20, "--", self.program]
+        self.call(*older, "assert_by_short_io")
+        self.assertIn("called connect", self.call(*older, "assert_by_refuse", exits=3).stdout)
+        self.assertIn("SIGPIPE", self.call(*older, "crash_by_a_broken_pipe", exits=1).stdout)
+        trace, = self.folder.glob("heddle-out/*.trace")
+        self.assertNotIn("simulates_io", trace.read_text())
+        self.heddle("replay", trace, exits=1)
+
     def test_a_misspelt_fault_is_refused(self):
         self.assertIn("choose from", self.heddle("exec", "--faults", "rest", "--", self.program, exits=2).stderr)
 

@@ -24,8 +24,9 @@ using std::size_t;
 bool would_block(int descriptor, int flags) {
   const Call call;
   pollfd entry{descriptor, POLLIN, 0};
-  return call && (flags & MSG_DONTWAIT) == 0 && (fcntl(descriptor, F_GETFL) & O_NONBLOCK) == 0 &&
-         HEDDLE_REAL(poll)(&entry, 1, 0) == 0;
+  return call && (flags & MSG_DONTWAIT) == 0 &&
+         (raw_system_call(SYS_fcntl, descriptor, F_GETFL) & O_NONBLOCK) == 0 &&
+         raw_system_call(SYS_poll, &entry, 1, 0) == 0;
 }
 
 /// A real call that blocked would stop every thread. False, with `errno` set, if it is not to be
@@ -42,12 +43,9 @@ constexpr std::uint64_t any_socket = UINT64_MAX;
 /// An eventfd or the like. They all share one inode, so each goes by its descriptor.
 constexpr std::uint64_t without_inode = UINT64_MAX - 1;
 
-/// Keeps `errno` as it was.
 std::optional<HappensBefore::Channel> channel_behind(int descriptor) {
-  const int error = errno;
   struct stat status {};
-  const bool is_open = fstat(descriptor, &status) == 0;
-  errno = error;
+  const bool is_open = raw_system_call(SYS_fstat, descriptor, &status) == 0;
   if (!is_open || S_ISCHR(status.st_mode)) return std::nullopt;
   if (S_ISSOCK(status.st_mode)) return {{any_socket, 0}};
   if ((status.st_mode & S_IFMT) == 0) return {{without_inode, descriptor}};

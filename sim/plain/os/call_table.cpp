@@ -85,7 +85,7 @@ constexpr auto call_entries = [] {
 #undef OPENS
 #undef HARMLESS
 #undef REFUSED
-  for (const int number : {SYS_socket, SYS_accept, SYS_accept4, SYS_dup})
+  for (const int number : {SYS_socket, SYS_accept, SYS_accept4, SYS_dup, SYS_open, SYS_openat})
     table[number].gives_descriptor = true;
   return table;
 }();

@@ -28,8 +28,6 @@ long writev(SystemCall&, File&, const iovec* parts, unsigned count);
 long preadv2(SystemCall&, File&, const iovec* parts, unsigned count, off_t offset, long, int flags);
 long pwritev2(SystemCall&, File&, const iovec* parts, unsigned count, off_t offset, long,
               int flags);
-long sendfile(SystemCall&, File&, int source, off_t* offset, std::size_t count);
-long splice(SystemCall&, int source, long second, long third);
 long close(SystemCall&, Descriptor);
 long close_range(SystemCall&, unsigned first, unsigned last, unsigned flags);
 long dup(SystemCall&, File&);
@@ -45,7 +43,17 @@ long timerfd_create(SystemCall&, clockid_t clock, int flags);
 long timerfd_settime(SystemCall&, File&, int flags, const itimerspec* setting, itimerspec* old);
 long timerfd_gettime(SystemCall&, File&, itimerspec* setting);
 
+// copying_calls.cpp
+long sendfile(SystemCall&, File&, int source, off_t* offset, std::size_t count);
+long splice(SystemCall&, int source, off_t* source_offset, int target, off_t* target_offset,
+            std::size_t count, unsigned flags);
+long tee(SystemCall&, int source, int target, std::size_t count, unsigned flags);
+long vmsplice(SystemCall&, File&, const iovec* parts, unsigned count);
+
 // path_calls.cpp
+/// For the paths that stand for a descriptor, such as /dev/fd/3.
+long openat(SystemCall&, int folder, const char* path, int flags);
+long open(SystemCall&, const char* path, int flags);
 long fstat(SystemCall&, File&, struct stat* status);
 long stat(SystemCall&, const char* path, struct stat* status);
 long newfstatat(SystemCall&, int folder, const char* path, struct stat* status, int flags);

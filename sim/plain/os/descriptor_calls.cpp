@@ -67,42 +67,6 @@ long calls::pwritev2(SystemCall& call, File& file, const iovec* parts, unsigned 
   return offset != -1 ? -ESPIPE : flags != 0 ? -EOPNOTSUPP : writev(call, file, parts, count);
 }
 
-long calls::sendfile(SystemCall& call, File& file, int source, off_t* offset, std::size_t count) {
-  if (call.machine.descriptors.find(source) != nullptr) call.refuse("from a pipe or a socket");
-  const off_t begin = offset != nullptr ? *offset : raw_system_call(SYS_lseek, source, 0, SEEK_CUR);
-  if (begin < 0) return offset != nullptr ? -EINVAL : begin;
-  constexpr std::size_t chunk_size = 65536;
-  Vector<char> chunk(std::min(count, chunk_size));
-  call.caller = 0;
-  long sent = 0;
-  for (long last = 0; static_cast<std::size_t>(sent) < count;) {
-    const long size = raw_system_call(
-        SYS_pread64, source, chunk.data(),
-        std::min(chunk.size(), count - static_cast<std::size_t>(sent)), begin + sent);
-    last = size > 0 ? write(call, file, chunk.data(), static_cast<std::size_t>(size)) : size;
-    if (last < 0 && sent == 0) return last;
-    sent += std::max(last, 0L);
-    if (last < size || size <= 0) break;
-  }
-  if (offset != nullptr) {
-    *offset += sent;
-  } else {
-    raw_system_call(SYS_lseek, source, sent, SEEK_CUR);
-  }
-  return sent;
-}
-
-// It stands for `tee` and `vmsplice` too, which have their descriptors elsewhere.
-long calls::splice(SystemCall& call, int source, long second, long third) {
-  const long target = std::string_view(call.name) == "splice" ? third
-                      : std::string_view(call.name) == "tee"  ? second
-                                                              : source;
-  if (call.machine.descriptors.find(source) != nullptr ||
-      call.machine.descriptors.find(static_cast<int>(target)) != nullptr)
-    call.refuse("on a pipe or a socket");
-  return pass_on;
-}
-
 long calls::close(SystemCall& call, Descriptor descriptor) {
   call.machine.descriptors.close(descriptor.number);
   return 0;

@@ -1,6 +1,8 @@
 // The calls about files, for the simulated ones. All others are for Linux to answer.
 #include <unistd.h>
 
+#include <charconv>
+
 #include "plain/os/calls.hpp"
 
 namespace heddle::detail::plain::os {
@@ -19,6 +21,19 @@ long describe_file(mode_t mode, struct stat* status) {
   return 0;
 }
 
+/// -1 if the path does not stand for one.
+int descriptor_named_by(std::string_view path) {
+  constexpr auto standard =
+      std::to_array<std::string_view>({"/dev/stdin", "/dev/stdout", "/dev/stderr"});
+  int number = -1;
+  for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
+    if (path.starts_with(folder))
+      std::from_chars(path.data() + folder.size(), path.data() + path.size(), number);
+  }
+  const auto* stream = std::ranges::find(standard, path);
+  return stream != standard.end() ? static_cast<int>(stream - standard.begin()) : number;
+}
+
 /// Takes a step if the path is that of a socket. It may have gone by then.
 bool is_socket_file(SystemCall& call, int folder, const char* path) {
   if (!call.machine.network.has_path(folder, path)) return false;
@@ -28,6 +43,20 @@ bool is_socket_file(SystemCall& call, int folder, const char* path) {
 }
 
 }  // namespace
+
+long calls::open(SystemCall& call, const char* path, int flags) {
+  return openat(call, AT_FDCWD, path, flags);
+}
+
+long calls::openat(SystemCall& call, int /*folder*/, const char* path, int flags) {
+  const int number = descriptor_named_by(path != nullptr ? path : "");
+  if (call.machine.descriptors.find(number) == nullptr) return pass_on;
+  call.begin();
+  File* file = call.machine.descriptors.find(number);
+  if (file == nullptr || file->type() != S_IFIFO) return file == nullptr ? -ENOENT : -ENXIO;
+  if ((flags & O_ACCMODE) != (file->flags & O_ACCMODE)) call.refuse("for the other end of a pipe");
+  return call.machine.descriptors.add(file->shared_from_this(), flags);
+}
 
 long calls::fstat(SystemCall& call, File& file, struct stat* status) {
   call.only_looked = true;

@@ -204,8 +204,6 @@ long calls::setsockopt(SystemCall& call, Socket& socket, int level, int name, co
       socket.local.port != 0)
     return -EINVAL;
   const long result = socket.options.set(level, name, value, length);
-  if (level == SOL_SOCKET && name == SO_RCVLOWAT && socket.options.number(level, name) > 1)
-    call.refuse("with SO_RCVLOWAT");
   if (level == SOL_SOCKET && name == SO_PASSCRED && socket.options.is_on(name))
     call.refuse("with SO_PASSCRED");
   return result;

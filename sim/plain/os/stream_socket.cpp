@@ -15,6 +15,11 @@ std::size_t StreamSocket::capacity() const {
                                     (is_tcp && peer->options.is_set(SO_RCVBUF) ? theirs : 0));
 }
 
+std::size_t StreamSocket::low_water() const {
+  if (!options.is_set(SO_RCVLOWAT)) return 1;
+  return static_cast<std::size_t>(std::max(options.number(SOL_SOCKET, SO_RCVLOWAT), 1));
+}
+
 void StreamSocket::set_backlog(int wanted) {
   constexpr unsigned most = 4096;
   backlog = std::min(static_cast<unsigned>(wanted), most);
@@ -48,8 +53,7 @@ long StreamSocket::accept(SystemCall& call, std::shared_ptr<Socket>& accepted) {
 // To cut a read says that the rest has yet to arrive, which cannot be once the end has.
 std::size_t StreamSocket::count_visible(SystemCall& call, std::size_t count) {
   if (read_shut || socket_type == SOCK_SEQPACKET) return count;
-  const std::size_t visible =
-      NetworkFaults::cut_read(call, count, std::max<std::size_t>(promised, 1));
+  const std::size_t visible = NetworkFaults::cut_read(call, count, std::max(promised, low_water()));
   if (visible < count) notify(readable);
   return visible;
 }
@@ -112,18 +116,20 @@ long StreamSocket::send_some(SystemCall& call, Message& message, bool may_block)
 
 long StreamSocket::receive(SystemCall& call, Message& message) {
   const Nanos timeout = patience(message.flags, options.receive_timeout);
-  const bool wants_all = (message.flags & MSG_WAITALL) != 0 && timeout != 0;
+  const std::size_t enough = timeout == 0                         ? 0
+                             : (message.flags & MSG_WAITALL) != 0 ? SIZE_MAX
+                                                                  : low_water();
   offer_reset(call);
   const long result = call.retry(*this, readable, timeout, [&] {
     return socket_type == SOCK_SEQPACKET ? receive_record(call, message)
-                                         : receive_some(call, message, wants_all);
+                                         : receive_some(call, message, enough);
   });
   if (family == AF_UNIX && remote && !remote->path.empty()) message.address = remote;
   return std::max(result,
                   message.bytes.done() != 0 ? static_cast<long>(message.bytes.done()) : result);
 }
 
-long StreamSocket::receive_some(SystemCall& call, Message& message, bool wants_all) {
+long StreamSocket::receive_some(SystemCall& call, Message& message, std::size_t enough) {
   Buffers& bytes = message.bytes;
   const bool peeks = (message.flags & MSG_PEEK) != 0;
   const std::size_t offset = peeks ? bytes.done() : 0;
@@ -138,7 +144,7 @@ long StreamSocket::receive_some(SystemCall& call, Message& message, bool wants_a
   // A read ends with the bytes that carry descriptors.
   if (!records.empty())
     count = std::min<std::size_t>(count, records.front().end - consumed_ - offset);
-  if (!wants_all) count = count_visible(call, count);
+  if (enough != SIZE_MAX) count = count_visible(call, count);
   if ((message.flags & MSG_TRUNC) != 0 && family != AF_UNIX) {
     bytes.skip(count);
   } else {
@@ -152,7 +158,7 @@ long StreamSocket::receive_some(SystemCall& call, Message& message, bool wants_a
     if (has_files) records.pop_front();
     consume(count);
   }
-  return wants_all && bytes.left() != 0 && !has_files && !read_shut ? -EAGAIN : 0;
+  return bytes.done() < enough && bytes.left() != 0 && !has_files && !read_shut ? -EAGAIN : 0;
 }
 
 long StreamSocket::receive_record(SystemCall& call, Message& message) {

@@ -43,6 +43,8 @@ class StreamSocket : public Socket {
     return peer != nullptr ? peer->inbox.size() : 0;
   }
   [[nodiscard]] bool is_full() const { return connections.size() > backlog; }
+  /// How many bytes a reader waits for.
+  [[nodiscard]] std::size_t low_water() const;
   void set_backlog(int wanted);
   /// Makes `other` the peer, with this socket's `small_buffer`.
   void join(StreamSocket& other);
@@ -61,7 +63,7 @@ class StreamSocket : public Socket {
 
  private:
   long send_some(SystemCall& call, Message& message, bool may_block);
-  long receive_some(SystemCall& call, Message& message, bool wants_all);
+  long receive_some(SystemCall& call, Message& message, std::size_t enough);
   long receive_record(SystemCall& call, Message& message);
   std::size_t count_visible(SystemCall& call, std::size_t count);
   void consume(std::size_t count);

@@ -25,7 +25,7 @@ Events TcpSocket::readiness() {
   if (is_listening()) return connections.empty() ? 0 : readable;
   Events events = ending_events() | (state == State::idle || state == State::closed ? POLLHUP : 0);
   if (state == State::connecting) return events;
-  if (arrived != 0) events |= readable;
+  if (arrived >= low_water()) events |= readable;
   wants_room |= !has_room();
   return events | (write_shut || has_room() ? writable : 0);
 }

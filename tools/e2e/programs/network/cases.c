@@ -204,9 +204,39 @@ static void sending_a_file_natively(void) {
   assert(recv(ends[0], big, 3, MSG_WAITALL) == 3 && memcmp(big, "ELF", 3) == 0);
 }
 
+static void splicing_and_reopening_natively(void) {
+  int one[2], other[2];
+  off_t offset = 1;
+  char path[32];
+  assert(pipe(one) == 0 && pipe(other) == 0);
+  make_connection();
+  assert(splice(open("/proc/self/exe", O_RDONLY), &offset, one[1], NULL, 3, 0) == 3 && offset == 4);
+  assert(tee(one[0], other[1], 100, 0) == 3 && splice(one[0], NULL, ends[1], NULL, 100, 0) == 3);
+  assert(splice(one[0], NULL, ends[1], NULL, 100, SPLICE_F_NONBLOCK) == -1 && errno == EAGAIN);
+  assert(recv(ends[0], big, 3, MSG_WAITALL) == 3 && memcmp(big, "ELF", 3) == 0);
+  sprintf(path, "/dev/fd/%d", other[0]);
+  assert(fgetc(fopen(path, "r")) == 'E');
+}
+
+static void a_low_water_mark_holds_a_reader_natively(void) {
+  const int mark = 2;
+  make_connection();
+  struct pollfd entry = {ends[0], POLLIN, 0};
+  setsockopt(ends[0], SOL_SOCKET, SO_RCVLOWAT, &mark, sizeof mark);
+  assert(write(ends[1], "a", 1) == 1 && poll(&entry, 1, 10) == 0 && write(ends[1], "b", 1) == 1);
+  assert(read(ends[0], big, 9) == 2);
+}
+
+static void* select_for_ever(void* unused) {
+  return select(0, NULL, NULL, NULL, NULL) == 0 ? unused : big;
+}
+
 static void shutdown_and_cancellation_wake_a_reader_natively(void) {
   make_connection();
   pthread_t reader = start(read_byte, NULL);
+  pthread_cancel(reader);
+  assert(join(reader) == PTHREAD_CANCELED);
+  reader = start(select_for_ever, NULL);
   pthread_cancel(reader);
   assert(join(reader) == PTHREAD_CANCELED);
   reader = start(read_byte, NULL);
@@ -447,6 +477,8 @@ int main(int count, char** words) {
       {"keeping_its_user_natively", keeping_its_user_natively},
       {"streams_and_raw_calls_natively", streams_and_raw_calls_natively},
       {"unix_paths_and_passed_descriptors_natively", unix_paths_and_passed_descriptors_natively},
+      {"splicing_and_reopening_natively", splicing_and_reopening_natively},
+      {"a_low_water_mark_holds_a_reader_natively", a_low_water_mark_holds_a_reader_natively},
       {"sending_a_file_natively", sending_a_file_natively},
       {"shutdown_and_cancellation_wake_a_reader_natively",
        shutdown_and_cancellation_wake_a_reader_natively},
