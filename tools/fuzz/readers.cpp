@@ -26,8 +26,8 @@ void read_scenario(std::string_view input) {
                            .file = "s.yaml",
                            .text = decode_text(std::string(input.substr(0, mark)), "s.yaml")},
                           read_table, diagnostics);
-  // A file is either usable or has an error to show.
-  if (file.titles().empty() != diagnostics.failed()) std::abort();
+  // A file is either usable, only for including, or has an error to show.
+  if (file.titles().empty() != (diagnostics.failed() || file.is_part())) std::abort();
   if (diagnostics.failed() && diagnostics.render().empty()) std::abort();
   if (file.titles().empty()) return;
   // What a trace would keep of a case must compile too.
