@@ -215,10 +215,7 @@ class Libraries(Exec):
                 program = build(source, *options, "-lfmt")
                 for case in cases_of(source):
                     with self.subTest(case, build=options):
-                        if case == "asio_timer":
-                            self.assertIn("epoll_wait", self.explore(program, case, exits=3)["reason"])
-                        else:
-                            self.explore(program, case, flags=["--runs", 300], exits=int(case.startswith("misused")))
+                        self.explore(program, case, flags=["--runs", 300], exits=int(case.startswith("misused")))
 
     def test_a_prebuilt_library_gives_no_false_race(self):
         program = build("pools.cpp", "g++", "-DSPDLOG_COMPILED_LIB", "-DSPDLOG_SHARED_LIB", "-lspdlog", "-lfmt")

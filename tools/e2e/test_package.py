@@ -77,7 +77,8 @@ class Installed(Case):
         self.assertIn(f"{len(tests) - 1} passed", output)
         for page, body in blocks("cpp"):
             if "TEST_CASE" not in body:
-                self.call(self.tar / "bin/heddle-c++", "-std=c++20", "-fsyntax-only", self.write("part.cpp", body))
+                self.call(self.tar / "bin/heddle-c++", "-std=c++20", "-fsyntax-only", "-I", self.tar / "include",
+                          self.write("part.cpp", body))
         for page, body in blocks("yaml"):
             if re.search("^system:", body, re.MULTILINE):
                 self.heddle("run", self.write(page.stem + ".yaml", body))
