@@ -4,7 +4,7 @@ import json
 from support import SANITIZED, SCENARIOS, Case, unsanitized_only
 
 EXPLORE = SCENARIOS / "explore"
-# It takes some 10,000 runs to meet this one's window of a single step.
+# It can take over 10,000 runs to meet this one's window of a single step.
 RARE = {"unlocked_lookup"}
 
 
