@@ -87,7 +87,7 @@ class Calls(Network):
 
 class Kernel(Plain):
     def test_generated_calls_give_what_linux_gives(self):
-        seeds = 700
+        seeds = 2100
         variables = {} if has_ipv6() else {"WITHOUT_IPV6": "1"}
         self.call("gcc", "-O1", PROGRAMS / "network/io_sequences.c", "-o", "native")
         self.call("./native", 1, seeds, "native.txt", env=variables)

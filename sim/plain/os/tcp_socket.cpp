@@ -116,9 +116,10 @@ void TcpSocket::shake_hands() {
 
 long TcpSocket::shut_down(SystemCall& call, bool reading, bool writing) {
   if (is_listening()) {
-    if (!reading) return 0;
-    connections.clear();
-    state = State::idle;
+    if (reading) {
+      connections.clear();
+      state = State::idle;
+    }
     release_to_readers();
     notify(any_event);
     return 0;
