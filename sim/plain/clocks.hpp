@@ -1,6 +1,7 @@
 // The C library's clocks, in terms of a run's virtual time.
 #pragma once
 
+#include <algorithm>
 #include <ctime>
 #include <optional>
 
@@ -49,6 +50,11 @@ Thread* thread_with_system_id(Thread& self, pid_t id);
 Expiry expiry_at(const Thread& self, clockid_t clock, const timespec* time);
 /// Null stands for never.
 Expiry expiry_after(const Thread& self, const timespec* span);
+
+/// How long it is until `time`; 0 if that has passed.
+inline timespec time_left(const Execution& run, Nanos time) {
+  return timespec_of(std::max<Nanos>(time - run.now(), 0));
+}
 
 /// Takes a step that moves the wall clock of this run, and with it the waits that it times.
 void shift_wall_clock(Thread& self, Nanos shift);

@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 
 #include <array>
+#include <cstdint>
 #include <type_traits>
 
 namespace heddle::detail::plain {
@@ -39,6 +40,9 @@ template <class... Arguments>
 Registers registers_of(Arguments... arguments) {
   return {Register::of(arguments)...};
 }
+
+/// Linux's own sets of signals have 64 bits, and those of the C library more.
+constexpr std::uint64_t signal_bit(int number) { return std::uint64_t{1} << (number - 1); }
 
 /// Makes a system call without the C library, so it leaves `errno` alone, nothing can replace it
 /// and it is never trapped. An error is given as a negative number.

@@ -59,7 +59,7 @@ struct KernelAction {
 
 constexpr unsigned long has_restorer = 0x04000000;
 /// A trap while SIGSYS is blocked would kill the process.
-constexpr std::uint64_t trap_signal_bit = std::uint64_t{1} << (SIGSYS - 1);
+constexpr std::uint64_t trap_signal_bit = signal_bit(SIGSYS);
 
 // It runs on the thread's own stack, so other threads can run before it returns.
 void on_system_call(int /*signal*/, siginfo_t* info, void* data) {

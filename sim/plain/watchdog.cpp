@@ -84,7 +84,7 @@ void interrupt_loop() {
   action.sa_handler = sleep_until_signal;
   action.sa_flags = SA_NODEFER | SA_RESTART;
   sigaction(loop_signal(), &action, nullptr);
-  const std::uint64_t blocked = std::uint64_t{1} << (loop_signal() - 1);
+  const std::uint64_t blocked = signal_bit(loop_signal());
   raw_system_call(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, 0, sizeof blocked);
   raw_system_call(SYS_tgkill, raw_system_call(SYS_getpid), raw_system_call(SYS_gettid),
                   loop_signal());

@@ -17,6 +17,7 @@
 
 #include "plain/clocks.hpp"
 #include "plain/os/dispatch.hpp"
+#include "plain/os/signals.hpp"
 #include "plain/real.hpp"
 #include "plain/runtime.hpp"
 #include "plain/sync/futex.hpp"
@@ -98,13 +99,11 @@ long futex_with_signals(const Registers& arguments) {
   return error != 0 ? through_errno(error) : result;
 }
 
-/// Linux's sets have only 64 bits.
 long change_kernel_mask(int how, const std::uint64_t* set, std::uint64_t* old) {
-  sigset_t wanted{};
+  const sigset_t wanted = os::signal_set_of(set != nullptr ? *set : 0);
   sigset_t before{};
-  if (set != nullptr) wanted.__val[0] = *set;
   const int error = pthread_sigmask(how, set != nullptr ? &wanted : nullptr, &before);
-  if (error == 0 && old != nullptr) *old = before.__val[0];
+  if (error == 0 && old != nullptr) *old = os::bits_of(before);
   return through_errno(error);
 }
 

@@ -92,8 +92,7 @@ int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* 
   const bool is_absolute = (flags & TIMER_ABSTIME) != 0;
   const Expiry expiry = is_absolute ? expiry_at(self, clock, time) : expiry_after(self, time);
   const int error = sleep_thread(expiry);
-  if (error == EINTR && !is_absolute && left != nullptr)
-    *left = timespec_of(std::max<Nanos>(expiry.time - self.run.now(), 0));
+  if (error == EINTR && !is_absolute && left != nullptr) *left = time_left(self.run, expiry.time);
   return error;
 }
 

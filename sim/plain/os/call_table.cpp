@@ -9,7 +9,7 @@ namespace {
 template <class... Parameters, class Function>
 long call_with(Function function, const Registers& arguments, std::size_t first) {
   return [&]<std::size_t... index>(std::index_sequence<index...>) {
-    return function(static_cast<Parameters>(arguments[first + index].as<Parameters>())...);
+    return function(arguments[first + index].as<Parameters>()...);
   }(std::index_sequence_for<Parameters...>());
 }
 

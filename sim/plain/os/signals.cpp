@@ -70,8 +70,7 @@ File& Signals::arrivals() {
 void Signals::send(const Signal& signal, Thread* target) {
   const int number = signal.number;
   if (target != nullptr && !is_alive(target)) return;
-  // One from a timer comes between steps, from no thread.
-  if (signal.code != SI_TIMER && signal.code != SI_KERNEL) this_thread->release(order_);
+  if (!signal.is_from_timer()) this_thread->release(order_);
   const auto is_same = [&](const Pending& other) {
     return other.signal.number == number &&
            (other.is_for_process ? target == nullptr : other.target == target) &&
@@ -132,14 +131,14 @@ void Signals::on_mask_change(Thread& self) {
 
 std::optional<siginfo_t> Signals::take(Thread& self, const sigset_t& set) {
   const auto found = std::ranges::find_if(pending_, [&](const Pending& each) {
-    return (each.is_for_process || each.target == &self) && has_signal(set, each.signal.number);
+    return each.may_go_to(self) && has_signal(set, each.signal.number);
   });
   if (found == pending_.end()) return std::nullopt;
   siginfo_t info{};
   info.si_signo = found->signal.number;
   info.si_code = found->signal.code;
   info.si_value = found->signal.value;
-  if (info.si_code != SI_TIMER && info.si_code != SI_KERNEL) {
+  if (!found->signal.is_from_timer()) {
     info.si_pid = getpid();
     info.si_uid = getuid();
   }
@@ -152,8 +151,7 @@ std::optional<siginfo_t> Signals::take(Thread& self, const sigset_t& set) {
 sigset_t Signals::pending_for(const Thread& self) const {
   std::uint64_t bits = 0;
   for (const Pending& each : pending_) {
-    if (each.is_for_process || each.target == &self)
-      bits |= std::uint64_t{1} << (each.signal.number - 1);
+    if (each.may_go_to(self)) bits |= signal_bit(each.signal.number);
   }
   return signal_set_of(bits);
 }
@@ -178,8 +176,7 @@ bool Signals::run_handlers(Thread& self) {
       if (self.run.recording()) self.run.journal->note("handles " + name_of_signal(number));
       const struct sigaction standard {};
       if ((action.sa_flags & SA_RESETHAND) != 0) HEDDLE_REAL(sigaction)(number, &standard, nullptr);
-      const std::uint64_t own =
-          (action.sa_flags & SA_NODEFER) != 0 ? 0 : std::uint64_t{1} << (number - 1);
+      const std::uint64_t own = (action.sa_flags & SA_NODEFER) != 0 ? 0 : signal_bit(number);
       mask = signal_set_of(bits_of(mask) | bits_of(action.sa_mask) | own);
       on_mask_change(self);
     }

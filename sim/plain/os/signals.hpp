@@ -4,6 +4,7 @@
 
 #include "plain/os/file.hpp"
 #include "plain/os/timer.hpp"
+#include "plain/raw_system_call.hpp"
 
 namespace heddle::detail::plain::os {
 
@@ -12,6 +13,9 @@ namespace heddle::detail::plain::os {
 class Signals {
  public:
   struct Signal {
+    /// Such a signal comes between steps, from no thread.
+    [[nodiscard]] bool is_from_timer() const { return code == SI_TIMER || code == SI_KERNEL; }
+
     int number = 0;
     int code = SI_USER;
     sigval value{};
@@ -24,8 +28,6 @@ class Signals {
   /// The lowest that is pending for `self` or for the process, and is in `set`.
   std::optional<siginfo_t> take(Thread& self, const sigset_t& set);
   [[nodiscard]] sigset_t pending_for(const Thread& self) const;
-  /// Whether `self` has a handler to run.
-  [[nodiscard]] bool is_due(const Thread& self) const { return self.has_signal; }
   /// Call it when a thread has changed its mask or is about to end.
   void on_mask_change(Thread& self);
 
@@ -42,6 +44,10 @@ class Signals {
 
  private:
   struct Pending {
+    [[nodiscard]] bool may_go_to(const Thread& thread) const {
+      return is_for_process || target == &thread;
+    }
+
     Signal signal;
     Thread* target;  ///< Null while every thread blocks it.
     bool is_for_process;
@@ -100,15 +106,15 @@ class SignalFile final : public File {
   List<File*>::iterator place_;
 };
 
-/// Linux's own sets have 64 bits, and those of the C library more.
+/// Leaves out the two signals that cannot be blocked.
 inline sigset_t signal_set_of(std::uint64_t bits) {
   sigset_t set{};
-  set.__val[0] = bits & ~(std::uint64_t{1} << (SIGKILL - 1) | std::uint64_t{1} << (SIGSTOP - 1));
+  set.__val[0] = bits & ~(signal_bit(SIGKILL) | signal_bit(SIGSTOP));
   return set;
 }
 inline std::uint64_t bits_of(const sigset_t& set) { return set.__val[0]; }
 inline bool has_signal(const sigset_t& set, int number) {
-  return (bits_of(set) >> (number - 1) & 1) != 0;
+  return (bits_of(set) & signal_bit(number)) != 0;
 }
 
 std::string name_of_signal(int number);

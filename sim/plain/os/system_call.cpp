@@ -62,14 +62,12 @@ void SystemCall::tell_bytes(const Buffers& buffers) {
 }
 
 void SystemCall::tell_result(long result) {
-  if (result >= 0 && is_told_) return;
-  const char* error = strerrorname_np(static_cast<int>(result == interrupted ? EINTR : -result));
-  if (result != 0)
-    tell([&] {
-      return result < 0       ? fmt::format("-> {}", error)
-             : is_reporting() ? fmt::format("-> {}", result)
-                              : "";
-    });
+  if (result < 0) {
+    const auto error = static_cast<int>(result == interrupted ? EINTR : -result);
+    tell([&] { return fmt::format("-> {}", strerrorname_np(error)); });
+  } else if (result > 0 && !is_told_) {
+    tell([&] { return is_reporting() ? fmt::format("-> {}", result) : ""; });
+  }
 }
 
 void SystemCall::tell_fault(std::string_view text, Nanos length) {
@@ -78,7 +76,7 @@ void SystemCall::tell_fault(std::string_view text, Nanos length) {
 }
 
 long SystemCall::wait(Waiter& waiter, Nanos deadline) {
-  if (machine.signals.is_due(self) || self.cancel.is_due()) return interrupted;
+  if (self.has_signal || self.cancel.is_due()) return interrupted;
   if (deadline <= run.now()) return -ETIMEDOUT;
   if (machine.faults.interrupts(*this)) return -EINTR;
   // Nothing says when a real file becomes ready, so it gets a look whenever all threads are idle.

@@ -67,7 +67,7 @@ long with_timeout(SystemCall& call, timespec* timeout, const std::uint64_t* mask
   if (!expiry.is_valid) return -EINVAL;
   use_mask_for_call(call, mask);
   const long result = wait(expiry.time);
-  if (timeout != nullptr) *timeout = timespec_of(std::max<Nanos>(expiry.time - call.run.now(), 0));
+  if (timeout != nullptr) *timeout = time_left(call.run, expiry.time);
   return result;
 }
 
