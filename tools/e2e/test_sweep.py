@@ -233,7 +233,9 @@ class Interruptions(SweepCase):
         self.heddle("sweep", *words, "--resume", exits=1)
 
     def test_a_full_disk_or_a_bad_folder_is_named_and_the_seed_printed(self):
-        done = self.call("bash", "-c", 'trap "" XFSZ; ulimit -f 4; exec "$@"', "-", HEDDLE, "sweep", *BUGGY, exits=2)
+        # One case and one batch, so that the trace is the first large file however slow the machine is.
+        done = self.call("bash", "-c", 'trap "" XFSZ; ulimit -f 4; exec "$@"', "-", HEDDLE, "sweep", BUGGY[0],
+                         *BUGGY[2:], "--runs", 64, exits=2)
         self.assertRegex(done.stderr, r"seed 7(.|\n)*\.trace: cannot write it")
         self.assertIn("capacity: ", done.stdout)
         self.write("file", "")
