@@ -14,7 +14,7 @@ heddle_layer(sim SOURCES
   strategies/plan.cpp strategies/pos.cpp strategies/profile.cpp strategies/random_choices.cpp
   strategies/replay.cpp strategies/surw.cpp
   runner/channel.cpp runner/encoding.cpp runner/fork_runner.cpp runner/in_process_runner.cpp
-  runner/output_capture.cpp runner/process_monitor.cpp
+  runner/output_capture.cpp runner/process_monitor.cpp runner/recovery_runner.cpp
   search/determinism.cpp search/exhaustive.cpp search/patience.cpp search/portfolio.cpp
   search/reach_counts.cpp search/reversible_races.cpp search/search.cpp
   shrink/nearest_pass.cpp shrink/neighbourhood.cpp shrink/shrinker.cpp)

@@ -171,6 +171,9 @@ Report check_in(const std::string& test, std::optional<std::uint64_t> flag_seed,
   if (current_run != nullptr)
     fail(*current_run, "misuse",
          "heddle::check was called inside another check; checks cannot be nested");
+  if (!environment(recover_variable).empty())
+    throw InputError(
+        "--recover is for a whole program that is built with heddle-cc, not for a check");
   Options settings = options;
   apply_environment(settings);
   settings.strict |= environment_is_strict();

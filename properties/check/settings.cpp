@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <boost/tokenizer.hpp>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -53,9 +54,9 @@ std::string environment(const char* name) {
 }
 
 void apply_fault_list(Options& options, std::string_view list, std::string_view what) {
-  constexpr auto known =
-      std::to_array<std::string_view>({"none", "stall", "net_delay", "short_io", "small_buffer",
-                                       "reset", "refuse", "partition", "eintr"});
+  constexpr auto known = std::to_array<std::string_view>(
+      {"none", "stall", "net_delay", "short_io", "small_buffer", "reset", "refuse", "partition",
+       "eintr", "disk_full", "io_error"});
   for (std::size_t begin = 0, end = 0; begin <= list.size(); begin = end + 1) {
     end = std::min(list.find(',', begin), list.size());
     const std::string_view item = trimmed(list.substr(begin, end - begin));
@@ -68,6 +69,8 @@ void apply_fault_list(Options& options, std::string_view list, std::string_view 
       options.max_stall = {};
       continue;
     }
+    options.private_files |=
+        simulates_threads() && (fault.name == "disk_full" || fault.name == "io_error");
     if (fault.name.size() < item.size())
       fault.at_most = parse_count(item.substr(fault.name.size() + 1),
                                   fmt::format("{}: the most strikes of {}", what, fault.name), 0);
@@ -101,6 +104,8 @@ void apply_environment(Options& options) {
   }
   word("HEDDLE_SUPPRESSIONS", options.suppressions);
   if (!environment("HEDDLE_NO_RACES").empty()) options.races = false;
+  if (!environment("HEDDLE_PRIVATE_FILES").empty()) options.private_files = true;
+  count("HEDDLE_MAX_DISK", 1, options.max_disk);
   word("HEDDLE_REGRESSIONS", options.regressions);
   count("HEDDLE_PREEMPTION_BOUND", 0, options.preemption_bound);
   if (const std::string cpus = environment("HEDDLE_CPUS"); !cpus.empty())
@@ -118,6 +123,8 @@ void validate(const Options& options) {
       throw InputError(fmt::format("the fault {} has a negative duration", fault.name));
   }
   parse_cpus(std::to_string(options.cpus), "cpus");
+  if (options.max_disk == 0 || options.max_disk > most_disk)
+    throw InputError(fmt::format("the limit of the disk must be from 1 to {} MiB", most_disk));
   if (options.max_steps == 0) throw InputError("max_steps is 0, which would check nothing");
   if (std::error_code error;
       !options.regressions.empty() && !std::filesystem::is_directory(options.regressions, error)) {
@@ -130,6 +137,10 @@ void validate(const Options& options) {
 }
 
 Rules rules_of(const Options& options) {
+  if (options.private_files && !simulates_threads())
+    throw InputError("private files need code that is built with heddle_instrument or heddle-cc");
+  if (options.private_files && !can_trap_system_calls())
+    throw InputError("private files need Linux 5.11 or later, to catch system calls");
   Clock::duration max_stall = options.max_stall;
   const auto stall = std::ranges::find(options.faults, "stall", &Fault::name);
   if (stall != options.faults.end()) max_stall = stall->up_to.value_or(usual_stall);
@@ -142,7 +153,29 @@ Rules rules_of(const Options& options) {
           .suppressions = read_suppressions(options.suppressions),
           .work_takes_time = simulates_threads(),
           .simulates_io = simulates_threads() && can_trap_system_calls(),
-          .cpus = simulates_threads() ? options.cpus : 0};
+          .cpus = simulates_threads() ? options.cpus : 0,
+          .private_disk = options.private_files ? options.max_disk : 0};
+}
+
+std::vector<std::string> split_arguments(const std::string& text) {
+  std::vector<std::string> words;
+  try {
+    const boost::tokenizer<boost::escaped_list_separator<char>> tokens(
+        text, boost::escaped_list_separator<char>("\\", " \t", "'\""));
+    std::copy_if(tokens.begin(), tokens.end(), std::back_inserter(words),
+                 [](const std::string& word) { return !word.empty(); });
+  } catch (const boost::escaped_list_error&) {
+    throw InputError("--recover: a backslash must stand before a space, a quote or a backslash");
+  }
+  return words;
+}
+
+DiskModel parse_disk_model(std::string_view text, std::string_view what) {
+  const auto* name = std::ranges::find(disk_model_names, text);
+  if (name == disk_model_names.end())
+    throw InputError(fmt::format("{}: there is no model \"{}\"; choose from {}", what, text,
+                                 fmt::join(disk_model_names, ", ")));
+  return static_cast<DiskModel>(name - disk_model_names.begin());
 }
 
 // Short enough to type.

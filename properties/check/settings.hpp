@@ -9,9 +9,11 @@
 
 namespace heddle::detail {
 
-// How the command hands two flags to a program. Unlike HEDDLE_OUT, the first may be empty.
+// How the command hands three flags to a program. Unlike HEDDLE_OUT, the first may be empty.
 inline constexpr const char* out_variable = "HEDDLE_OUT_FLAG";
 inline constexpr const char* max_stall_variable = "HEDDLE_MAX_STALL_NS";
+/// The text of `--recover` after a space, so that it is never empty.
+inline constexpr const char* recover_variable = "HEDDLE_RECOVER_FLAG";
 
 /// Throws `InputError`, naming `what`, unless `text` is a number of processors.
 std::uint32_t parse_cpus(std::string_view text, std::string_view what);
@@ -32,6 +34,11 @@ void validate(const Options& options);
 
 /// Throws `InputError` if the suppressions cannot be read.
 Rules rules_of(const Options& options);
+
+/// Splits the text of `--recover` at spaces outside quotes. Throws `InputError`.
+std::vector<std::string> split_arguments(const std::string& text);
+/// Throws `InputError`, naming `what`.
+DiskModel parse_disk_model(std::string_view text, std::string_view what);
 
 std::uint64_t random_seed();
 

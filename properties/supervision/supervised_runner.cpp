@@ -29,7 +29,7 @@ SupervisedRunner::SupervisedRunner(Body body, Rules rules, EngineOptions engine,
 }
 
 RunResult& SupervisedRunner::run(const Request& request) {
-  const bool forks = needs_fork();
+  const bool forks = needs_fork(request);
   if (heartbeat_ != nullptr) increment(heartbeat_->runs_begun);
   if (forks) return run_in_fork(request);
   if (heartbeat_ != nullptr) heartbeat_->in_run.store(true, std::memory_order_relaxed);
@@ -48,9 +48,14 @@ RunResult& SupervisedRunner::run_in_fork(const Request& request) {
   return forking().run(request);
 }
 
-bool SupervisedRunner::needs_fork() const {
-  // A debugger would not follow the fork, and there is only the one run to make.
-  if (mode_.break_at != 0) return false;
+bool SupervisedRunner::needs_fork(const Request& request) const {
+  // A debugger would not follow the fork, and there is only the one run to make. Its earlier boots
+  // must leave this process as it is.
+  if (mode_.break_at != 0) {
+    const auto* replayed = std::get_if<ReplayedRun>(&request.choices);
+    const std::uint64_t step = mode_.break_at - request.boot->steps_before;
+    return mode_.whole_program && replayed != nullptr && step > count_steps(replayed->choices);
+  }
   return mode_.whole_program || (heartbeat_ != nullptr && heartbeat_->forks &&
                                  heartbeat_->runs_begun >= heartbeat_->forks_from);
 }
@@ -71,7 +76,8 @@ void SupervisedRunner::on_checkpoint() {
 
 void SupervisedRunner::on_step(const TaskState& /*task*/) {
   const Execution& run = *current_run;
-  if (run.steps() == mode_.break_at && run.journal != nullptr && run.journal->takes_backtraces())
+  if (run.boot->steps_before + run.steps() == mode_.break_at && run.journal != nullptr &&
+      run.journal->takes_backtraces())
     std::raise(SIGTRAP);
 }
 

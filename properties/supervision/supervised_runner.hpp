@@ -33,7 +33,7 @@ class SupervisedRunner final : public Runner, private StepObserver {
  private:
   void on_checkpoint() override;
   void on_step(const TaskState& task) override;
-  [[nodiscard]] bool needs_fork() const;
+  [[nodiscard]] bool needs_fork(const Request& request) const;
   RunResult& run_in_fork(const Request& request);
   ForkRunner& forking();
 

@@ -58,6 +58,11 @@ const Fault* FaultInjector::rule_for(std::string_view name) const {
   return rule != nullptr && allows(*rule, name) ? rule : nullptr;
 }
 
+const Fault* FaultInjector::rule_by_name(std::string_view name) const {
+  const Fault* rule = rule_for(name);
+  return rule != nullptr && rule->name == name ? rule : nullptr;
+}
+
 std::uint64_t FaultInjector::offer(std::string_view name, const Fault& rule, std::uint64_t bound) {
   const FaultId fault = FaultId::named(name);
   const std::uint64_t value = choose_fault(run_, {fault, rule.chance}, bound);

@@ -19,6 +19,8 @@ class FaultInjector final : public FaultSource {
 
   /// The rule under which that fault may strike now; null if it may not.
   [[nodiscard]] const Fault* rule_for(std::string_view name) const;
+  /// The same for a fault that `*` does not turn on.
+  [[nodiscard]] const Fault* rule_by_name(std::string_view name) const;
   /// From 1 to `bound` if it strikes, and otherwise 0.
   std::uint64_t offer(std::string_view name, const Fault& rule, std::uint64_t bound);
   /// For a fault that has a length: that length, or zero if it does not strike.

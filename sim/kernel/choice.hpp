@@ -49,6 +49,8 @@ constexpr bool is_fault(ChoiceKind kind) {
 struct FaultOffer {
   FaultId fault;
   std::optional<double> chance;  ///< Empty to let the strategy vary it from run to run.
+  /// What a sampler is to answer, for a caller that has drawn it with `Strategy::sampling_rng`.
+  std::optional<std::uint64_t> drawn{};
 };
 
 /// How the task of a step came to run.

@@ -52,7 +52,9 @@ void Execution::throw_outside_run(const char* user) {
     engine.threads->begin_run(*this);
   }
   auto call_body = [&body] { body(); };
-  spawn_task(*this, "main", closure_of(call_body), tasks.root_process());
+  constexpr std::array<std::string_view, most_power_losses + 1> names{"main", "recovery",
+                                                                      "recovery2", "recovery3"};
+  spawn_task(*this, names[boot->number], closure_of(call_body), tasks.root_process());
   current_run = this;
   if (TaskState* first = pick_next(nullptr)) switch_to(first);
   if (ended() || tasks.has_killed_process()) {

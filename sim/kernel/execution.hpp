@@ -161,6 +161,7 @@ class Execution {
   Timeline timeline;
   Watches watches{*this};
   IdleState idle;
+  const Boot* boot = &first_boot;
   /// Some thread has a signal to handle. Call `update_interception` after changing it.
   bool has_signals = false;
   FaultSource* faults = nullptr;

@@ -9,6 +9,11 @@
 namespace heddle::detail {
 namespace {
 
+void list_tasks(Execution& run) {
+  for (TaskId id = 0; id < run.tasks.size(); ++id)
+    run.outcome.tasks.push_back({run.tasks[id].name, run.tasks[id].key});
+}
+
 /// False if the failure does not count.
 bool record_failure_here(Execution& run, std::string_view property, std::string message) {
   if (run.ended() || run.watches.ignores_failure()) return false;
@@ -17,8 +22,7 @@ bool record_failure_here(Execution& run, std::string_view property, std::string 
   outcome.message = std::move(message);
   outcome.backtrace = run.journal != nullptr ? run.journal->capture_backtrace() : 0;
   outcome.site = run.in_task() ? run.task().site : nullptr;
-  for (TaskId id = 0; id < run.tasks.size(); ++id)
-    outcome.tasks.push_back({run.tasks[id].name, run.tasks[id].key});
+  list_tasks(run);
   if (run.engine.threads && run.journal != nullptr) {
     for (const TaskState* task : run.tasks.unfinished()) {
       outcome.stacks.push_back(
@@ -48,6 +52,14 @@ bool record_failure_here(Execution& run, std::string_view property, std::string 
   if (!run.ended()) run.outcome.message = std::move(message);
   run.end(ending);
   if (!run.watches.active()) await_teardown(run);
+}
+
+void end_boot(Execution& run, Remains remains) {
+  if (!run.ended()) {
+    run.outcome.remains = std::move(remains);
+    list_tasks(run);
+  }
+  end_without_failure(run, Ending::passed);
 }
 
 [[gnu::noinline]] void fail(Execution& run, std::string_view property, std::string message) {

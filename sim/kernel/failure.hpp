@@ -25,6 +25,8 @@ void fail_without_throwing(Execution& run, std::string_view property, std::strin
 void fail_with_current_exception(Execution& run, std::string_view thrower);
 /// Ends the run with another ending than a failure. It returns when the task is being torn down.
 void end_without_failure(Execution& run, Ending ending, std::string message = {});
+/// The power has failed. It returns when the task is being torn down.
+void end_boot(Execution& run, Remains remains);
 
 /// Ends the run if the exception that is being handled is a test framework's verdict.
 void translate_exception(Execution& run);

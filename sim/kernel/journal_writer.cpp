@@ -59,6 +59,12 @@ void JournalWriter::note_fault(std::string text) {
   journal_.entries.back().is_fault = true;
 }
 
+void JournalWriter::note_fault(std::string text, std::uint32_t backtrace) {
+  JournalEntry& entry = add_entry(run_.task(), std::move(text), backtrace);
+  entry.is_step = false;
+  entry.is_fault = true;
+}
+
 [[gnu::noinline]] void JournalWriter::describe_step(std::string_view detail) {
   (journal_.entries.back().text += ' ') += detail;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "kernel/boot.hpp"
 #include "kernel/choice.hpp"
 #include "kernel/reach.hpp"
 #include "kernel/rules.hpp"
@@ -77,6 +78,12 @@ struct Outcome {
   std::string output;  ///< What a whole program printed.
   /// The parts of a whole program that only this run could show to be without instrumentation.
   std::vector<std::string> uninstrumented;
+  std::vector<std::string> changed_files;  ///< The first few real ones.
+
+  // For a whole program whose power may fail.
+  std::optional<Remains> remains;  ///< If that is how a boot has ended.
+  PowerPoints power_points{};
+  std::uint64_t losses = 0;  ///< Of the power, and of writes and names that were not durable.
 };
 
 }  // namespace heddle::detail

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <heddle/clock.hpp>
 #include <heddle/fault.hpp>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace heddle::detail {
@@ -41,6 +44,11 @@ inline constexpr std::uint32_t most_cpus = 1024;
 /// Tells the libraries of a plain program the number of processors before there is any run.
 inline constexpr const char* cpus_at_start_variable = "HEDDLE_CPUS_AT_START";
 
+inline constexpr std::uint64_t most_disk = 1 << 20;  ///< In MiB.
+/// What a disk may lose when the power fails.
+enum class DiskModel : std::uint8_t { posix, ext4 };
+inline constexpr auto disk_model_names = std::to_array<std::string_view>({"posix", "ext4"});
+
 /// Everything but the choices that decides how a run goes. Traces store it.
 struct Rules {
   std::uint64_t max_steps = 1'000'000;
@@ -63,6 +71,11 @@ struct Rules {
   bool simulates_io = false;
   /// How many processors the program is told of. 0 stands for those of the machine.
   std::uint32_t cpus = 0;
+  /// How many MiB the run's own copy of the files may take. 0 if its files are the real ones.
+  std::uint64_t private_disk = 0;
+  /// The arguments with which a whole program starts after a power loss. Empty if the power holds.
+  std::optional<std::vector<std::string>> recover{};
+  DiskModel disk_model = DiskModel::posix;
 
   /// Whether the body fills in `Reach::ranges`. That is slow, changes no run, and is not stored.
   bool measures_ranges = false;

@@ -112,7 +112,8 @@ Stack take_stack(Execution& run) {
 
   TaskState* parent = run.in_task() ? &run.task() : nullptr;
   TaskState& task =
-      run.tasks.add(parent != nullptr ? derive(parent->key, parent->children++) : 0, process, name);
+      run.tasks.add(parent != nullptr ? derive(parent->key, parent->children++) : run.boot->number,
+                    process, name);
   if (process.owner != nullptr) process.owner->on_spawn(task);
   task.body = {stored, closure.call, closure.destroy,
                reinterpret_cast<std::uintptr_t>(closure.call)};

@@ -22,10 +22,6 @@ bool is_monotonic(clockid_t clock) {
          clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_BOOTTIME || clock == CLOCK_BOOTTIME_ALARM;
 }
 
-Nanos wall_time(const Thread& self) {
-  return saturating_add(self.run.now(), self.runtime.process().wall_clock_offset);
-}
-
 /// Processor time is the time that has passed during work. Each reading adds a little, since code
 /// that takes no steps is work too.
 std::optional<Nanos> cpu_time(Thread& self, clockid_t clock) {
@@ -55,6 +51,10 @@ void move_wall_clock(Thread& self, Nanos shift) {
 }
 
 }  // namespace
+
+Nanos wall_time(const Thread& self) {
+  return saturating_add(self.run.now(), self.runtime.process().wall_clock_offset);
+}
 
 std::optional<Nanos> read_clock(Thread& self, clockid_t clock) {
   self.run.step(self.run.clock, Op::now);

@@ -36,6 +36,8 @@ inline bool counts_processor_time(clockid_t clock) {
          (clock < 0 && (clock & 3) != 3);
 }
 
+/// What the wall clock reads. It takes no step.
+Nanos wall_time(const Thread& self);
 /// Takes a step, and reads the clock. Nothing if there is no such clock.
 std::optional<Nanos> read_clock(Thread& self, clockid_t clock);
 /// The clock of the processor time of `thread`.

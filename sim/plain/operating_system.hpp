@@ -19,8 +19,9 @@ class OperatingSystem {
   virtual void on_mask_change(Thread& self) = 0;
   /// When a timer of the program's next sends a signal.
   [[nodiscard]] virtual Nanos next_signal_time() const = 0;
-  /// For the end of a check's run: makes the pipes and eventfds that are still open real ones.
-  virtual void keep_open_descriptors() = 0;
+  /// Frees what the run has outside its memory, and makes the pipes and eventfds that are still
+  /// open real ones.
+  virtual void end_run_of_check() = 0;
 
  protected:
   ~OperatingSystem() = default;

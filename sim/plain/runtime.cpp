@@ -72,6 +72,9 @@ void Runtime::begin_run(Execution& run) {
   std::pmr::memory_resource& storage = region_.empty_storage();
   state_ = std::pmr::polymorphic_allocator<>(&storage).new_object<RunState>(
       run, region_, *options_.classifier, storage);
+  if (const Remains* remains = run.boot->remains)
+    state_->process.wall_clock_offset =
+        saturating_add(remains->wall_clock - run.now(), time_to_boot);
   region_.blocks.give_back_all();
   address_space_.rewind();
   if (run.rules.simulates_io) {
@@ -86,7 +89,7 @@ void Runtime::begin_run(Execution& run) {
 void Runtime::end_run() {
   region_.trap.turn(false);
   if (OperatingSystem* system = state_->process.system; system != nullptr && !runs_whole_program())
-    system->keep_open_descriptors();
+    system->end_run_of_check();
   if (runs_whole_program()) free_time_stamp_counter();
   state_->signal_masks.restore();
   region_.arena.end_run();

@@ -32,6 +32,7 @@ struct RuntimeOptions {
 struct ProcessState {
   Nanos wall_clock_offset = 0;  ///< How far the program has set the wall clock ahead.
   std::uint64_t cpu_clock_readings = 0;
+  std::uint64_t temporary_names = 0;  ///< How many have been made up.
   std::uint32_t locked_streams = 0;   ///< How many calls of `flockfile` are in force.
   OperatingSystem* system = nullptr;  ///< Null until the run has needed it.
   std::optional<rlimit> stack_limit;  ///< As the program has set it.

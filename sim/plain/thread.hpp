@@ -146,6 +146,13 @@ class Call {
   Thread* self_;
 };
 
+/// Whether a report is being written. Descriptors, addresses and the names of files may depend on
+/// the process, so a journal that is only compared with another must be without them.
+inline bool is_reporting() {
+  const JournalWriter* journal = this_thread->run.journal;
+  return journal != nullptr && journal->takes_backtraces();
+}
+
 /// Ends the run without a verdict, because `self` has made a call that heddle cannot control.
 [[noreturn]] void give_up(Thread& self, std::string_view call);
 

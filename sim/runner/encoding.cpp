@@ -24,7 +24,13 @@ namespace {
 HEDDLE_MEMBERS(RunResult, outcome, journal, divergence, profile, exploration)
 HEDDLE_MEMBERS(Outcome, ending, cut_short, path_overrun, over_limit, steps, choices, forgotten,
                situations, reach, property, message, backtrace, site, culprits, tasks, stacks,
-               hurried, new_extra_steps, new_frame_kinds, output, uninstrumented)
+               hurried, new_extra_steps, new_frame_kinds, output, uninstrumented, changed_files,
+               remains, power_points, losses)
+HEDDLE_MEMBERS(Remains, disk, printed, elapsed, wall_clock)
+HEDDLE_MEMBERS(DiskImage, files, files_made)
+HEDDLE_MEMBERS(StoredFile, status, is_changed, is_rewritten, real_path, real_size, pages, target,
+               entries)
+HEDDLE_MEMBERS(PowerPoints, in_first_boot, in_recovery)
 HEDDLE_MEMBERS(Choice, kind, op, how, fault_tag, task, number, bound, fault)
 HEDDLE_MEMBERS(Situation, name, reached)
 HEDDLE_MEMBERS(Reach, marks, errors, ranges, faults)
@@ -41,7 +47,8 @@ HEDDLE_MEMBERS(Plot, name, limit, points)
 HEDDLE_MEMBERS(Divergence, step, recorded, found)
 HEDDLE_MEMBERS(Profile, steps, contended_steps, task_count, task_ids, objects, access_points, roles)
 HEDDLE_MEMBERS(Profile::SharedObject, key, accesses)
-HEDDLE_MEMBERS(Exploration, depth, new_nodes, steps, node_of_step, omission, diverged_at, rng)
+HEDDLE_MEMBERS(Exploration, depth, new_nodes, steps, node_of_step, omission, diverged_at, rng,
+               boot_ends)
 HEDDLE_MEMBERS(PathNode, choice, enabled, to_try, asleep, footprint)
 HEDDLE_MEMBERS(Footprint, touches)
 HEDDLE_MEMBERS(Transition, task, object, footprint, gate, gate_open, cancelled)
@@ -204,6 +211,15 @@ bool is_valid(const Profile& profile) {
          });
 }
 
+bool is_valid(const DiskImage& disk) {
+  const auto is_file = [&](const auto& entry) {
+    return entry.second.value_or(0) < disk.files.size();
+  };
+  return !disk.files.empty() && std::ranges::all_of(disk.files, [&](const StoredFile& file) {
+    return std::ranges::all_of(file.entries, is_file);
+  });
+}
+
 /// Whether everything that is used as an index is in range.
 bool is_valid(const RunResult& result) {
   const Outcome& outcome = result.outcome;
@@ -214,7 +230,9 @@ bool is_valid(const RunResult& result) {
   };
   return outcome.ending <= Ending::uncontrolled && outcome.backtrace < backtraces &&
          std::ranges::all_of(outcome.choices, [](const Choice& it) { return is_valid(it); }) &&
-         (!outcome.failed() || fits_tasks(outcome.choices, outcome.tasks.size())) &&
+         ((!outcome.failed() && !outcome.remains) ||
+          fits_tasks(outcome.choices, outcome.tasks.size())) &&
+         (!outcome.remains || is_valid(outcome.remains->disk)) &&
          std::ranges::all_of(outcome.culprits, fits) && std::ranges::all_of(outcome.stacks, fits) &&
          (!result.journal || is_valid(*result.journal)) &&
          (!result.profile || is_valid(*result.profile));

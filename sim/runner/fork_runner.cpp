@@ -130,7 +130,7 @@ RunResult ForkRunner::make_run(const Request& request) {
     if (last.result) return std::move(*last.result);
     result.outcome = outcome_of_death(std::move(last));
     if (output_ && request.detail == Detail::report) result.outcome.output = output_->text();
-    if (result.outcome.over_limit && result.outcome.failed())
+    if (result.outcome.over_limit && result.outcome.failed() && request.boot->number == 0)
       last_slow_failure_ = {result.outcome, rules().extra_steps};
   }
   if (request.detail != Detail::choices) add_story(request, result);
@@ -139,7 +139,7 @@ RunResult ForkRunner::make_run(const Request& request) {
 
 const Outcome* ForkRunner::recall_slow_failure(const Request& request) {
   const auto* replayed = std::get_if<ReplayedRun>(&request.choices);
-  const bool is_same = replayed != nullptr && last_slow_failure_ &&
+  const bool is_same = replayed != nullptr && last_slow_failure_ && request.boot->number == 0 &&
                        last_slow_failure_->extra_steps == rules().extra_steps &&
                        std::ranges::equal(replayed->choices, last_slow_failure_->outcome.choices);
   return is_same ? &last_slow_failure_->outcome : nullptr;
@@ -212,7 +212,7 @@ void ForkRunner::add_story(const Request& request, RunResult& result) {
   Outcome& outcome = result.outcome;
   result.journal.emplace();
   for (const TaskLabel& task : outcome.tasks) result.journal->task_names.push_back(task.name);
-  const Request replay{ReplayedRun{outcome.choices, outcome.tasks}, request.detail};
+  const Request replay{ReplayedRun{outcome.choices, outcome.tasks}, request.detail, request.boot};
   for (std::size_t left_out = 0; left_out < outcome.choices.size(); left_out = 2 * left_out + 1) {
     std::optional<RunResult> stopped =
         attempt(replay, {.stops_after = outcome.choices.size() - left_out}).result;

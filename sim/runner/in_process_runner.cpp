@@ -11,7 +11,7 @@ RunResult& InProcessRunner::run(const Request& request, const Setup& setup) {
   result_.emplace().outcome.choices.swap(spare);
   std::visit(
       [&](const auto& choices) {
-        run_with(choices, {request.detail, setup});
+        run_with(choices, {request.detail, request.boot, setup});
       },
       request.choices);
   return *result_;
@@ -73,7 +73,7 @@ void InProcessRunner::run_with(const GuidedRun& request, Options options) {
 
 void InProcessRunner::run_with(const ExhaustiveRun& request, Options options) {
   PathFollower follower(request.path, request.preemption_bound, request.rng);
-  execute({follower}, {options.detail, [&](Execution& run) {
+  execute({follower}, {options.detail, options.boot, [&](Execution& run) {
                          follower.observe(run);
                          if (options.setup) options.setup(run);
                        }});
@@ -82,6 +82,7 @@ void InProcessRunner::run_with(const ExhaustiveRun& request, Options options) {
 
 void InProcessRunner::execute(const Steering& steering, const Options& options) {
   Execution run(engine_, rules_, steering, result_->outcome);
+  run.boot = options.boot;
   FaultInjector faults(run);
   std::unique_ptr<JournalWriter> writer;
   if (options.detail != Detail::choices) {

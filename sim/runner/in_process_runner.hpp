@@ -37,6 +37,7 @@ class InProcessRunner final : public Runner {
   /// The parts of a request that do not depend on who makes the choices.
   struct Options {
     Detail detail;
+    const Boot* boot;
     const Setup& setup;
     std::uint64_t expected_steps = 0;
   };

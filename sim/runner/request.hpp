@@ -30,6 +30,7 @@ struct SampledRun {
   const Plan* pinned = nullptr;             ///< If not null, its values are kept.
   std::uint64_t random_after = UINT64_MAX;  ///< From this step on, the run is a random walk.
   bool may_forget_choices = false;
+  PowerPoints expected_points{};
 };
 
 /// A run that makes exactly these choices, and the simplest ones when they run out.
@@ -62,6 +63,7 @@ enum class Detail : std::uint8_t {
 struct Request {
   std::variant<SampledRun, ReplayedRun, GuidedRun, ExhaustiveRun> choices;
   Detail detail = Detail::choices;
+  const Boot* boot = &first_boot;  ///< Only `RecoveryRunner` sets it.
 };
 
 struct RunResult {

@@ -1,6 +1,7 @@
 #include "search/determinism.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -26,10 +27,13 @@ std::string repeat(Runner& runner, const Outcome& first, std::vector<JournalEntr
     std::erase_if(*steps, [](const JournalEntry& entry) { return !entry.is_step; });
   }
   if (again.ending == Ending::uncontrolled && again.over_limit) return again.message;
+  const std::vector<std::string>& changed =
+      first.changed_files.empty() ? again.changed_files : first.changed_files;
   if (divergence) {
     return not_deterministic(
         divergence->step,
-        fmt::format("{} in one run, but {} in the next", divergence->recorded, divergence->found));
+        fmt::format("{} in one run, but {} in the next", divergence->recorded, divergence->found),
+        changed);
   }
   if (again.ending == first.ending && again.choices == first.choices &&
       (!first.failed() || again.property == first.property))
@@ -37,17 +41,27 @@ std::string repeat(Runner& runner, const Outcome& first, std::vector<JournalEntr
   return not_deterministic(
       std::min(first.steps, again.steps),
       fmt::format("one run {} after step {}, but the next {} after step {}", ending_text(first),
-                  first.steps, ending_text(again), again.steps));
+                  first.steps, ending_text(again), again.steps),
+      changed);
 }
 
 }  // namespace
 
-std::string not_deterministic(std::uint64_t step, const std::string& difference) {
+std::string not_deterministic(std::uint64_t step, const std::string& difference,
+                              const std::vector<std::string>& changed_files) {
+  const std::string files =
+      changed_files.empty()
+          ? ""
+          : fmt::format(
+                "A run has changed real files, which the next one finds: {}\n"
+                "To give each run its own files, add --private-files, or set private_files in a "
+                "check.\n",
+                fmt::join(changed_files, ", "));
   return fmt::format(
       "not deterministic: with the same choices, step {} differs: {}\n"
-      "Look for a real clock, rand(), an order by address, or a static that keeps its value "
+      "{}Look {}for a real clock, rand(), an order by address, or a static that keeps its value "
       "between runs.",
-      step, difference);
+      step, difference, files, files.empty() ? "" : "also ");
 }
 
 std::string find_nondeterminism(Runner& runner, const Outcome& first) {
@@ -67,8 +81,10 @@ std::string find_nondeterminism(Runner& runner, const Outcome& first) {
       });
   if (left == one.end() || right == other.end()) return "";
   return not_deterministic(
-      left->step, fmt::format("\"{}\" at {} ns in one run, but \"{}\" at {} ns in the next",
-                              left->text, left->elapsed, right->text, right->elapsed));
+      left->step,
+      fmt::format("\"{}\" at {} ns in one run, but \"{}\" at {} ns in the next", left->text,
+                  left->elapsed, right->text, right->elapsed),
+      first.changed_files);
 }
 
 }  // namespace heddle::detail

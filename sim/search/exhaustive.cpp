@@ -42,9 +42,12 @@ void Exhaustive::add_alternatives(Exploration& found, const Outcome& outcome) {
     return path_[found.node_of_step[step]];
   };
   // A run that was cut short says nothing of what the other tasks would have done.
-  if (outcome.cut_short && outcome.ending != Ending::stopped) {
-    found.steps.back().footprint.add(Footprint::everything, true);
-    PathNode& last = node_of(found.steps.size() - 1);
+  std::vector<std::size_t> cuts = found.boot_ends;
+  if (outcome.cut_short && outcome.ending != Ending::stopped)
+    cuts.push_back(found.steps.size() - 1);
+  for (const std::size_t step : cuts) {
+    found.steps[step].footprint.add(Footprint::everything, true);
+    PathNode& last = node_of(step);
     if (!bound_) last.to_try.insert(last.enabled.begin(), last.enabled.end());
   }
   for (std::size_t step = first_new_step_; step < found.steps.size(); ++step) {

@@ -32,7 +32,8 @@ RunResult& repeat_long_failure(Runner& runner, Request request, const Outcome& f
       (again.digest() != digest || again.property != property)) {
     again.ending = Ending::uncontrolled;
     again.message = not_deterministic(std::min(steps, again.steps),
-                                      "one run failed " + property + ", but the next did not");
+                                      "one run failed " + property + ", but the next did not",
+                                      again.changed_files);
   }
   return result;
 }
@@ -47,6 +48,7 @@ void Portfolio::describe_run(std::uint64_t index, const Plan* pinned, SampledRun
   const std::uint64_t in_batch = index % batch_size;
   request.seed = derive(seed_, index);
   request.expected_steps = in_batch == 0 ? first_guess : last_steps_;
+  request.expected_points = power_points_;
   request.pinned = pinned;
   request.may_forget_choices = pinned == nullptr;
   if (rotation_.front() == SamplerKind::random) return;
@@ -65,12 +67,14 @@ void Portfolio::describe_run(std::uint64_t index, const Plan* pinned, SampledRun
 const Outcome& Portfolio::run(Runner& runner, std::uint64_t index, const Plan* pinned) {
   Request request;
   SampledRun& sampled = std::get<SampledRun>(request.choices);
+  if (index % batch_size == 0) power_points_ = {};
   describe_run(index, pinned, sampled);
   RunResult* result = &runner.run(request);
   if (result->outcome.failed() && result->outcome.forgotten.count != 0)
     result = &repeat_long_failure(runner, request, result->outcome);
   if (sampled.sampler == SamplerKind::pilot) profile_ = std::move(result->profile);
   last_steps_ = result->outcome.steps;
+  power_points_.add(result->outcome.power_points);
   return result->outcome;
 }
 

@@ -29,6 +29,7 @@ class Portfolio {
   std::uint64_t seed_;
   std::span<const SamplerKind> rotation_;
   std::uint64_t last_steps_ = 0;
+  PowerPoints power_points_;        ///< In this batch.
   std::optional<Profile> profile_;  ///< Empty if the pilot took its process down.
 };
 

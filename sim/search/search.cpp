@@ -37,7 +37,8 @@ class RunSource {
     const Outcome& outcome = exhaustive_->run(runner);
     if (const auto step = exhaustive_->diverged_at()) {
       counts.inconclusive =
-          not_deterministic(*step, "other tasks or values were on offer than in the run before");
+          not_deterministic(*step, "other tasks or values were on offer than in the run before",
+                            outcome.changed_files);
     }
     return outcome;
   }

@@ -23,12 +23,19 @@ bool is_amount(ChoiceKind kind) {
 
 bool is_action(const Pick& pick) { return pick.kind == ChoiceKind::action && pick.value != 0; }
 
+bool is_power_point(const Pick& pick) {
+  return pick.fault.has_name() && pick.fault.name() == power_loss;
+}
+
 struct Cost {
   Cost(const Outcome& outcome, const Plan& plan)
-      : preemptions(count_preemptions(outcome.choices)),
+      : losses(outcome.losses),
+        preemptions(count_preemptions(outcome.choices)),
         steps(outcome.steps),
         turns(plan.turns.size()) {
     for (const Pick& pick : plan.picks) {
+      // It is among the losses, as is the one at the end of the program, which takes no choice.
+      if (is_power_point(pick)) continue;
       if (is_fault(pick.kind)) faults += pick.value != 0 ? 1 : 0;
       if (is_action(pick)) ++actions;
       if (pick.kind == ChoiceKind::draw_seed) ++inputs;
@@ -40,11 +47,12 @@ struct Cost {
     std::ranges::sort(values, std::greater());
   }
   bool operator<(const Cost& other) const {
-    return std::tie(faults, actions, values, preemptions, steps, inputs, turns) <
-           std::tie(other.faults, other.actions, other.values, other.preemptions, other.steps,
-                    other.inputs, other.turns);
+    return std::tie(losses, faults, actions, values, preemptions, steps, inputs, turns) <
+           std::tie(other.losses, other.faults, other.actions, other.values, other.preemptions,
+                    other.steps, other.inputs, other.turns);
   }
 
+  std::uint64_t losses;
   std::uint64_t faults = 0;
   std::uint64_t actions = 0;
   std::vector<std::uint64_t> values;  ///< Largest first.
@@ -70,6 +78,7 @@ class Shrinker {
                                  drop_actions(1);
                                  shrink_schedule();
                                  shrink_values(1);
+                                 hasten_power_loss();
                                }) ||
                                improves([&] { drop_actions(brief_search); }) ||
                                improves([&] { shrink_values(brief_search); }) ||
@@ -222,7 +231,7 @@ class Shrinker {
     constexpr std::size_t latest = 16;
     std::vector<Pick> struck;
     std::ranges::copy_if(plan_.picks, std::back_inserter(struck), [](const Pick& pick) {
-      return pick.kind == ChoiceKind::fault && pick.value != 0;
+      return pick.kind == ChoiceKind::fault && pick.value != 0 && !is_power_point(pick);
     });
     struck.resize(std::min(struck.size(), most_faults));
     for (const Pick& fault : struck) {
@@ -234,6 +243,17 @@ class Shrinker {
           plan.picks.back().value = fault.value;
         });
       }
+    }
+  }
+
+  /// Tries the first opportunities one by one, and the later ones ever more sparsely.
+  void hasten_power_loss() {
+    constexpr std::size_t densest = 32;
+    for (std::size_t index = 0, seen = 0, next = 0; index < plan_.picks.size(); ++index) {
+      if (!is_power_point(plan_.picks[index]) || seen++ != next) continue;
+      next += 1 + next / densest;
+      if (plan_.picks[index].value == 0)
+        attempt_edit([&](Plan& plan) { plan.picks[index].value = 1; });
     }
   }
 

@@ -34,7 +34,8 @@ struct Exploration {
   std::string omission;  ///< What kind of schedule it has had to leave out; "" if none.
   /// The step at which it was offered other choices than the path says.
   std::optional<std::uint64_t> diverged_at;
-  Rng rng;  ///< For generators, as the run left it.
+  Rng rng;                             ///< For generators, as the run left it.
+  std::vector<std::size_t> boot_ends;  ///< The steps at which the power has failed.
 };
 
 /// Makes one run of an exhaustive search: it follows a path, extends it with the simplest choices

@@ -56,8 +56,8 @@ std::uint64_t RandomChoices::pick_action(const TaskState& task, std::uint64_t bo
 
 std::uint64_t RandomChoices::pick_fault(FaultOffer offer, const TaskState& task,
                                         std::uint64_t bound) {
-  return pinned_ != nullptr ? pinned_->next(ChoiceKind::fault, task, bound, offer.fault)
-                            : pick_strength(offer, bound);
+  if (pinned_ != nullptr) return pinned_->next(ChoiceKind::fault, task, bound, offer.fault);
+  return offer.drawn ? *offer.drawn : pick_strength(offer, bound);
 }
 
 // A fault that is always on can hide what another does, so each is off in a third of the runs.

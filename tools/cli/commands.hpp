@@ -22,8 +22,12 @@ struct SearchFlags {
   std::optional<std::string> suppressions;
   std::optional<std::string> max_stall;
   std::optional<std::string> cpus;
+  std::optional<std::string> recover;
+  std::optional<std::string> disk;
+  std::optional<std::string> max_disk;
   std::vector<std::string> faults;
   bool no_races = false;
+  bool private_files = false;
 };
 
 /// Which scenarios to take.
@@ -53,6 +57,7 @@ struct Arguments {
   bool near = false;
   bool strict = false;
   std::optional<std::string> break_at;
+  std::optional<std::string> files;  ///< Where `replay` writes what recovery found.
   std::optional<std::string> hang_after;
   std::optional<std::string> max_memory;
   std::vector<std::string> program;  ///< What follows `--`.

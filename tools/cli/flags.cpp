@@ -29,6 +29,7 @@ Options resolve_options(Options options, const SearchFlags& flags) {
   for (const std::string& list : flags.faults) apply_fault_list(options, list, "--faults");
   if (flags.max_stall) options.max_stall = duration_flag("--max-stall", *flags.max_stall);
   if (flags.cpus) options.cpus = parse_cpus(*flags.cpus, "--cpus");
+  if (flags.max_disk) options.max_disk = parse_count(*flags.max_disk, "--max-disk, in MiB,", 1);
   if (flags.no_races) options.races = false;
   validate(options);
   return options;

@@ -22,6 +22,8 @@ constexpr auto examples = std::to_array<std::string_view>({
     "exec -- ./app --its-flag",
     "exec --no-races --max-stall 0 -- ./app",
     "exec --faults reset,refuse -- ./server-test",
+    "exec --private-files -- ./store-test",
+    "exec --recover check --disk ext4 -- ./store write",
     "sweep scenarios --for 1h --junit results.xml",
     "sweep --runs 100000 --shard 2/8 --seed 7 -- ./unit_tests",
     "merge shard-1 shard-2 --summary summary.md",
@@ -60,6 +62,7 @@ class CommandLine {
             exec_command);
     add_search_flags(exec);
     add_faults(exec);
+    add_disk(exec);
     add_with(exec);
     add_reports(exec);
 
@@ -75,6 +78,7 @@ class CommandLine {
                    "Go on with the sweep that is saved in the output folder");
     add_search_flags(sweep);
     add_faults(sweep);
+    add_disk(sweep);
     add_with(sweep);
     add_reports(sweep);
     add_coverage(sweep);
@@ -92,6 +96,8 @@ class CommandLine {
                     "Take the trace as a hint, for code that has changed");
     add_with(replay);
     add_value(replay, "--break-at", "STEP", arguments_.break_at, "Stop at this step, in gdb");
+    add_value(replay, "--files", "DIR", arguments_.files,
+              "Write the files into this new folder, as recovery found them");
     add_patience(replay);
     add_reports(replay);
 
@@ -170,6 +176,8 @@ class CommandLine {
         if (!name.starts_with("--")) continue;
         command.flags.push_back({name});
         if (name == "--format") command.flags.back().values = formats_[app];
+        if (name == "--disk")
+          command.flags.back().values = {disk_model_names.begin(), disk_model_names.end()};
         if (name == "--strategy")
           command.flags.back().values = find_named(top_level_keys(), "strategy")->type.choices;
       }
@@ -250,8 +258,21 @@ class CommandLine {
 
   void add_faults(CLI::App& command) {
     add_repeatable(command, "--faults", "NAME,...", arguments_.search.faults,
-                   "Faults of a program to turn on as well: reset, refuse, partition, eintr. none "
+                   "Faults of a program to turn on as well: reset, refuse, partition, eintr, "
+                   "disk_full, io_error. none "
                    "turns off stall, net_delay, short_io and small_buffer");
+  }
+
+  void add_disk(CLI::App& command) {
+    SearchFlags& flags = arguments_.search;
+    command.add_flag("--private-files", flags.private_files,
+                     "Each run sees the real files, and changes only its own copy");
+    add_value(command, "--recover", "ARGS", flags.recover,
+              "Let the power fail, and then start the program with these arguments");
+    add_value(command, "--disk", "posix|ext4", flags.disk,
+              "What a power loss may lose (default: posix)");
+    add_value(command, "--max-disk", "MIB", flags.max_disk,
+              "Size of a run's own files at which it has no verdict (default: 512)");
   }
 
   void add_with(CLI::App& command) {

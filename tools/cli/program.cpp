@@ -88,6 +88,8 @@ Variables variables_for_program(const Arguments& arguments) {
   for (const auto& [name, flag] : {std::pair{"HEDDLE_RUNS", flags.runs},
                                    {"HEDDLE_MAX_STEPS", flags.max_steps},
                                    {"HEDDLE_CPUS", flags.cpus},
+                                   {"HEDDLE_DISK", flags.disk},
+                                   {"HEDDLE_MAX_DISK", flags.max_disk},
                                    {"HEDDLE_STRATEGY", flags.strategy},
                                    {"HEDDLE_REGRESSIONS", flags.regressions},
                                    {"HEDDLE_SUPPRESSIONS", flags.suppressions},
@@ -100,6 +102,16 @@ Variables variables_for_program(const Arguments& arguments) {
     variables["HEDDLE_FAULTS"] =
         fmt::format("{}{}{}", earlier, earlier.empty() ? "" : ",", fmt::join(flags.faults, ","));
   }
+  if (flags.disk) parse_disk_model(*flags.disk, "--disk");
+  if (flags.private_files || flags.recover) {
+    // It would not know of the flag, and change the real files.
+    if (!could_hold(arguments.program[0], "HEDDLE_PRIVATE_FILES"))
+      throw InputError(arguments.program[0] +
+                       " has no private files, unless it is built with this release of heddle");
+    variables["HEDDLE_PRIVATE_FILES"] = "1";
+  }
+  if (flags.recover) split_arguments(*flags.recover);
+  variables[recover_variable] = flags.recover ? ' ' + *flags.recover : "";
   if (flags.no_races) variables["HEDDLE_NO_RACES"] = "1";
   if (flags.max_stall) variables[max_stall_variable] = std::to_string(options.max_stall.count());
   return variables;

@@ -53,6 +53,7 @@ Investigation replay_in_program(const Trace& trace, const std::string& path,
                       {"HEDDLE_NEAR", arguments.near ? "1" : ""}};
   if (origin.kind == "exec") variables[exec_variable] = command_from_anywhere();
   if (origin.kind == "exec") variables[cpus_at_start_variable] = std::to_string(trace.rules.cpus);
+  variables[files_variable] = arguments.files ? from_anywhere(*arguments.files) : "";
   if (!folder.empty()) variables["PWD"] = folder;
   const auto start = [&] {
     if (!folder.empty()) std::filesystem::current_path(folder);
@@ -79,9 +80,22 @@ void enter_debugger(const Arguments& arguments) {
   exec_program(command, {});
 }
 
+void check_folder_for_files(const Arguments& arguments, const std::string& folder) {
+  if (arguments.paths.size() != 1 || arguments.near)
+    throw InputError("--files needs just one trace, and no --near");
+  if (!load_trace(arguments.paths[0], Reading::without_events).rules.recover)
+    throw InputError(arguments.paths[0] + ": --files is for a trace that was found with --recover");
+  std::error_code error;
+  if (folder.empty() ||
+      (std::filesystem::exists(folder, error) &&
+       !(std::filesystem::is_directory(folder, error) && std::filesystem::is_empty(folder, error))))
+    throw InputError(folder + ": --files needs a folder that is new or empty");
+}
+
 }  // namespace
 
 int replay_command(const Arguments& arguments) {
+  if (arguments.files) check_folder_for_files(arguments, *arguments.files);
   if (arguments.break_at) setenv("HEDDLE_BREAK_AT", arguments.break_at->c_str(), 1);
   if (!environment("HEDDLE_BREAK_AT").empty()) enter_debugger(arguments);
   Results results(arguments);

@@ -1,4 +1,4 @@
-add_library(heddle_exec STATIC driver.cpp host.cpp)
+add_library(heddle_exec STATIC driver.cpp host.cpp saved_files.cpp)
 target_include_directories(heddle_exec PRIVATE ..)
 target_link_libraries(heddle_exec PRIVATE heddle_properties_internals)
 

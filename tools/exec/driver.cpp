@@ -9,6 +9,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <system_error>
 
 #include "check/investigate.hpp"
@@ -16,11 +17,14 @@
 #include "check/settings.hpp"
 #include "check/thread_mode.hpp"
 #include "exec/protocol.hpp"
+#include "exec/saved_files.hpp"
 #include "kernel/failure.hpp"
 #include "kernel/no_verdict.hpp"
+#include "plain/os/dispatch.hpp"
 #include "plain/real.hpp"
 #include "plain/sync/threads.hpp"
 #include "plain/thread_locals.hpp"
+#include "runner/recovery_runner.hpp"
 #include "supervision/debugger.hpp"
 #include "supervision/reports.hpp"
 #include "sweep/worker.hpp"
@@ -42,18 +46,38 @@ void take_over(int count, char** words, char** variables);
 [[gnu::used, gnu::section(".init_array.00001")]] const Initialiser first_initialiser = take_over;
 
 /// Threads that are still alive are no failure.
-void end_run(int status, void* /*unused*/) {
+void end_run(int status) {
   const plain::Call call;
   if (!call) return;
   call->run.step(call->run.clock, Op::exit);
   if ((status & 0xff) != 0)
     fail(call->run, "exit_status", fmt::format("the program exited with status {}", status & 0xff));
+  plain::os::on_program_exit(*call);
   end_without_failure(call->run, Ending::passed);
 }
 
+void end_run_at_exit(int status, void* /*unused*/) {
+  // This is how `exit` itself would flush the streams, just after the last handler.
+  if (plain::Call() && current_run->rules.private_disk != 0) fcloseall();
+  end_run(status);
+}
+
+/// Those of a recovery. They are never freed, like a program's own.
+char** recovery_words(char* name, const std::vector<std::string>& arguments) {
+  auto** words = static_cast<char**>(std::calloc(arguments.size() + 2, sizeof(char*)));
+  words[0] = name;
+  for (std::size_t index = 0; index < arguments.size(); ++index)
+    words[index + 1] = strdup(arguments[index].c_str());
+  return words;
+}
+
 void run_program(int count, char** words) {
+  if (const Execution& run = *current_run; run.boot->number != 0 && run.rules.recover) {
+    count = static_cast<int>(run.rules.recover->size()) + 1;
+    words = recovery_words(words[0], *run.rules.recover);
+  }
   // Registered first, so it runs after the program's own handlers and static destructors.
-  on_exit(end_run, nullptr);
+  on_exit(end_run_at_exit, nullptr);
   const Initialiser* initialiser = std::find(__init_array_start, __init_array_end, take_over);
   while (++initialiser != __init_array_end) (*initialiser)(count, words, environ);
   plain::run_main([=] { return program_main(count, words, environ); });
@@ -86,6 +110,10 @@ std::string name_of_command(int count, char** words) {
 Rules rules_of_program(const Options& options) {
   Rules rules = rules_of(options);
   rules.step_limit_fails = !environment("HEDDLE_MAX_STEPS").empty();
+  if (const std::string text = environment(recover_variable); !text.empty())
+    rules.recover = split_arguments(text);
+  if (const std::string model = environment("HEDDLE_DISK"); !model.empty())
+    rules.disk_model = parse_disk_model(model, "HEDDLE_DISK");
   return rules;
 }
 
@@ -102,9 +130,10 @@ Investigation explore(int count, char** words, SupervisorLink* supervisor) {
 
   const Origin origin{.kind = "exec", .name = name_of_command(count, words)};
   answer_roll_call(origin.name);
-  SupervisedRunner runner([=]() noexcept { run_program(count, words); },
-                          trace ? trace->rules : rules_of_program(options),
-                          {make_thread_runtime(mode)}, mode);
+  SupervisedRunner boots([=]() noexcept { run_program(count, words); },
+                         trace ? trace->rules : rules_of_program(options),
+                         {make_thread_runtime(mode)}, mode);
+  RecoveryRunner runner(boots);
   for (const int signal :
        {SIGHUP, SIGINT, SIGQUIT, SIGTRAP, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGSYS})
     CrashGuard::catch_also(signal);
@@ -112,7 +141,12 @@ Investigation explore(int count, char** words, SupervisorLink* supervisor) {
   prepare_standard_streams();
 
   const Subject subject{runner, origin, environment(exec_variable) + " replay "};
-  if (trace) return {replay(subject, *trace, path, !environment("HEDDLE_NEAR").empty()), {}};
+  if (trace) {
+    Investigation replayed{replay(subject, *trace, path, !environment("HEDDLE_NEAR").empty()), {}};
+    if (const std::string folder = environment(files_variable); !folder.empty())
+      save_files(runner.last_remains(), folder, replayed);
+    return replayed;
+  }
   if (!SweepWorker::is_wanted(supervisor)) return investigate(subject, options);
   SweepWorker(*supervisor).work_on(origin.name, subject, options);
   end_process();
@@ -160,7 +194,7 @@ void exit(int status) noexcept {
 }
 
 void _exit(int status) {
-  heddle::detail::end_run(status, nullptr);
+  heddle::detail::end_run(status);
   HEDDLE_REAL(_exit)(status);
   std::abort();
 }
@@ -168,7 +202,7 @@ void _exit(int status) {
 void _Exit(int status) noexcept { _exit(status); }
 
 void quick_exit(int status) noexcept {
-  heddle::detail::end_run(status, nullptr);
+  heddle::detail::end_run(status);
   HEDDLE_REAL(quick_exit)(status);
   std::abort();
 }

@@ -166,6 +166,10 @@ int sweep_command(const Arguments& arguments) {
     throw InputError("name either scenario files, or a program after two dashes");
   if (arguments.program.empty() && !arguments.search.faults.empty())
     throw InputError("--faults is for a program; a scenario names its faults in its file");
+  if (const SearchFlags& flags = arguments.search;
+      arguments.program.empty() &&
+      (flags.private_files || flags.recover || flags.disk || flags.max_disk))
+    throw InputError("--private-files, --recover, --disk and --max-disk are for a program");
   const Options options = resolve_options({}, arguments.search);
   const Shard shard = read_shard(arguments.sweep.shard, options.out);
   if (shard.count > 1 && options.strategy == "exhaustive")

@@ -130,6 +130,12 @@ void read_header(const Json& header, Trace& trace) {
   trace.rules.extra_steps.patient = flag_or("patient", false);
   if (rules.contains("cpus"))
     trace.rules.cpus = static_cast<std::uint32_t>(number(rules, "cpus", most_cpus));
+  if (rules.contains("private_disk"))
+    trace.rules.private_disk = number(rules, "private_disk", most_disk);
+  if (rules.contains("recover")) {
+    trace.rules.recover = list<std::string>(rules, "recover");
+    trace.rules.disk_model = named<DiskModel>(rules, "disk", disk_model_names);
+  }
 
   if (origin.kind == "scenario") {
     const Json& scenario = field(header, "scenario", Json::value_t::object);

@@ -70,6 +70,11 @@ OrderedJson header_of(const Trace& trace) {
   if (trace.rules.simulates_io) header["rules"]["simulates_io"] = true;
   if (trace.rules.extra_steps.patient) header["rules"]["patient"] = true;
   if (trace.rules.cpus != 0) header["rules"]["cpus"] = trace.rules.cpus;
+  if (trace.rules.private_disk != 0) header["rules"]["private_disk"] = trace.rules.private_disk;
+  if (trace.rules.recover) {
+    header["rules"]["recover"] = *trace.rules.recover;
+    header["rules"]["disk"] = disk_model_names[static_cast<std::size_t>(trace.rules.disk_model)];
+  }
   if (origin.kind == "scenario") {
     header["scenario"] = {
         {"file", origin.file}, {"text", origin.text}, {"with", pairs_of(origin.with)}};

@@ -157,6 +157,8 @@ std::string full_message(const Trace& trace) {
     if (!event.is_fault || ++faults > most_faults) continue;
     message +=
         fmt::format("\nit takes a fault in {}: {}", trace.tasks[event.task].name, event.text);
+    // For the disk's faults, the line is what has to be mended.
+    if (trace.rules.private_disk != 0 && !event.at.code.empty()) message += ',' + suffix(event.at);
   }
   if (faults > most_faults) message += fmt::format("\nand {} more", faults - most_faults);
   return message;

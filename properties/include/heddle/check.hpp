@@ -33,6 +33,10 @@ struct Options {
   std::string suppressions{};  ///< A file that names races to leave unreported.
   std::uint32_t cpus = 4;      ///< How many processors instrumented code is told of.
   bool strict = false;         ///< Whether a warning leaves a passing search without a verdict.
+  /// Whether each run of instrumented code changes only its own copy of the files. The faults
+  /// `disk_full` and `io_error` of the command line turn it on.
+  bool private_files = false;
+  std::uint64_t max_disk = 512;  ///< How many MiB that copy may take.
 };
 
 enum class Verdict {

@@ -1,10 +1,10 @@
-// Random bytes, which are a choice of the search.
+// The functions that give random bytes.
 #include <sys/random.h>
 #include <unistd.h>
 
 #include <cstdlib>
 
-#include "kernel/choosing.hpp"
+#include "plain/entropy.hpp"
 #include "plain/real.hpp"
 #include "plain/thread.hpp"
 
@@ -12,20 +12,6 @@ using namespace heddle::detail;
 using namespace heddle::detail::plain;
 
 namespace {
-
-Rng& entropy_of(Thread& self) {
-  // One choice seeds a stream: a shrunk choice for each number would be 0 for ever, and a
-  // distribution that rejects 0 would never return.
-  if (!self.entropy)
-    self.entropy.emplace(choose_value(self.run, ChoiceKind::draw_seed, UINT64_MAX));
-  return *self.entropy;
-}
-
-void fill_with_entropy(Thread& self, void* buffer, std::size_t size) {
-  Rng& entropy = entropy_of(self);
-  for (std::byte& byte : std::span(static_cast<std::byte*>(buffer), size))
-    byte = static_cast<std::byte>(entropy.next());
-}
 
 std::uint32_t random_word(Thread& self) {
   std::uint32_t word = 0;

@@ -1,6 +1,5 @@
 // malloc and its family.
 #include <malloc.h>
-#include <sys/mman.h>
 
 #include <bit>
 #include <cerrno>
@@ -109,12 +108,6 @@ int posix_memalign(void** block, std::size_t alignment, std::size_t size) noexce
   if (!std::has_single_bit(alignment) || alignment < sizeof(void*)) return EINVAL;
   *block = memalign(alignment, size);
   return *block != nullptr ? 0 : ENOMEM;
-}
-
-int munmap(void* address, std::size_t size) noexcept {
-  const auto begin = reinterpret_cast<std::uintptr_t>(address);
-  if (const Call call; call) call->memory.races.forget(begin, begin + size);
-  return HEDDLE_REAL(munmap)(address, size);
 }
 
 // The build points heddle's own `new` and `delete` here, so that they stay out of the arena.

@@ -4,6 +4,7 @@
 #include <linux/futex.h>
 #include <poll.h>
 #include <sched.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/socket.h>
@@ -16,6 +17,7 @@
 #include <type_traits>
 
 #include "plain/clocks.hpp"
+#include "plain/libc/mappings.hpp"
 #include "plain/os/dispatch.hpp"
 #include "plain/os/signals.hpp"
 #include "plain/real.hpp"
@@ -165,11 +167,18 @@ bool is_in_c_library(std::uintptr_t pc) {
          LoadedModule(found.dlfo_link_map).role() == ModuleRole::c_library;
 }
 
+bool is_in_loader(std::uintptr_t pc) {
+  dl_find_object found{};
+  return _dl_find_object(reinterpret_cast<void*>(pc), &found) == 0 &&
+         reinterpret_cast<std::uintptr_t>(found.dlfo_map_start) == getauxval(AT_BASE);
+}
+
 /// Much that the C library does for itself happens only once in a process, and must take no steps.
 /// Its locks need simulating only while another simulated thread may hold them or wait for them.
 bool is_private_to_library(long number, const Registers& arguments) {
   if (number == SYS_rt_sigprocmask || number == SYS_nanosleep || number == SYS_clock_nanosleep)
     return false;
+  if (number == SYS_mmap) return find_mapped_file(arguments[3], arguments[4]) == nullptr;
   if (number != SYS_futex) return true;
   const int command = arguments[1].as<int>() & FUTEX_CMD_MASK;
   if (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) {
@@ -227,10 +236,12 @@ long heddle::detail::plain::handle_trapped_call(long number, const Registers& ar
     if (const std::optional<long> result =
             simulate_trapped_call(number, arguments, is_in_c_library(pc)))
       return *result;
-  } else if (entry.treatment == os::Treatment::simulated &&
-             !(is_for_local_daemon(number, arguments) && is_in_c_library(pc))) {
-    if (const long result = os::simulate(number, arguments, {.is_within_library = true});
-        result != os::pass_on)
+  }
+  if (!is_for_local_daemon(number, arguments) || !is_in_c_library(pc)) {
+    const os::Entrance entrance{
+        .is_within_library = true,
+        .is_from_loader = this_thread->run.rules.private_disk != 0 && is_in_loader(pc)};
+    if (const long result = os::simulate(number, arguments, entrance); result != os::pass_on)
       return result;
     if (connects_real_socket(number, arguments))
       give_up(*Call(), "connect on a socket that was made outside the simulation");

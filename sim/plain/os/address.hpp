@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "plain/os/run_memory.hpp"
+#include "plain/run_memory.hpp"
 
 namespace heddle::detail::plain::os {
 

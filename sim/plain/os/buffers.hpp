@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "plain/os/run_memory.hpp"
+#include "plain/run_memory.hpp"
 
 namespace heddle::detail::plain::os {
 

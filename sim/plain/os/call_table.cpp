@@ -1,6 +1,7 @@
 #include "plain/os/call_table.hpp"
 
 #include "plain/os/calls.hpp"
+#include "plain/os/disk_calls.hpp"
 
 namespace heddle::detail::plain::os {
 
@@ -32,8 +33,12 @@ long dispatch(long (*handler)(SystemCall&, Rest...), SystemCall& call, const Reg
 template <class Kind, class... Rest>
 long dispatch(long (*handler)(SystemCall&, Kind&, Rest...), SystemCall& call,
               const Registers& arguments) {
+  const auto is_of_other_kind = [&] {
+    return std::is_same_v<Kind, DiskFile> && find_disk_file(call.machine, arguments[0]) == nullptr;
+  };
+  if (is_of_other_kind()) return pass_on;
   const FileRef file = begin_on_file(call, arguments);
-  if (!file) return pass_on;
+  if (!file || is_of_other_kind()) return pass_on;
   if (std::is_same_v<Kind, Socket> && file->type() != S_IFSOCK) return -ENOTSOCK;
   return call_with<Rest...>(
       [&](Rest... rest) { return handler(call, static_cast<Kind&>(*file), rest...); }, arguments,
@@ -62,6 +67,15 @@ long refuse_simulated_file(SystemCall& call, const Registers& arguments) {
   return call.machine.descriptors.find(arguments[0]) != nullptr ? -error : pass_on;
 }
 
+template <int error>
+long give_error(SystemCall& /*call*/, const Registers& /*arguments*/) {
+  return -error;
+}
+
+long refuse_with_private_files(SystemCall& call, const Registers& /*arguments*/) {
+  call.refuse("with private files");
+}
+
 constexpr auto call_entries = [] {
   std::array<CallEntry, 512> table{};
   // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -75,8 +89,17 @@ constexpr auto call_entries = [] {
 #define OPENS(name) table[SYS_##name] = {#name, Treatment::harmless, nullptr, false, true};
 #define HARMLESS(name) table[SYS_##name] = {#name, Treatment::harmless};
 #define REFUSED(name) table[SYS_##name] = {#name, Treatment::refused};
+#define ON_DISK(name) table[SYS_##name].disk_handler = handle<disk_calls::name>;
+#define ON_DISK_AS(name, handler) table[SYS_##name].disk_handler = handle<disk_calls::handler>;
+#define UNSUPPORTED(name, error) table[SYS_##name].disk_handler = give_error<error>;
+#define UNSAFE(name) table[SYS_##name].disk_handler = refuse_with_private_files;
   // NOLINTEND(bugprone-macro-parentheses)
 #include "plain/os/call_table.inc"
+#include "plain/os/disk_call_table.inc"
+#undef ON_DISK
+#undef ON_DISK_AS
+#undef UNSUPPORTED
+#undef UNSAFE
 #undef MAKES
 #undef USES_AS
 #undef USES

@@ -16,12 +16,15 @@ enum class Treatment : std::uint8_t {
 };
 
 struct CallEntry {
+  using Handler = long (*)(SystemCall&, const Registers&);
+
   const char* name = nullptr;  ///< Null for a number that Linux did not have when this was written.
   Treatment treatment = Treatment::refused;
-  long (*handler)(SystemCall&, const Registers&) = nullptr;
+  Handler handler = nullptr;
   /// It has nothing to do in a run that has simulated nothing so far.
   bool needs_machine = false;
-  bool gives_descriptor = false;  ///< When Linux carries it out.
+  bool gives_descriptor = false;   ///< When Linux carries it out.
+  Handler disk_handler = nullptr;  ///< With private files, it comes first.
 };
 
 const CallEntry& entry_of_call(long number);

@@ -7,6 +7,8 @@
 #include <sys/select.h>
 #include <sys/time.h>
 
+#include <climits>
+
 #include "plain/os/machine.hpp"
 #include "plain/os/socket.hpp"
 
@@ -44,7 +46,7 @@ long timerfd_settime(SystemCall&, File&, int flags, const itimerspec* setting, i
 long timerfd_gettime(SystemCall&, File&, itimerspec* setting);
 
 // copying_calls.cpp
-long sendfile(SystemCall&, File&, int source, off_t* offset, std::size_t count);
+long sendfile(SystemCall&, int target, int source, off_t* offset, std::size_t count);
 long splice(SystemCall&, int source, off_t* source_offset, int target, off_t* target_offset,
             std::size_t count, unsigned flags);
 long tee(SystemCall&, int source, int target, std::size_t count, unsigned flags);
@@ -127,6 +129,24 @@ long timer_getoverrun(SystemCall&, int id);
 long timer_delete(SystemCall&, int id);
 
 }  // namespace calls
+
+/// Fills in what `statx` gives, and gives 0 or `-EFAULT`.
+long extend_status(const struct stat& plain, struct statx* status);
+
+/// Checks the buffers of a read or a write, has `move` use them, and tells the story.
+template <class Move>
+long move_bytes(SystemCall& call, const File& file, const iovec* parts, unsigned count, bool writes,
+                Move move) {
+  if (count > IOV_MAX) return -EINVAL;
+  if (parts == nullptr && count != 0) return -EFAULT;
+  Buffers buffers({parts, count}, call.caller);
+  if (const long refusal = buffers.check(); refusal != 0) return refusal;
+  const long result = move(buffers);
+  if (file.type() != 0) call.tell_bytes(buffers);
+  if (result == 0 && !writes) call.tell([] { return "-> end of input"; });
+  call.only_looked = result == 0;
+  return result;
+}
 
 /// Gives the calling thread `mask` until the call has ended. Null changes nothing.
 void use_mask_for_call(SystemCall& call, const std::uint64_t* mask);

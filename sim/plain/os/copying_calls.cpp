@@ -1,5 +1,6 @@
 // The calls that copy from one descriptor to another.
 #include "plain/os/calls.hpp"
+#include "plain/os/disk_calls.hpp"
 #include "plain/os/pipe.hpp"
 #include "plain/raw_system_call.hpp"
 
@@ -7,7 +8,7 @@ namespace heddle::detail::plain::os {
 
 namespace {
 
-/// One side of a `splice`.
+/// One side of a copy.
 struct SpliceEnd {
   SpliceEnd(SystemCall& call, int its_number, off_t* its_offset)
       : number(its_number), offset(its_offset) {
@@ -16,13 +17,34 @@ struct SpliceEnd {
 
   [[nodiscard]] PipeEnd* pipe() const { return dynamic_cast<PipeEnd*>(file.get()); }
 
+  [[nodiscard]] DiskFile* disk_file() const { return dynamic_cast<DiskFile*>(file.get()); }
+  [[nodiscard]] bool is_stream() const { return file && disk_file() == nullptr; }
+  /// Where the copy begins, or an error.
+  [[nodiscard]] off_t position() const {
+    if (offset != nullptr) return *offset < 0 ? -EINVAL : *offset;
+    return file ? static_cast<off_t>(disk_file()->offset)
+                : raw_system_call(SYS_lseek, number, 0, SEEK_CUR);
+  }
+  void move_to(off_t place) const {
+    if (offset != nullptr) {
+      *offset = place;
+    } else if (file) {
+      disk_file()->offset = static_cast<std::uint64_t>(place);
+    } else {
+      raw_system_call(SYS_lseek, number, place, SEEK_SET);
+    }
+  }
+
   long transfer(SystemCall& call, Vector<char>& bytes, bool writes) const {
-    if (file) return (writes ? calls::write : calls::read)(call, *file, bytes.data(), bytes.size());
+    if (file && offset == nullptr)
+      return (writes ? calls::write : calls::read)(call, *file, bytes.data(), bytes.size());
     const long number_of_call = offset != nullptr ? (writes ? SYS_pwrite64 : SYS_pread64)
                                 : writes          ? SYS_write
                                                   : SYS_read;
-    const long result = raw_system_call(number_of_call, number, bytes.data(), bytes.size(),
-                                        offset != nullptr ? *offset : 0);
+    const long result = file ? (writes ? disk_calls::pwrite64 : disk_calls::pread64)(
+                                   call, *disk_file(), bytes.data(), bytes.size(), *offset)
+                             : raw_system_call(number_of_call, number, bytes.data(), bytes.size(),
+                                               offset != nullptr ? *offset : 0);
     if (offset != nullptr && result > 0) *offset += result;
     return result;
   }
@@ -52,8 +74,10 @@ long await_pipes(SystemCall& call, PipeEnd* from, PipeEnd* to, unsigned flags, s
 long copy_through_pipe(SystemCall& call, const SpliceEnd& from, const SpliceEnd& to,
                        std::size_t count, unsigned flags, bool consumes) {
   PipeEnd* source = from.pipe();
-  if ((from.file && from.offset != nullptr) || (to.file && to.offset != nullptr)) return -ESPIPE;
-  if (source == nullptr && to.pipe() == nullptr) call.refuse("between a real pipe and a socket");
+  if ((from.is_stream() && from.offset != nullptr) || (to.is_stream() && to.offset != nullptr))
+    return -ESPIPE;
+  if (source == nullptr && to.pipe() == nullptr)
+    call.refuse("between a real pipe and something simulated");
   if (const long refusal = await_pipes(call, source, to.pipe(), flags, count);
       refusal != 0 || count == 0)
     return refusal;
@@ -81,31 +105,70 @@ bool begin_if_simulated(SystemCall& call, int source, int target) {
   return true;
 }
 
-}  // namespace
-
-long calls::sendfile(SystemCall& call, File& file, int source, off_t* offset, std::size_t count) {
-  if (call.machine.descriptors.find(source) != nullptr) call.refuse("from a pipe or a socket");
-  const off_t begin = offset != nullptr ? *offset : raw_system_call(SYS_lseek, source, 0, SEEK_CUR);
-  if (begin < 0) return offset != nullptr ? -EINVAL : begin;
+long copy_from_file(SystemCall& call, const SpliceEnd& from, const SpliceEnd& to,
+                    std::size_t count) {
   constexpr std::size_t chunk_size = 65536;
-  Vector<char> chunk(std::min(count, chunk_size));
+  if (from.is_stream()) call.refuse("from a pipe or a socket");
+  const off_t begin = from.position();
+  if (begin < 0) return begin;
   call.caller = 0;
+  Vector<char> chunk;
   long sent = 0;
-  for (long last = 0; static_cast<std::size_t>(sent) < count;) {
-    const long size = raw_system_call(
-        SYS_pread64, source, chunk.data(),
-        std::min(chunk.size(), count - static_cast<std::size_t>(sent)), begin + sent);
-    last = size > 0 ? write(call, file, chunk.data(), static_cast<std::size_t>(size)) : size;
+  do {
+    off_t next = begin + sent;
+    SpliceEnd reader = from;
+    reader.offset = &next;
+    chunk.resize(std::min(chunk_size, count - static_cast<std::size_t>(sent)));
+    const long size = reader.transfer(call, chunk, false);
+    chunk.resize(static_cast<std::size_t>(std::max(size, 0L)));
+    const long last = size > 0 ? to.transfer(call, chunk, true) : size;
     if (last < 0 && sent == 0) return last;
     sent += std::max(last, 0L);
     if (last < size || size <= 0) break;
-  }
-  if (offset != nullptr) {
-    *offset += sent;
-  } else {
-    raw_system_call(SYS_lseek, source, sent, SEEK_CUR);
-  }
+  } while (static_cast<std::size_t>(sent) < count);
+  call.only_looked = sent == 0;
+  from.move_to(begin + sent);
   return sent;
+}
+
+/// 0, or why Linux would not copy between these files.
+long check_files_of_copy(const SpliceEnd& from, const SpliceEnd& to) {
+  const DiskFile* source = from.disk_file();
+  const DiskFile* target = to.disk_file();
+  if ((source != nullptr && !source->can_read()) || (target != nullptr && !target->can_write()))
+    return -EBADF;
+  return target != nullptr && (target->flags & O_APPEND) != 0 ? -EINVAL : 0;
+}
+
+}  // namespace
+
+long calls::sendfile(SystemCall& call, int target, int source, off_t* offset, std::size_t count) {
+  if (!begin_if_simulated(call, source, target)) return pass_on;
+  const SpliceEnd from(call, source, offset);
+  const SpliceEnd to(call, target, nullptr);
+  if (to.file) call.concerns(*to.file);
+  const long refusal = check_files_of_copy(from, to);
+  return refusal != 0 ? refusal : copy_from_file(call, from, to, count);
+}
+
+long disk_calls::copy_file_range(SystemCall& call, int source, off_t* source_offset, int target,
+                                 off_t* target_offset, std::size_t count, unsigned flags) {
+  if (!begin_if_simulated(call, source, target)) return pass_on;
+  const SpliceEnd from(call, source, source_offset);
+  const SpliceEnd to(call, target, target_offset);
+  if (flags != 0 || from.is_stream() || to.is_stream()) return -EINVAL;
+  if (!from.file || !to.file)
+    return is_really_open(source) || is_really_open(target) ? -EXDEV : -EBADF;
+  if (from.file->type() == S_IFDIR || to.file->type() == S_IFDIR) return -EISDIR;
+  if (check_files_of_copy(from, to) != 0) return -EBADF;
+  const disk::InodeRef& inode = from.disk_file()->inode;
+  const off_t left = std::max<off_t>(static_cast<off_t>(inode->data.size()) - from.position(), 0);
+  count = std::min(count, static_cast<std::size_t>(left));
+  if (inode == to.disk_file()->inode &&
+      std::cmp_less(std::abs(from.position() - to.position()), count))
+    return -EINVAL;
+  call.concerns(*to.file);
+  return copy_from_file(call, from, to, count);
 }
 
 long calls::splice(SystemCall& call, int source, off_t* source_offset, int target,

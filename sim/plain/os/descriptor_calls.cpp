@@ -5,8 +5,6 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include <climits>
-
 #include "base/duration_text.hpp"
 #include "plain/os/calls.hpp"
 #include "plain/os/counters.hpp"
@@ -17,16 +15,10 @@ namespace heddle::detail::plain::os {
 
 namespace {
 
-long move_bytes(SystemCall& call, File& file, const iovec* parts, unsigned count, bool writes) {
-  if (count > IOV_MAX) return -EINVAL;
-  if (parts == nullptr && count != 0) return -EFAULT;
-  Buffers buffers({parts, count}, call.caller);
-  if (const long refusal = buffers.check(); refusal != 0) return refusal;
-  const long result = writes ? file.write(call, buffers) : file.read(call, buffers);
-  if (file.type() != 0) call.tell_bytes(buffers);
-  if (result == 0 && !writes) call.tell([] { return "-> end of input"; });
-  call.only_looked = result == 0;
-  return result;
+long use_stream(SystemCall& call, File& file, const iovec* parts, unsigned count, bool writes) {
+  return move_bytes(call, file, parts, count, writes, [&](Buffers& buffers) {
+    return writes ? file.write(call, buffers) : file.read(call, buffers);
+  });
 }
 
 /// Requests about network interfaces are for the machine to answer.
@@ -41,20 +33,20 @@ long ask_about_interfaces(unsigned request, void* argument) {
 
 long calls::read(SystemCall& call, File& file, void* buffer, std::size_t size) {
   const iovec part{buffer, size};
-  return move_bytes(call, file, &part, 1, false);
+  return use_stream(call, file, &part, 1, false);
 }
 
 long calls::write(SystemCall& call, File& file, void* buffer, std::size_t size) {
   const iovec part{buffer, size};
-  return move_bytes(call, file, &part, 1, true);
+  return use_stream(call, file, &part, 1, true);
 }
 
 long calls::readv(SystemCall& call, File& file, const iovec* parts, unsigned count) {
-  return move_bytes(call, file, parts, count, false);
+  return use_stream(call, file, parts, count, false);
 }
 
 long calls::writev(SystemCall& call, File& file, const iovec* parts, unsigned count) {
-  return move_bytes(call, file, parts, count, true);
+  return use_stream(call, file, parts, count, true);
 }
 
 long calls::preadv2(SystemCall& call, File& file, const iovec* parts, unsigned count, off_t offset,

@@ -66,12 +66,14 @@ long DescriptorTable::put(int descriptor, FileRef file, int flags) {
   if (descriptor < 0 || descriptor >= descriptor_limit()) return -EBADF;
   entries_.resize(std::max(entries_.size(), static_cast<std::size_t>(descriptor) + 1));
   real_files_.erase(descriptor);
+  if (File* replaced = find(descriptor)) replaced->on_descriptor_closed();
   file->descriptor = descriptor;
   entry(descriptor) = {std::move(file), (flags & O_CLOEXEC) != 0, is_really_open(descriptor)};
   return descriptor;
 }
 
 void DescriptorTable::close(int descriptor) {
+  find(descriptor)->on_descriptor_closed();
   if (std::exchange(entry(descriptor), {}).hides_real) raw_system_call(SYS_close, descriptor);
   if (descriptor < first_untried_) freed_.insert(descriptor);
 }

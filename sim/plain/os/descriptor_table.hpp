@@ -4,8 +4,9 @@
 
 namespace heddle::detail::plain::os {
 
-/// The simulated descriptors of a run. Files and inherited descriptors stay real. Both kinds share
-/// one range of numbers, and a new one of either kind gets the lowest that is free.
+/// The simulated descriptors of a run. Inherited ones stay real, and so do files unless they are
+/// private. Both kinds share one range of numbers, and a new one of either kind gets the lowest
+/// that is free.
 class DescriptorTable {
  public:
   struct Entry {

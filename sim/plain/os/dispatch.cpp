@@ -1,6 +1,7 @@
 #include "plain/os/dispatch.hpp"
 
 #include "plain/os/calls.hpp"
+#include "plain/os/real_changes.hpp"
 #include "plain/sync/threads.hpp"
 
 namespace heddle::detail::plain::os {
@@ -26,6 +27,7 @@ long carry_out(Entrance entrance, Handler handler) {
       Machine& machine = Machine::of(self);
       SystemCall call(self, machine, entrance.name, entrance.caller);
       call.names_simulated_thread = entrance.names_simulated_thread;
+      call.is_from_loader = entrance.is_from_loader;
       machine.calls_within_library += entrance.is_within_library ? 1 : 0;
       self.in_system_call = true;
       result = handler(call);
@@ -50,15 +52,30 @@ long carry_out(Entrance entrance, Handler handler) {
 
 long simulate(long number, const Registers& arguments, Entrance entrance) {
   const CallEntry& entry = entry_of_call(number);
-  if (entry.needs_machine && Machine::find(*this_thread) == nullptr) return pass_on;
+  const bool has_disk = this_thread->run.rules.private_disk != 0;
+  const NumberedCall general = has_disk ? at_form(number, arguments) : NumberedCall{};
+  const CallEntry::Handler on_disk =
+      has_disk ? entry_of_call(general.number).disk_handler : nullptr;
+  if (on_disk == nullptr && (entry.handler == nullptr || (entry.needs_machine && !has_disk &&
+                                                          Machine::find(*this_thread) == nullptr)))
+    return pass_on;
   if (entrance.name == nullptr) entrance.name = entry.name;
-  return carry_out(entrance, [&](SystemCall& call) { return entry.handler(call, arguments); });
+  return carry_out(entrance, [&](SystemCall& call) {
+    const long result = on_disk != nullptr ? on_disk(call, general.arguments) : pass_on;
+    return result == pass_on && entry.handler != nullptr ? entry.handler(call, arguments) : result;
+  });
+}
+
+void on_program_exit(Thread& self) {
+  if (self.run.rules.recover) Machine::of(self).disk->power.on_program_exit();
 }
 
 long after_real_call(long number, const Registers& arguments, long result) {
-  Machine* machine = Machine::find(*this_thread);
-  if (machine == nullptr || result < 0) return result;
+  if (result < 0) return result;
   const Call call;
+  note_change_of_real_file(at_form(number, arguments), result);
+  Machine* machine = Machine::find(*this_thread);
+  if (machine == nullptr) return result;
   DescriptorTable& table = machine->descriptors;
   const int second = arguments[1];
   if (entry_of_call(number).gives_descriptor) return table.adopt_real(result);

@@ -12,10 +12,14 @@ struct Entrance {
   std::uintptr_t caller = 0;   ///< The instrumented code that its accesses count for.
   bool is_within_library = false;
   bool names_simulated_thread = false;
+  bool is_from_loader = false;
 };
 
 /// Gives what Linux would, or `pass_on`.
 long simulate(long number, const Registers& arguments, Entrance entrance);
+
+/// Lets the power fail, if the run has a recovery. Call it within a `Call`.
+void on_program_exit(Thread& self);
 
 /// Keeps the descriptors in step with a call that Linux has carried out, and gives its result.
 long after_real_call(long number, const Registers& arguments, long result);

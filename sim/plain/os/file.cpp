@@ -32,9 +32,4 @@ std::string File::describe() const {
                      other->last_user->finished() ? ", which has ended without closing it" : "");
 }
 
-bool is_reporting() {
-  const JournalWriter* journal = this_thread->run.journal;
-  return journal != nullptr && journal->takes_backtraces();
-}
-
 }  // namespace heddle::detail::plain::os

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "plain/os/run_memory.hpp"
+#include "plain/run_memory.hpp"
 
 namespace heddle::detail::plain::os {
 
@@ -23,6 +23,8 @@ inline constexpr Events readable = POLLIN | POLLRDNORM;
 inline constexpr Events writable = POLLOUT | POLLWRNORM;
 /// These are reported whether or not they were asked for.
 inline constexpr Events always_reported = POLLERR | POLLHUP;
+/// No program can ask for it.
+inline constexpr Events lock_released = Events{1} << 20;
 inline constexpr Events any_event = ~Events{0};
 
 /// Hears when a file may have become ready.
@@ -61,6 +63,8 @@ class File : public std::enable_shared_from_this<File> {
   virtual long write(SystemCall& /*call*/, Buffers& /*from*/) { return -EINVAL; }
   /// For `FIONREAD`.
   virtual long count_unread(SystemCall& /*call*/) { return -ENOTTY; }
+  /// One of its descriptors is being closed.
+  virtual void on_descriptor_closed() {}
   [[nodiscard]] virtual mode_t type() const { return 0; }
 
   /// For reports: "pipe", "TCP 127.0.0.1:32768 to 127.0.0.1:80".
@@ -87,9 +91,5 @@ class File : public std::enable_shared_from_this<File> {
   friend Listener;
   List<Listener*> listeners_;
 };
-
-/// Whether a report is being written. Numbers of descriptors depend on what else the process has
-/// open, so a journal that is only compared with another must be without them.
-bool is_reporting();
 
 }  // namespace heddle::detail::plain::os

@@ -21,6 +21,12 @@ int moved_aside(long descriptor, int least) {
 
 }  // namespace
 
+Machine::Machine(Runtime& runtime) : signals(runtime) {
+  const Rules& rules = this_thread->run.rules;
+  if (rules.private_disk != 0) disk.emplace();
+  if (disk && rules.recover) disk->power.begin_boot(descriptors);
+}
+
 Machine* Machine::find(const Thread& self) {
   return static_cast<Machine*>(self.runtime.process().system);
 }
@@ -42,6 +48,11 @@ Nanos Machine::next_signal_time() const {
   Nanos time = alarm.schedule().next;
   for (const auto& [id, timer] : timers) time = std::min(time, timer.schedule().next);
   return time;
+}
+
+void Machine::end_run_of_check() {
+  if (disk) disk->files.mappings.close_copies();
+  keep_open_descriptors();
 }
 
 // A library may keep a pipe for the life of the process, as libuv does. The limit keeps a test that

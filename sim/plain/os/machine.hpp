@@ -2,6 +2,7 @@
 
 #include "plain/operating_system.hpp"
 #include "plain/os/descriptor_table.hpp"
+#include "plain/os/disk.hpp"
 #include "plain/os/network.hpp"
 #include "plain/os/network_faults.hpp"
 #include "plain/os/signals.hpp"
@@ -11,7 +12,7 @@ namespace heddle::detail::plain::os {
 /// All that the simulated kernel holds for one run. It is made by the first call that needs it.
 class Machine final : public OperatingSystem {
  public:
-  explicit Machine(Runtime& runtime) : signals(runtime) {}
+  explicit Machine(Runtime& runtime);
 
   static Machine& of(Thread& self);
   /// Null if the run has none yet.
@@ -21,7 +22,7 @@ class Machine final : public OperatingSystem {
   bool run_signal_handlers(Thread& self) override { return signals.run_handlers(self); }
   void on_mask_change(Thread& self) override { signals.on_mask_change(self); }
   [[nodiscard]] Nanos next_signal_time() const override;
-  void keep_open_descriptors() override;
+  void end_run_of_check() override;
 
   struct BlockedCall {
     const char* name;
@@ -32,6 +33,7 @@ class Machine final : public OperatingSystem {
   Signals signals;
   NetworkFaults faults;
   DescriptorTable descriptors;
+  std::optional<Disk> disk;  ///< With private files.
   SignalTimer alarm{signals, {SIGALRM, SI_KERNEL}, CLOCK_MONOTONIC};
   Map<int, SignalTimer> timers;
   int timers_made = 0;
@@ -40,6 +42,9 @@ class Machine final : public OperatingSystem {
   std::uint32_t calls_within_library = 0;
   /// Every call is a step on this one object, so no order of calls is taken to be like another.
   Object object{"system", nullptr, UINT64_MAX - 1};
+
+ private:
+  void keep_open_descriptors();
 };
 
 }  // namespace heddle::detail::plain::os

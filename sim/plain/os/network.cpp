@@ -6,6 +6,9 @@
 
 #include <filesystem>
 
+#include "plain/os/machine.hpp"
+#include "plain/os/paths.hpp"
+
 namespace heddle::detail::plain::os {
 
 namespace {
@@ -26,6 +29,47 @@ String full_path(int folder, std::string_view path) {
   const std::filesystem::path full =
       std::filesystem::weakly_canonical(joined.parent_path(), error) / joined.filename();
   return String(full.native());
+}
+
+String name_of_private_socket(const disk::Inode& inode) {
+  return String(fmt::format("#{}", inode.status.st_ino));
+}
+
+/// These two set `name` to what the network knows the path by, or give an error.
+long prepare_to_bind(const String& path, bool is_bound, String& name) {
+  Machine& machine = Machine::of(*this_thread);
+  if (path.starts_with('\0') || !machine.disk) {
+    name = full_path(AT_FDCWD, path);
+    if (path.starts_with('\0')) return is_bound ? -EINVAL : 0;
+    if (access(name.c_str(), F_OK) == 0 || machine.network.has_path(AT_FDCWD, path.c_str()))
+      return -EADDRINUSE;
+    if (access(name.substr(0, name.rfind('/') + 1).c_str(), W_OK) != 0) return -errno;
+    return is_bound ? -EINVAL : 0;
+  }
+  disk::Place place;
+  if (const long error = locate(machine, {AT_FDCWD, path.c_str()}, disk::LastPart::entry, place);
+      error != 0)
+    return error;
+  if (place.inode || !place.outside.empty()) return place.inode ? -EADDRINUSE : -EPERM;
+  const long error = is_bound ? -EINVAL : machine.disk->files.create(place, S_IFSOCK | ACCESSPERMS);
+  if (error == 0) name = name_of_private_socket(*place.inode);
+  return error;
+}
+
+long prepare_to_connect(const String& path, String& name) {
+  Machine& machine = Machine::of(*this_thread);
+  if (path.starts_with('\0') || !machine.disk) {
+    name = full_path(AT_FDCWD, path);
+    return path.starts_with('\0') || machine.network.has_path(AT_FDCWD, path.c_str()) ||
+                   access(name.c_str(), F_OK) == 0
+               ? 0
+               : -errno;
+  }
+  disk::Place place;
+  const long error = locate(machine, {AT_FDCWD, path.c_str()}, disk::LastPart::follow, place);
+  if (error != 0 || !place.inode) return error != 0 ? error : -ENOENT;
+  name = name_of_private_socket(*place.inode);
+  return 0;
 }
 
 }  // namespace
@@ -64,12 +108,9 @@ long Network::bind_path(Socket& socket, const Address& address) {
     if (!socket.local.path.empty()) return 0;
     own.path = '\0' + fmt::format("{:05x}", ports_given_++);
   }
-  const String name = full_path(AT_FDCWD, own.path);
-  if (!name.starts_with('\0')) {
-    if (access(name.c_str(), F_OK) == 0 || paths_.contains(name)) return -EADDRINUSE;
-    if (access(name.substr(0, name.rfind('/') + 1).c_str(), W_OK) != 0) return -errno;
-  }
-  if (!socket.local.path.empty()) return -EINVAL;
+  String name;
+  if (const long error = prepare_to_bind(own.path, !socket.local.path.empty(), name); error != 0)
+    return error;
   if (!paths_.try_emplace(name, &socket).second) return -EADDRINUSE;
   socket.local = own;
   return 0;
@@ -108,10 +149,10 @@ Socket* Network::find_by_port(int type, const Address& from, const Address& to) 
 
 long Network::find_by_path(int type, const Address& to, Socket*& found) const {
   if (to.path.empty()) return -EINVAL;
-  const String name = full_path(AT_FDCWD, to.path);
+  String name;
+  if (const long error = prepare_to_connect(to.path, name); error != 0) return error;
   const auto entry = paths_.find(name);
-  if (entry == paths_.end())
-    return name.starts_with('\0') || access(name.c_str(), F_OK) == 0 ? -ECONNREFUSED : -errno;
+  if (entry == paths_.end()) return -ECONNREFUSED;
   found = entry->second;
   if (found == nullptr) return -ECONNREFUSED;
   if (found->socket_type != type) return name.starts_with('\0') ? -ECONNREFUSED : -EPROTOTYPE;

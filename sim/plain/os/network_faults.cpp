@@ -4,18 +4,12 @@
 
 #include <array>
 
-#include "faults/injector.hpp"
+#include "plain/os/rare_faults.hpp"
 #include "plain/os/system_call.hpp"
 
 namespace heddle::detail::plain::os {
 
 namespace {
-
-/// For a fault that `*` does not turn on.
-const Fault* rule_by_name(Execution& run, std::string_view name) {
-  const Fault* rule = faults_of(run).rule_for(name);
-  return rule != nullptr && rule->name == name ? rule : nullptr;
-}
 
 std::uint64_t offer(Execution& run, std::string_view name, std::uint64_t bound) {
   const Fault* rule = bound != 0 ? faults_of(run).rule_for(name) : nullptr;
@@ -47,7 +41,7 @@ Nanos NetworkFaults::delay(SystemCall& call) {
 
 // TCP gives up after about a quarter of an hour, so a connection outlives this.
 Nanos NetworkFaults::partition(SystemCall& call) {
-  return rule_by_name(call.run, "partition") != nullptr
+  return faults_of(call.run).rule_by_name("partition") != nullptr
              ? offer_hold_up(call, "partition", 60 * second)
              : 0;
 }
@@ -80,20 +74,15 @@ std::size_t NetworkFaults::small_buffer(SystemCall& call) {
 }
 
 bool NetworkFaults::interrupts(SystemCall& call) {
-  if (rule_by_name(call.run, "eintr") == nullptr || offer(call.run, "eintr", 1) == 0) return false;
+  if (faults_of(call.run).rule_by_name("eintr") == nullptr || offer(call.run, "eintr", 1) == 0)
+    return false;
   call.tell_fault("eintr");
   return true;
 }
 
-// Code that retries a few times is right to give up in the end.
 bool NetworkFaults::strikes_rarely(SystemCall& call, std::string_view name,
                                    std::uint64_t& strikes) {
-  constexpr std::uint64_t usual_most = 2;
-  const Fault* rule = rule_by_name(call.run, name);
-  if (rule == nullptr || strikes >= rule->at_most.value_or(usual_most) ||
-      offer(call.run, name, 1) == 0)
-    return false;
-  ++strikes;
+  if (offer_rare_fault(call.run, name, strikes) == 0) return false;
   call.tell_fault(name);
   return true;
 }

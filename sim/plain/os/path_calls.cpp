@@ -1,4 +1,5 @@
-// The calls about files, for the simulated ones. All others are for Linux to answer.
+// The calls about files, for pipes and sockets. All others are for the disk or Linux to answer.
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include <charconv>
@@ -81,15 +82,32 @@ long calls::newfstatat(SystemCall& call, int folder, const char* path, struct st
 long calls::statx(SystemCall& call, int folder, const char* path, int flags, unsigned /*wanted*/,
                   struct statx* status) {
   struct stat plain {};
-  if (const long result = newfstatat(call, folder, path, &plain, flags); result != 0) return result;
+  const long result = newfstatat(call, folder, path, &plain, flags);
+  return result != 0 ? result : extend_status(plain, status);
+}
+
+long extend_status(const struct stat& plain, struct statx* status) {
   if (status == nullptr) return -EFAULT;
+  const auto stamp = [](const timespec& time) {
+    return statx_timestamp{time.tv_sec, static_cast<std::uint32_t>(time.tv_nsec), {}};
+  };
   *status = {};
   status->stx_mask = STATX_BASIC_STATS;
   status->stx_mode = static_cast<std::uint16_t>(plain.st_mode);
-  status->stx_nlink = 1;
+  status->stx_nlink = static_cast<std::uint32_t>(plain.st_nlink);
   status->stx_uid = plain.st_uid;
   status->stx_gid = plain.st_gid;
+  status->stx_ino = plain.st_ino;
+  status->stx_size = static_cast<std::uint64_t>(plain.st_size);
+  status->stx_blocks = static_cast<std::uint64_t>(plain.st_blocks);
   status->stx_blksize = static_cast<std::uint32_t>(plain.st_blksize);
+  status->stx_atime = stamp(plain.st_atim);
+  status->stx_mtime = stamp(plain.st_mtim);
+  status->stx_ctime = stamp(plain.st_ctim);
+  status->stx_dev_major = major(plain.st_dev);
+  status->stx_dev_minor = minor(plain.st_dev);
+  status->stx_rdev_major = major(plain.st_rdev);
+  status->stx_rdev_minor = minor(plain.st_rdev);
   return 0;
 }
 

@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 
 #include "plain/clocks.hpp"
-#include "plain/os/run_memory.hpp"
+#include "plain/run_memory.hpp"
 
 namespace heddle::detail::plain::os {
 

@@ -22,9 +22,10 @@ std::string Waiter::describe() const {
     const bool reads = (watch.wanted & readable) != 0;
     const bool writes = (watch.wanted & writable) != 0;
     text += fmt::format("{}{} {}", text.empty() ? "" : "; or ",
-                        reads == writes ? "an event on"
-                        : reads         ? "input on"
-                                        : "room in",
+                        watch.wanted == lock_released ? "a lock on"
+                        : reads == writes             ? "an event on"
+                        : reads                       ? "input on"
+                                                      : "room in",
                         watch.file.describe());
   }
   return text.empty() ? "a signal" : text;
@@ -43,6 +44,12 @@ void SystemCall::concerns(File& file) {
   file.last_user = &self.task;
   if (!run.recording()) return;
   subject_ = fmt::format("{} {}", name, file.label());
+  run.journal->rename_step(subject_);
+}
+
+void SystemCall::concerns(const char* path) {
+  if (!run.recording() || !is_reporting()) return;
+  (subject_ += ' ') += path;
   run.journal->rename_step(subject_);
 }
 

@@ -57,6 +57,8 @@ class SystemCall {
   void begin();
   /// Names the file in the story.
   void concerns(File& file);
+  /// Adds a path to what the story calls it.
+  void concerns(const char* path);
   /// Adds to the story, if one is being written.
   template <class Text>
   void tell(Text text) {
@@ -100,6 +102,7 @@ class SystemCall {
   bool has_begun = false;
   /// A thread's number in it is never that of the one real thread, even if the two are equal.
   bool names_simulated_thread = false;
+  bool is_from_loader = false;  ///< The dynamic linker has made it.
   /// The mask to go back to, once the handlers of an interrupting signal have run.
   std::optional<sigset_t> earlier_mask;
 

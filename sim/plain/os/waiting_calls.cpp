@@ -203,6 +203,7 @@ long calls::epoll_ctl(SystemCall& call, int poller, int operation, int target,
     if (const long refusal = file != nullptr ? check_real_target(target) : -EBADF; refusal != 0)
       return refusal;
   }
+  if (file->type() == S_IFREG || file->type() == S_IFDIR) return -EPERM;
   auto* epoll = dynamic_cast<Epoll*>(table.find(poller));
   if (epoll == nullptr) return -EINVAL;
   call.concerns(*file);

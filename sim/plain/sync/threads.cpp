@@ -85,8 +85,9 @@ Thread* start_thread(Thread& self, Routine routine, StackRequest request, bool j
   const std::optional<Stack> stack = find_stack(self, request);
   if (!stack) return nullptr;
   auto body = [routine] { run_routine(routine); };
-  TaskState& task = spawn_task(self.run, "thread" + std::to_string(self.run.tasks.size()),
-                               closure_of(body), *self.task.process, *stack);
+  TaskState& task = spawn_task(
+      self.run, "thread" + std::to_string(self.run.boot->tasks_before + self.run.tasks.size()),
+      closure_of(body), *self.task.process, *stack);
   task.body.code = routine.posix != nullptr ? self.runtime.code_of(routine.posix, routine.argument)
                                             : reinterpret_cast<std::uintptr_t>(routine.c11);
   task.detached = !joinable;

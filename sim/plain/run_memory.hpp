@@ -11,7 +11,7 @@
 
 #include "plain/thread.hpp"
 
-namespace heddle::detail::plain::os {
+namespace heddle::detail::plain {
 
 template <class T>
 struct RunAllocator {
@@ -46,4 +46,4 @@ std::shared_ptr<T> make(Arguments&&... arguments) {
   return std::allocate_shared<T>(RunAllocator<T>(), std::forward<Arguments>(arguments)...);
 }
 
-}  // namespace heddle::detail::plain::os
+}  // namespace heddle::detail::plain
