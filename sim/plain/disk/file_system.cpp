@@ -69,6 +69,12 @@ std::string FileSystem::name_of(const Place& place) const {
   return (path == "/" ? path : path += '/') += place.name;
 }
 
+std::string FileSystem::name_for_loss(const Inode& inode) const {
+  const std::string now = name_of(inode);
+  const std::string_view then = inode.written_as;
+  return then.empty() || then == now ? now : fmt::format("{} (now {})", then, now);
+}
+
 void FileSystem::change_names(std::string_view verb,
                               std::initializer_list<std::pair<const Place&, InodeRef>> edits) {
   ++version_;
@@ -190,6 +196,7 @@ void FileSystem::before_change_of_data(Inode& inode) {
   ++version_;
   mappings.before_change(inode);
   inode.is_rewritten = true;
+  if (is_reporting() && inode.parent) inode.written_as = name_of(inode);
   inode.touch(true);
 }
 
@@ -223,15 +230,18 @@ bool FileSystem::has_pending_changes() {
 
 DiskImage FileSystem::lose_power() {
   mappings.collect_stores();
-  LossPlan plan(
-      this_thread->run.scheduler.strategy().sampling_rng(),
-      static_cast<std::uint64_t>(std::ranges::count_if(tree.known_inodes(), has_pending_writes)));
+  // From the newest, which is the same file in many a run whose power fails a little earlier.
+  Vector<Inode*> unsynced = tree.known_inodes();
+  std::erase_if(unsynced, std::not_fn(has_pending_writes));
+  std::ranges::reverse(unsynced);
+  LossPlan plan(this_thread->run.scheduler.strategy().sampling_rng(), unsynced.size());
   names_.lose_power(plan.next());
   return tree.save([&](Inode& inode) -> const Contents& {
     if (!has_pending_writes(&inode)) return inode.data.contents;
-    return inode.data.log->lose_power(plan.next(),
-                                      inode.is_real() ? 0 : inode.status.st_ino - first_made_inode,
-                                      is_reporting() ? name_of(inode) : "");
+    const auto place =
+        static_cast<std::uint64_t>(std::ranges::find(unsynced, &inode) - unsynced.begin());
+    return inode.data.log->lose_power(plan.next(), place,
+                                      is_reporting() ? name_for_loss(inode) : "");
   });
 }
 

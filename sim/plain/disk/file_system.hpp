@@ -53,6 +53,7 @@ class FileSystem {
   /// `verb` is for reports.
   void change_names(std::string_view verb,
                     std::initializer_list<std::pair<const Place&, InodeRef>> edits);
+  [[nodiscard]] std::string name_for_loss(const Inode& inode) const;
   void before_change_of_data(Inode& inode);
 
   NameLog names_;

@@ -56,6 +56,7 @@ struct Inode : std::enable_shared_from_this<Inode> {
 
   // For a file.
   FileData data;
+  String written_as;  ///< For reports: its name when it was last written to.
   Locks record_locks;
   Locks whole_locks;
   std::uint32_t mappings = 0;  ///< Shared ones.

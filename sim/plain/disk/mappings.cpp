@@ -38,6 +38,7 @@ long Mappings::map(Mapping wanted, int flags) {
   const bool is_shared = (flags & MAP_SHARED) != 0;
   const bool stores = is_shared && (wanted.protection & PROT_WRITE) != 0;
   if (stores && !wanted.may_write) return -EACCES;
+  if (inode.type() != S_IFREG) return -ENODEV;
   const bool is_direct = inode.has_real_contents() && !stores;
   const int file = is_direct ? open_real_file(inode.real_path.c_str()) : share(inode);
   const long address = map_descriptor(wanted, flags, file);

@@ -156,7 +156,6 @@ long disk_calls::advise(SystemCall& /*call*/, DiskFile& file) {
 long disk_calls::map_file(Machine& machine, const DiskFile& file, disk::Mappings::Mapping wanted,
                           int flags) {
   if (!file.can_read()) return file.is_path_only() ? -EBADF : -EACCES;
-  if (file.type() != S_IFREG) return -ENODEV;
   this_thread->acquire(file.inode->order);
   wanted.inode = file.inode;
   wanted.may_write = file.can_write();

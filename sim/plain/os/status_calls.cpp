@@ -33,6 +33,7 @@ long describe_file_system(SystemCall& call, PathArgument argument, struct statfs
 long disk_calls::newfstatat(SystemCall& call, int folder, const char* path, struct stat* status,
                             int flags) {
   disk::Place place;
+  call.name = (flags & AT_EMPTY_PATH) != 0 ? "fstat" : "stat";
   if (const long result = look_at(call, {folder, path, flags}, place); result != 0) return result;
   if (!place.outside.empty())
     return raw_system_call(SYS_newfstatat, AT_FDCWD, place.outside.c_str(), status, flags);
