@@ -149,6 +149,56 @@ TEST_CASE("a crash keeps synced writes, loses later ones newest first, and silen
   CHECK(outcomes(survivors) == Texts{"a", "ab", "b"});
 }
 
+template <class Value>
+Value after_crash(Value synced, Value unsynced) {
+  Store<int, Value> store;
+  int boots = 0;
+  Node node("node", [&] {
+    if (++boots > 1) return;
+    store.write(0, synced);
+    store.sync();
+    store.write(0, unsynced);
+  });
+  settle();
+  node.restart();
+  return store.read(0).value_or(Value());
+}
+
+TEST_CASE("a store tears its last write only if that fault is named") {
+  const auto text = [] { return after_crash<std::string>("old", "new"); };
+  const auto numbers = [] {
+    const auto pair = after_crash<std::array<std::int64_t, 2>>({1, 2}, {3, 4});
+    return std::to_string(pair[0]) + std::to_string(pair[1]);
+  };
+  const auto number = [] { return std::to_string(after_crash<std::int64_t>(-1, 0)); };
+  const detail::Rules tearing = with({{"store.torn_write"}});
+  CHECK(outcomes(text, tearing) == Texts{"n", "ne", "new", "old"});
+  CHECK(outcomes(numbers, tearing) == Texts{"12", "32", "34"});
+  CHECK(outcomes(number, tearing) == Texts{"-1", "0"});
+  CHECK(outcomes(text, with({{"*"}, {"restart", 0}})) == Texts{"new", "old"});
+}
+
+TEST_CASE("a store's call fails without effect, and only if the store's own fault is named") {
+  const auto calls = [] {
+    Store<int, int> store;
+    std::string done;
+    try {
+      store.write(0, 1);
+      done += "wrote, ";
+      store.sync();
+      done += "synced";
+    } catch (const std::system_error& error) {
+      done += error.code() == std::errc::no_space_on_device ? "full" : "error";
+    }
+    return done + (store.read(0) ? ", there" : "");
+  };
+  CHECK(outcomes(calls, with({{"store.disk_full"}})) == Texts{"full", "wrote, synced, there"});
+  CHECK(outcomes(calls, with({{"store.io_error"}})) ==
+        Texts{"error", "wrote, error, there", "wrote, synced, there"});
+  CHECK(outcomes(calls, with({{"*"}, {"io_error"}, {"disk_full"}})) ==
+        Texts{"wrote, synced, there"});
+}
+
 TEST_CASE("faults whose tags collide are kept apart, and one known only by its tag is found") {
   const std::uint8_t tag = detail::FaultId::named("needed").tag();
   std::string twin = "twin";

@@ -1,3 +1,6 @@
+#include <cerrno>
+#include <system_error>
+
 #include "faults/node_state.hpp"
 
 #include "faults/injector.hpp"
@@ -128,14 +131,39 @@ bool StoreCore::begin_write() {
     writer_ = node;
     node->stores.push_back(this);
   }
-  return !is_unwinding_after_crash(run.task());
+  if (is_unwinding_after_crash(run.task())) return false;
+  offer_error("store.disk_full", ENOSPC);
+  offer_error("store.io_error", EIO);
+  return true;
 }
 
 bool StoreCore::begin_sync() {
   Execution& run = Execution::current("Store");
   unless_cancelled(run.step(object_, Op::drain));
   if (run.recording()) run.journal->rename_step("sync " + name_of(object_));
-  return !is_unwinding_after_crash(run.task());
+  if (is_unwinding_after_crash(run.task())) return false;
+  offer_error("store.io_error", EIO);
+  return true;
+}
+
+void StoreCore::offer_error(const char* fault, int error) const {
+  FaultInjector& faults = faults_of(*current_run);
+  const Fault* rule = faults.rule_by_name(fault);
+  if (rule == nullptr || faults.offer(fault, *rule, 1) == 0) return;
+  faults.note_strike(fault);
+  throw std::system_error(error, std::generic_category(), name_of(object_));
+}
+
+void StoreCore::offer_torn_write() {
+  constexpr std::string_view fault = "store.torn_write";
+  FaultInjector& faults = faults_of(*current_run);
+  const Fault* rule = faults.rule_by_name(fault);
+  const std::size_t parts = rule != nullptr && unsynced() != 0 ? count_parts() : 0;
+  const std::uint64_t lost = parts > 1 ? faults.offer(fault, *rule, parts - 1) : 0;
+  if (lost == 0) return;
+  faults.note_strike(fmt::format("{}: the last write to {} keeps {} of its {} parts", fault,
+                                 name_of(object_), parts - lost, parts));
+  tear(parts - lost);
 }
 
 void StoreCore::lose_power() {
@@ -145,7 +173,9 @@ void StoreCore::lose_power() {
   // As a fault, so that the shrinker does not hand it on from one crash to another.
   const std::uint64_t kept = choose_fault(run, {FaultId(), 0.75}, unsynced());
   note("{} loses {} of {} unsynced writes", name_of(object_), unsynced() - kept, unsynced());
-  keep_only(kept);
+  undo_all_but(kept);
+  offer_torn_write();
+  forget_undo();
 }
 
 }  // namespace detail

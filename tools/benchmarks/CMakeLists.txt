@@ -3,7 +3,8 @@ set(bin ${PROJECT_BINARY_DIR}/bin)
 include_directories(..)
 
 add_executable(heddle-bench
-  compiling.cpp interpreter.cpp main.cpp meters.cpp network.cpp search.cpp speed.cpp steps.cpp sweep.cpp)
+  compiling.cpp disk.cpp interpreter.cpp main.cpp meters.cpp network.cpp search.cpp speed.cpp steps.cpp
+  sweep.cpp)
 set_target_properties(heddle-bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(heddle-bench PRIVATE heddle::heddle heddle_scenarios_internals)
 target_compile_definitions(heddle-bench PRIVATE HEDDLE_BIN="${bin}/" HEDDLE_CXX="${CMAKE_CXX_COMPILER}"
@@ -39,4 +40,14 @@ if(TARGET heddle_sealed)
     DEPENDS heddle_sealed ${PROJECT_BINARY_DIR}/lib/heddle/exec.o echo.c)
   add_custom_target(bench-small-exec-built DEPENDS ${bin}/bench-small-exec ${bin}/bench-echo-exec)
   add_dependencies(heddle-bench bench-plain bench-small-exec-built)
+  find_package(SQLite3 QUIET)
+  if(SQLite3_FOUND)
+    set(commits -O2 ${CMAKE_CURRENT_SOURCE_DIR}/commits.c ${SQLite3_LIBRARIES})
+    add_custom_command(OUTPUT ${bin}/bench-commits ${bin}/bench-commits-exec
+      COMMAND cc ${commits} -o ${bin}/bench-commits
+      COMMAND ${bin}/heddle-cc ${commits} -o ${bin}/bench-commits-exec
+      DEPENDS heddle_sealed ${PROJECT_BINARY_DIR}/lib/heddle/exec.o commits.c)
+    add_custom_target(bench-commits-built DEPENDS ${bin}/bench-commits-exec)
+    add_dependencies(heddle-bench bench-commits-built)
+  endif()
 endif()

@@ -49,6 +49,27 @@ long start(std::vector<std::string> command) {
   return usage.ru_maxrss;
 }
 
+std::string Repeater::figures() const {
+  return fmt::format("{:8.0f} {:10.0f}{:10.0f}", nanoseconds[nanoseconds.size() / 2],
+                     nanoseconds.front(), nanoseconds.back());
+}
+
+void time_repeats(std::vector<Repeater>& all) {
+  constexpr std::size_t samples = 7;
+  for (std::size_t sample = 0; sample < samples; ++sample) {
+    for (Repeater& each : all) {
+      const Workload workload = [&](std::uint64_t repeats) {
+        std::vector<std::string> command = each.command;
+        command.push_back(std::to_string(repeats));
+        start(command);
+      };
+      each.nanoseconds.push_back((seconds_for(workload, each.repeats) - seconds_for(workload, 0)) *
+                                 1e9 / each.repeats);
+    }
+  }
+  for (Repeater& each : all) std::ranges::sort(each.nanoseconds);
+}
+
 void compare(const std::string& title, const std::vector<Contender>& contenders,
              double seconds_each) {
   constexpr std::size_t samples = 7;
@@ -81,6 +102,7 @@ void compare(const std::string& title, const std::vector<Contender>& contenders,
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)()> sections{{"interpreter", heddle::bench::interpreter},
                                                    {"compiling", heddle::bench::compiling},
+                                                   {"disk", heddle::bench::disk},
                                                    {"steps", heddle::bench::steps},
                                                    {"meters", heddle::bench::meters},
                                                    {"network", heddle::bench::network},

@@ -24,6 +24,20 @@ struct Contender {
 void compare(const std::string& title, const std::vector<Contender>& contenders,
              double seconds_each = 0.3);
 
+/// A program whose last argument says how often to do something.
+struct Repeater {
+  /// The median, the lowest and the highest.
+  [[nodiscard]] std::string figures() const;
+
+  std::string name;
+  std::vector<std::string> command;  ///< Without that argument.
+  int repeats = 0;
+  std::vector<double> nanoseconds{};  ///< For one repeat, sorted.
+};
+
+/// Takes their samples by turns, and leaves out the time that each takes for no repeats.
+void time_repeats(std::vector<Repeater>& all);
+
 Workload checked(void (*body)(), const char* strategy);
 
 /// Runs a program to its end, and gives the most memory that it held, in KiB.
@@ -31,6 +45,7 @@ long start(std::vector<std::string> command);
 
 // The sections.
 void compiling();
+void disk();
 void meters();
 void network();
 void interpreter();

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -36,10 +37,25 @@ class StoreCore {
  private:
   friend class NodeState;
   [[nodiscard]] virtual std::size_t unsynced() const = 0;
-  virtual void keep_only(std::size_t writes) = 0;
+  virtual void undo_all_but(std::size_t writes) = 0;
+  virtual void forget_undo() = 0;
+  /// Into how many parts the newest unsynced write can be torn.
+  [[nodiscard]] virtual std::size_t count_parts() const = 0;
+  /// Keeps only so many of its first parts.
+  virtual void tear(std::size_t parts) = 0;
+  void offer_torn_write();
+  /// Throws if that fault strikes.
+  void offer_error(const char* fault, int error) const;
 
   NodeState* writer_ = nullptr;
   mutable Object object_;
+};
+
+/// A string, a vector or the like.
+template <class Value>
+concept Sequence = requires(Value value) {
+  value.pop_back();
+  value.size();
 };
 
 }  // namespace detail
@@ -69,6 +85,11 @@ class Node {
 /// A map on a disk. Reads see a write at once, but when the `Node` that made it crashes, it is lost
 /// unless `sync` has returned since. Writes are lost newest first, so some may get through.
 /// `write`, `erase` and `sync` are cancellation points.
+///
+/// Three faults strike only if they are named. With `store.disk_full` and `store.io_error`, a call
+/// throws `std::system_error` and has no effect. With `store.torn_write`, the last write that gets
+/// through may be incomplete: a sequence lacks its end, and a plain struct has its last words from
+/// the value before it, or zeros.
 template <class Key, class Value>
 class Store final : private detail::StoreCore {
  public:
@@ -99,13 +120,33 @@ class Store final : private detail::StoreCore {
 
  private:
   [[nodiscard]] std::size_t unsynced() const override { return undo_.size(); }
-  void keep_only(std::size_t writes) override {
+  void undo_all_but(std::size_t writes) override {
     for (; undo_.size() > writes; undo_.pop_back()) {
       entries_.erase(undo_.back().first);
       entries_.insert(std::move(undo_.back().second));
     }
-    undo_.clear();
   }
+  void forget_undo() override { undo_.clear(); }
+
+  [[nodiscard]] std::size_t count_parts() const override {
+    const auto entry = entries_.find(undo_.back().first);
+    if (entry == entries_.end()) return 1;
+    if constexpr (detail::Sequence<Value>) return entry->second.size();
+    return std::is_trivially_copyable_v<Value> ? (sizeof(Value) + word - 1) / word : 1;
+  }
+  void tear(std::size_t parts) override {
+    [[maybe_unused]] Value& value = entries_.find(undo_.back().first)->second;
+    if constexpr (detail::Sequence<Value>) {
+      while (value.size() > parts) value.pop_back();
+    } else if constexpr (std::is_trivially_copyable_v<Value> && !std::is_const_v<Value>) {
+      const auto& old = undo_.back().second;
+      for (std::size_t byte = parts * word; byte < sizeof value; ++byte)
+        reinterpret_cast<char*>(&value)[byte] =
+            old ? reinterpret_cast<const char*>(&old.mapped())[byte] : '\0';
+    }
+  }
+
+  static constexpr std::size_t word = 8;
 
   std::map<Key, Value> entries_;
   /// For each write that is not synced, what it replaced.

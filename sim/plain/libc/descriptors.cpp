@@ -160,11 +160,13 @@ ssize_t after_writing(LibraryCall call, int descriptor, const Buffers& buffers, 
 #define HEDDLE_WRITES_STREAM(name, number, parameters, arguments, buffers) \
   HEDDLE_WRITES(name, parameters, arguments, buffers,                      \
                 HEDDLE_IF_SIMULATED(ssize_t, #name, number, HEDDLE_SPREAD arguments))
-#define HEDDLE_AT_OFFSET(reading, writing, Buffer, Count)                                       \
+#define HEDDLE_IF_PRIVATE(name, number) \
+  if (has_private_files()) HEDDLE_IF_SIMULATED(ssize_t, #name, SYS_##number, buffer, count, offset)
+#define HEDDLE_AT_OFFSET(reading, writing, read_call, write_call, Buffer, Count)                \
   HEDDLE_READS(reading, #reading, (Buffer * buffer, Count count, off_t offset),                 \
-               (buffer, count, offset), (buffer, count), )                                      \
+               (buffer, count, offset), (buffer, count), HEDDLE_IF_PRIVATE(reading, read_call)) \
   HEDDLE_WRITES(writing, (Buffer * buffer, Count count, off_t offset), (buffer, count, offset), \
-                (buffer, count), )
+                (buffer, count), HEDDLE_IF_PRIVATE(writing, write_call))
 // NOLINTEND(bugprone-macro-parentheses)
 
 HEDDLE_READS_STREAM(read, SYS_read, (void* buffer, size_t size), (buffer, size), (buffer, size), 0)
@@ -201,10 +203,10 @@ HEDDLE_WRITES_STREAM(sendto, SYS_sendto,
 HEDDLE_WRITES_STREAM(sendmsg, SYS_sendmsg, (const msghdr* message, int flags), (message, flags),
                      (message))
 
-HEDDLE_AT_OFFSET(pread, pwrite, const void, size_t)
-HEDDLE_AT_OFFSET(pread64, pwrite64, const void, size_t)
-HEDDLE_AT_OFFSET(preadv, pwritev, const iovec, int)
-HEDDLE_AT_OFFSET(preadv64, pwritev64, const iovec, int)
+HEDDLE_AT_OFFSET(pread, pwrite, pread64, pwrite64, const void, size_t)
+HEDDLE_AT_OFFSET(pread64, pwrite64, pread64, pwrite64, const void, size_t)
+HEDDLE_AT_OFFSET(preadv, pwritev, preadv, pwritev, const iovec, int)
+HEDDLE_AT_OFFSET(preadv64, pwritev64, preadv, pwritev, const iovec, int)
 
 HEDDLE_REPLACE(int, eventfd_read, (int descriptor, eventfd_t* value)) {
   if (const auto result =

@@ -16,6 +16,18 @@ inline bool simulates_io() {
   return call && call->run.rules.simulates_io;
 }
 
+inline bool has_private_files() {
+  const Call call;
+  return call && call->run.rules.private_disk != 0;
+}
+
+/// What a function of the C library returns for that result. Nothing for `pass_on`.
+inline std::optional<long> as_library_result(long result) {
+  if (result == os::pass_on) return std::nullopt;
+  if (result < 0) errno = static_cast<int>(-result);
+  return std::max(result, -1L);
+}
+
 /// What the function `name` returns. Nothing if the real one is to be called. All but `socket` are
 /// cancellation points.
 template <class... Arguments>
@@ -23,10 +35,15 @@ std::optional<long> simulated(LibraryCall call, const char* name, long number,
                               Arguments... arguments) {
   if (!simulates_io()) return std::nullopt;
   if (this_thread->cancel.is_due() && number != SYS_socket) act_on_cancellation(*this_thread);
-  const long result = os::simulate(number, registers_of(arguments...), {name, call.caller()});
-  if (result == os::pass_on) return std::nullopt;
-  if (result < 0) errno = static_cast<int>(-result);
-  return std::max(result, -1L);
+  return as_library_result(os::simulate(number, registers_of(arguments...), {name, call.caller()}));
+}
+
+/// The same for a call that has no buffers, and is simulated only among private files.
+template <class... Arguments>
+std::optional<long> on_private_files(long number, Arguments... arguments) {
+  return has_private_files()
+             ? as_library_result(os::simulate(number, registers_of(arguments...), {}))
+             : std::nullopt;
 }
 
 }  // namespace heddle::detail::plain

@@ -6,17 +6,12 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "plain/library_call.hpp"
+#include "plain/libc/simulated.hpp"
 #include "plain/real.hpp"
 #include "plain/runtime.hpp"
 
 namespace heddle::detail::plain {
 namespace {
-
-bool has_private_files() {
-  const Call call;
-  return call && call->run.rules.private_disk != 0;
-}
 
 /// Fills in the six Xs before the suffix, until `attempt` finds the name free.
 template <class Attempt>
