@@ -69,6 +69,8 @@ inline constexpr Boot first_boot;
 inline constexpr std::uint32_t most_power_losses = 3;
 /// The name of the fault.
 inline constexpr std::string_view power_loss = "power_loss";
+/// How the names of the faults begin that a power loss brings with it.
+inline constexpr std::string_view loss_prefix = "lost_";
 /// From a power loss to the next boot.
 inline constexpr Nanos time_to_boot = 60'000'000'000;
 

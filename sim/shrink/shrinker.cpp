@@ -23,9 +23,9 @@ bool is_amount(ChoiceKind kind) {
 
 bool is_action(const Pick& pick) { return pick.kind == ChoiceKind::action && pick.value != 0; }
 
-bool is_power_point(const Pick& pick) {
-  return pick.fault.has_name() && pick.fault.name() == power_loss;
-}
+bool is_power_point(const Pick& pick) { return pick.fault.name() == power_loss; }
+
+bool is_loss(const Pick& pick) { return pick.fault.name().starts_with(loss_prefix); }
 
 struct Cost {
   Cost(const Outcome& outcome, const Plan& plan)
@@ -252,8 +252,12 @@ class Shrinker {
     for (std::size_t index = 0, seen = 0, next = 0; index < plan_.picks.size(); ++index) {
       if (!is_power_point(plan_.picks[index]) || seen++ != next) continue;
       next += 1 + next / densest;
-      if (plan_.picks[index].value == 0)
-        attempt_edit([&](Plan& plan) { plan.picks[index].value = 1; });
+      const auto hasten = [&](Plan& plan) { plan.picks[index].value = 1; };
+      const auto hasten_alone = [&](Plan& plan) {
+        for (Pick& pick : plan.picks) pick.value = is_loss(pick) ? 0 : pick.value;
+        hasten(plan);
+      };
+      if (plan_.picks[index].value == 0 && !attempt_edit(hasten_alone)) attempt_edit(hasten);
     }
   }
 

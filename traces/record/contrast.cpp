@@ -25,8 +25,9 @@ std::string next_step_text(const Trace& trace, std::uint64_t step, TaskId task) 
 
 std::string fault_text(const Trace& trace, std::uint64_t step, const Choice& choice) {
   // One power loss brings several faults, whose names may end in a number.
-  const std::string_view name = choice.fault.has_name() ? choice.fault.name() : "";
-  const std::string_view kind = name.starts_with("lost_") ? name.substr(0, name.find('/')) : "";
+  const std::string_view name = choice.fault.name();
+  const std::string_view kind =
+      name.starts_with(loss_prefix) && trace.rules.recover ? name.substr(0, name.find('/')) : "";
   const auto event = std::ranges::find_if(trace.events, [&](const TraceEvent& it) {
     return it.is_fault && it.step >= step && it.text.starts_with(kind) &&
            (it.task == choice.task || it.text.starts_with("cancel"));
