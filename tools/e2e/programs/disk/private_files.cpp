@@ -121,7 +121,7 @@ void count_under_lock(bool locks) {
   const auto count = [locks] {
     const int file = open("real", O_RDWR);
     require(!locks || flock(file, LOCK_EX) == 0);
-    counted += locks ? 1 : 0;
+    if (locks) ++counted;
     const std::string text = text_of("real");
     std::ofstream("real") << text << '+';
     close(file);
