@@ -116,7 +116,8 @@ static void use_name(void) {
     case 3: {
       const int result = renameat2(folder, path, other_folder, other, choice < 3 ? choice : 0);
       // Versions of Linux differ in whether they first object to a slash at the end.
-      if ((errno == ENOTEMPTY || errno == EINVAL) && (ends_in_slash(path) || ends_in_slash(other))) errno = ENOTDIR;
+      if ((errno == ENOTEMPTY || errno == EINVAL) && (ends_in_slash(path) || ends_in_slash(other)))
+        errno = ENOTDIR;
       tell(result, "rename");
       break;
     }
