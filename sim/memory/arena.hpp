@@ -83,6 +83,10 @@ class Arena {
     if (line_of(address) < top_) return lines_[line_of(address)] == 0;
     return outside_count_ != 0 && is_freed_outside(address);
   }
+  /// The same the other way round, but false wherever that would take a search.
+  [[nodiscard]] bool is_surely_not_freed(const void* address) const {
+    return line_of(address) < top_ ? lines_[line_of(address)] != 0 : outside_count_ == 0;
+  }
   /// Whether a live block starts there.
   [[nodiscard]] bool is_block(const void* address) const {
     return line_of(address) < top_ && reinterpret_cast<std::uintptr_t>(address) % line_size == 0 &&

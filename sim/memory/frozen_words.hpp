@@ -10,7 +10,7 @@
 namespace heddle::detail {
 
 /// Keeps words that are not being used in little space, and loses nothing of them. Most of a large
-/// block has one history, so equal words share an entry, which counts its users.
+/// block has one history, so equal words mostly share an entry.
 class FrozenWords {
  public:
   /// Never 0.
@@ -19,7 +19,8 @@ class FrozenWords {
   explicit FrozenWords(std::pmr::memory_resource& memory)
       : memory_(&memory), entries_(&memory), unused_(&memory), by_hash_(&memory) {}
 
-  [[nodiscard]] bool empty() const { return entries_.size() == unused_.size(); }
+  [[nodiscard]] std::size_t size() const { return entries_.size() - unused_.size(); }
+  [[nodiscard]] std::size_t highest_id() const { return entries_.size(); }
   [[nodiscard]] Word operator[](Id id) const { return Word::unpack(entries_[id - 1]); }
 
   Id add(const Word& word) {
@@ -30,26 +31,24 @@ class FrozenWords {
     if (by_hash_.empty()) by_hash_.resize(std::size_t{1} << hash_bits);
     Id& id = by_hash_[hash >> (64 - hash_bits)];
     if (id == 0 || !is_equal(entries_[id - 1], packed)) id = make_entry(packed);
-    share(id);
     return id;
   }
-  void share(Id id, std::uint64_t users = 1) { *entries_[id - 1] += users * one_user; }
-  void drop(Id id, std::uint64_t users = 1) {
-    std::uint64_t*& entry = entries_[id - 1];
-    *entry -= users * one_user;
-    if (*entry >= one_user) return;
-    memory_.deallocate(entry, PackedWord::size_of(*entry));
-    entry = nullptr;
-    unused_.push_back(id);
+  /// `is_used` goes by id.
+  void keep_only(const std::pmr::vector<bool>& is_used) {
+    for (Id id = 1; id <= entries_.size(); ++id) {
+      std::uint64_t*& entry = entries_[id - 1];
+      if (entry == nullptr || is_used[id]) continue;
+      memory_.deallocate(entry, PackedWord::size_of(*entry));
+      entry = nullptr;
+      unused_.push_back(id);
+    }
   }
 
  private:
-  static constexpr int hash_bits = 10;
-  /// The count is in the upper half of an entry's first item.
-  static constexpr std::uint64_t one_user = std::uint64_t{1} << 32;
+  static constexpr int hash_bits = 15;
 
   static bool is_equal(const std::uint64_t* entry, const PackedWord& packed) {
-    if (entry == nullptr || *entry % one_user != packed.items[0]) return false;
+    if (entry == nullptr || *entry != packed.items[0]) return false;
     std::uint64_t difference = 0;
     for (std::size_t index = 1; index < packed.size; ++index)
       difference |= entry[index] ^ packed.items[index];

@@ -18,6 +18,10 @@ std::string describe(const Access& access) {
                      size == 1 ? "" : "s");
 }
 
+// These stand for places in the code, and are none.
+constexpr std::uintptr_t freeing = 1;
+constexpr AccessKey forgetting{2, Access::byte_bits};
+
 bool is_write(Mode mode) { return mode == Mode::write || mode == Mode::atomic_write; }
 
 /// Whether no task waits on it or holds it.
@@ -54,7 +58,7 @@ inline bool RaceDetector::record(TaskMemory& self, std::uintptr_t address, Word&
                                                        std::uintptr_t end, Mode mode,
                                                        std::uintptr_t place) {
   const std::uint32_t tag = Access::tag_of(self.slot, mode, Access::byte_bits);
-  shadow_.change_all(begin, end, [&](std::uintptr_t address, Word& word) {
+  shadow_.change_all(begin, end, self.key_for(tag, place), [&](std::uintptr_t address, Word& word) {
     return record(self, address, word, tag, place);
   });
 }
@@ -79,7 +83,9 @@ void RaceDetector::access(TaskMemory& self, const volatile void* address, std::s
       record_long_range(self, begin, last, mode, place);
     } else {
       const std::uint32_t bytes = (1U << (last - word)) - (1U << (begin - word));
-      record(self, word, shadow_.word_at(word), Access::tag_of(self.slot, mode, bytes), place);
+      const std::uint32_t tag = Access::tag_of(self.slot, mode, bytes);
+      shadow_.change(word, self.key_for(tag, place),
+                     [&](Word& state) { return record(self, word, state, tag, place); });
     }
     begin = last;
   }
@@ -113,24 +119,26 @@ void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size,
     fail(run_, "crash", self.task.name + " frees a pointer that malloc did not return");
   const bool checked = !run_.watches.active() && self.ignoring.accesses == 0;
   const std::uint32_t tag = Access::tag_of(self.slot, Mode::write, Access::byte_bits);
-  shadow_.forget(begin, begin + size, [&](std::uintptr_t address, Word& word) {
-    for (Location* each = word.locations; each != nullptr; each = each->next) {
-      const SyncState* sync = each->sync;
-      if (sync == nullptr || (sync->users == 0 && (sync->owner == nullptr || sync->owner == &self)))
-        continue;
-      fail(run_, "use_after_free",
-           fmt::format("{} frees a {} that is still in use", self.task.name,
-                       each->core.object().kind));
-    }
-    Access earlier;
-    const bool races = checked && word.add(tag, self.time, pc, self.clock, earlier) && user() != 0;
-    if (races) {
-      on_race(self, address, {tag, self.time, stacks_.place_of(self, user())}, earlier,
-              "frees the memory");
-    }
-    if (word.locations != nullptr) retire_locations(word);
-    return !races;
-  });
+  shadow_.forget(begin, begin + size, checked ? self.key_for(tag, freeing) : forgetting,
+                 [&](std::uintptr_t address, Word& word) {
+                   for (Location* each = word.locations; each != nullptr; each = each->next) {
+                     const SyncState* sync = each->sync;
+                     if (sync == nullptr ||
+                         (sync->users == 0 && (sync->owner == nullptr || sync->owner == &self)))
+                       continue;
+                     fail(run_, "use_after_free",
+                          fmt::format("{} frees a {} that is still in use", self.task.name,
+                                      each->core.object().kind));
+                   }
+                   Access earlier;
+                   const bool races = checked && word.add(tag, self.time, pc, self.clock, earlier);
+                   if (races && user() != 0) {
+                     on_race(self, address, {tag, self.time, stacks_.place_of(self, user())},
+                             earlier, "frees the memory");
+                   }
+                   if (word.locations != nullptr) retire_locations(word);
+                   return !races;
+                 });
   forget_allowed_races(begin, begin + size);
   if (!self.keeps_calls) return;
   constexpr std::ptrdiff_t remembered = 1 << 19;
@@ -140,7 +148,7 @@ void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size,
 }
 
 void RaceDetector::forget(std::uintptr_t begin, std::uintptr_t end) {
-  shadow_.forget(begin, end, [&](std::uintptr_t, const Word& word) {
+  shadow_.forget(begin, end, forgetting, [&](std::uintptr_t, const Word& word) {
     if (word.locations != nullptr) retire_locations(word);
     return true;
   });
@@ -180,6 +188,7 @@ void RaceDetector::update_fast_shadow(TaskMemory& task) const {
   const bool usual = run_.rules.extra_steps.racing_accesses.empty() && !task.tracks_calls &&
                      task.ignoring.accesses == 0 && !run_.watches.active() && !run_.in_generator();
   task.fast_shadow = usual ? &shadow_ : nullptr;
+  task.heap = &arena_;
 }
 
 [[gnu::noinline]] std::uint32_t RaceDetector::backtrace_of(const TaskMemory& self,

@@ -101,22 +101,30 @@ class RaceDetector {
   } retired_;
 };
 
-/// Records an access of up to a word without the race detector, if the word is in the cache and the
+/// Records an access of up to a word without the race detector, if the word is at hand and the
 /// access races with nothing. False if the race detector must see it after all.
 template <std::size_t size, Mode mode>
 [[gnu::always_inline]] inline bool try_fast_access(const TaskMemory& self, std::uintptr_t address,
                                                    std::uintptr_t pc) {
-  if (self.fast_shadow == nullptr || size > Shadow::word_size || address % size != 0) [[unlikely]]
+  const Shadow* shadow = self.fast_shadow;
+  if (shadow == nullptr || size > Shadow::word_size || address % size != 0) [[unlikely]]
     return false;
-  Word* word = self.fast_shadow->recent_word_at(address);
-  if (word == nullptr || (mode == Mode::write && word->locations != nullptr)) [[unlikely]]
+  Shadow::Cell* cell = shadow->recent_cell_at(address);
+  if (cell == nullptr) [[unlikely]]
     return false;
   const std::uint32_t bytes = size >= 8 ? 0xff : ((1U << size) - 1) << address % Shadow::word_size;
   const std::uint32_t tag = Access::tag_of(self.slot, mode, bytes);
-  if (word->add_in_order(size == 8 ? 0 : address / 4 % 2, tag, self.time, pc, self.clock))
-      [[likely]]
+  if (!Shadow::is_ready(*cell)) {
+    return (*cell != 0 || self.heap->is_surely_not_freed(reinterpret_cast<const void*>(address))) &&
+           shadow->change_as_before(*cell, self.key_for(tag, pc));
+  }
+  Word& word = shadow->ready_word(*cell);
+  if (mode == Mode::write && word.locations != nullptr) [[unlikely]]
+    return false;
+  if (mode != Mode::atomic_read &&
+      word.add_in_order(size == 8 ? 0 : address / 4 % 2, tag, self.time, pc, self.clock)) [[likely]]
     return true;
-  return word->repeat(tag, self.time, pc);
+  return word.repeat(tag, self.time, pc);
 }
 
 }  // namespace heddle::detail

@@ -4,253 +4,254 @@
 #include <array>
 #include <cstdint>
 #include <memory_resource>
-#include <unordered_map>
+#include <span>
 #include <vector>
 
+#include "base/rng.hpp"
 #include "memory/frozen_words.hpp"
+#include "memory/shadow_pages.hpp"
 #include "memory/word.hpp"
 
 namespace heddle::detail {
 
-/// The `Word` of each address that the program has used. A bounded number are ready for use, and
-/// the rest are frozen. A reference to a word lasts until another is asked for.
+/// All that decides what an access does to a word, besides the word itself.
+struct AccessKey {
+  std::uintptr_t pc = 0;
+  std::uint32_t tag = 0;
+  std::uint64_t epoch = 0;  ///< Changes whenever the clock of the task does.
+};
+
+/// The `Word` of each address that the program has used. A bounded number are ready to be changed
+/// in place, and the rest are frozen. A reference to a word lasts until another is asked for.
+///
+/// A loop does the same to many words with the same history. Those stay frozen and share one entry,
+/// and what an access has made of one entry is remembered for the next word that has it.
 class Shadow {
  public:
-  static constexpr std::uintptr_t word_size = 8;
+  /// 0 for a word that is not in use, twice the id of a frozen one, or the offset of a ready one
+  /// and 1.
+  using Cell = ShadowPages::Cell;
+  static constexpr std::uintptr_t word_size = ShadowPages::word_size;
 
-  explicit Shadow(std::pmr::memory_resource& memory, std::uint32_t most_ready = 1U << 19)
-      : memory_(&memory),
-        pages_(&memory),
-        batches_(&memory),
-        unused_(&memory),
-        frozen_(memory),
-        most_ready_(most_ready) {}
+  /// The ready words go into `room`.
+  Shadow(std::pmr::memory_resource& memory, std::span<std::byte> room)
+      : room_(room), pages_(memory), memory_(&memory), unused_(&memory), frozen_(memory) {}
 
   /// Forgets every access, but keeps its words, since the next run will use much the same
   /// addresses. False if that would not pay, and then this must not be used again.
   bool wipe() {
-    if (!frozen_.empty()) return false;
+    if (frozen_.size() != 0 || is_large()) return false;
     std::size_t used = 0;
     for (std::uint32_t index = 0; index < ready_count_; ++index) {
-      Word& word = ready(index).word;
+      Word& word = ready(cell_of(index)).word;
       used += word.is_blank() ? 0 : 1;
       word = {};
     }
     return ready_count_ < 4 * used + 256;
   }
 
-  /// Null unless the word has been used lately.
-  [[nodiscard]] Word* recent_word_at(std::uintptr_t address) const {
-    const Recent& recent = recent_[recent_slot(address)];
-    return recent.number == address / word_size ? recent.word : nullptr;
+  static bool is_ready(Cell cell) { return cell % 2 != 0; }
+  [[nodiscard, gnu::always_inline]] Cell* recent_cell_at(std::uintptr_t address) const {
+    return pages_.recent_cell_at(address);
+  }
+  [[nodiscard, gnu::always_inline]] Word& ready_word(Cell cell) const { return ready(cell).word; }
+
+  /// Makes the access to a cell that is not ready, if it is known what comes of that.
+  [[gnu::always_inline]] bool change_as_before(Cell& cell, const AccessKey& key) const {
+    const std::uint64_t cause = cause_of(cell, key);
+    const Change& known = change_for(cause, key);
+    if (known.cause != cause || known.pc != key.pc || known.epoch != key.epoch) [[unlikely]]
+      return false;
+    cell = known.result;
+    return true;
   }
 
   Word& word_at(std::uintptr_t address) {
-    Word* word = recent_word_at(address);
-    return word != nullptr ? *word : look_up(address);
+    const Cell* cell = recent_cell_at(address);
+    return cell != nullptr && is_ready(*cell) ? ready_word(*cell) : make_ready(address);
   }
 
-  /// Calls `change(address, word)` for a long range of whole words, and makes none of them ready.
-  /// If it returns true, equal words that follow may be given the same result with no call.
-  template <class Change>
-  void change_all(std::uintptr_t begin, std::uintptr_t end, Change change) {
-    Cell before = 0;
-    Cell after = 0;
-    for (std::uintptr_t address = begin, count = 0; address < end; address += count * word_size) {
-      Page& page = page_at(address);
-      Cell& cell = page.cell_of(address);
-      const Cell old = cell;
-      count = 1;
-      if (is_ready(old)) {
-        change(address, ready(old / 2).word);
-        continue;
+  /// Calls `apply(word)`, which makes the access. If that returns true, equal words may be given
+  /// the same result for the same key with no call.
+  template <class Apply>
+  void change(std::uintptr_t address, const AccessKey& key, Apply apply) {
+    if (is_large()) {
+      collect_if_due();
+      Cell& cell = pages_.cell_at(address);
+      if (!is_ready(cell) && change_as_before(cell, key)) return;
+      if (!is_ready(cell) && is_in_loop(key)) return change_frozen(cell, key, apply);
+    }
+    apply(word_at(address));
+  }
+
+  /// The same for a long range of whole words, with `apply(address, word)`. It makes none ready.
+  template <class Apply>
+  void change_all(std::uintptr_t begin, std::uintptr_t end, const AccessKey& key, Apply apply) {
+    constexpr std::uintptr_t page = ShadowPages::page_size;
+    become_large();
+    for (std::uintptr_t address = begin; address < end;) {
+      collect_if_due();
+      const std::uintptr_t count = std::min(end - address, page - address % page) / word_size;
+      Cell before = 1;
+      Cell after = 0;
+      for (Cell& cell : std::span(&pages_.cell_at(address), count)) {
+        const Cell old = cell;
+        if (is_ready(old)) {
+          apply(address, ready_word(old));
+        } else if (old == before) {
+          cell = after;
+        } else if (change_as_before(cell, key)) {
+          before = old;
+          after = cell;
+        } else {
+          change_frozen(cell, key, [&](Word& word) { return apply(address, word); });
+        }
+        address += word_size;
       }
-      if (after != 0 && old == before) {
-        count = page.count_equal(address, end);
-        std::fill_n(&cell, count, after);
-        frozen_.share(after / 2, count);
-      } else {
-        Word word = old != 0 ? frozen_[old / 2] : Word();
-        const bool repeats = change(address, word);
-        cell = 2 * frozen_.add(word);
-        before = old;
-        after = repeats ? cell : 0;
-      }
-      old != 0 ? frozen_.drop(old / 2, count) : void(page.used += count);
     }
   }
 
   /// The memory is going to hold something else. Each word that has been used is first shown to
-  /// `visit(address, word)`. If that returns true, it may be spared equal words that follow.
+  /// `visit(address, word)`. If that returns true, it may be spared equal words for the same key.
   template <class Visit>
-  void forget(std::uintptr_t begin, std::uintptr_t end, Visit visit) {
+  void forget(std::uintptr_t begin, std::uintptr_t end, const AccessKey& key, Visit visit) {
+    if (end <= begin) return;
     Cell seen = 0;
-    const auto forget_in = [&](std::uintptr_t number) {
-      Page* page = find_page(number);
-      if (page == nullptr) return;
-      const std::uintptr_t last = std::min(end, (number + 1) * page_size);
-      std::uintptr_t address = std::max(begin / word_size * word_size, number * page_size);
-      for (std::uintptr_t count = 0; address < last; address += count * word_size) {
-        Cell& cell = page->cell_of(address);
-        count = 1;
-        if (cell == 0) continue;
-        if (is_ready(cell)) {
-          Ready& entry = ready(cell / 2);
-          visit(address, entry.word);
-          entry.word = {};
+    pages_.erase(begin, end, [&](std::uintptr_t first, std::span<Cell> cells) {
+      for (Cell& cell : cells) {
+        const Cell old = cell;
+        const std::uintptr_t address = first + (&cell - cells.data()) * word_size;
+        if (is_ready(old)) {
+          visit(address, ready_word(old));
+          ready_word(old) = {};
           // A small run keeps its words for the next.
-          if (ready_count_ <= recent_words) continue;
-          vacate(entry);
-          unused_.push_back(cell / 2);
-        } else if (cell == seen) {
-          count = page->count_equal(address, last);
-          frozen_.drop(cell / 2, count);
-        } else {
-          Word word = frozen_[cell / 2];
-          seen = visit(address, word) ? cell : 0;
-          frozen_.drop(cell / 2);
+          if (!is_large() && cells.size() < std::tuple_size_v<ShadowPages::Page>) continue;
+          ready(old).cell = nullptr;
+          unused_.push_back(old);
+        } else if (old == 0 || old == seen || change_as_before(cell, key)) {
+          seen = old;
+        } else if (Word word = frozen_[old / 2];
+                   visit(address, word) && word.locations == nullptr) {
+          remember(old, key, 0);
         }
         cell = 0;
-        if (count > 1) std::fill_n(&cell, count, 0);
-        page->used -= count;
       }
-      drop_if_unused(*page, number);
-    };
-    if (end <= begin) return;
-    const std::uintptr_t first = begin / page_size;
-    const std::uintptr_t last = (end - 1) / page_size;
-    if (last - first <= pages_.size()) {
-      for (std::uintptr_t number = first; number <= last; ++number) forget_in(number);
-    } else {
-      for (const std::uintptr_t number : pages_between(first, last)) forget_in(number);
-    }
+    });
   }
 
  private:
-  static constexpr std::uintptr_t page_size = 512;
-  static constexpr std::size_t recent_words = 4096;
-
-  /// 0 for a word that is not in use, twice the id of a frozen one, or twice the index of a ready
-  /// one and 1.
-  using Cell = std::uint32_t;
-  struct Page {
-    Cell& cell_of(std::uintptr_t address) { return cells[address % page_size / word_size]; }
-    /// How many cells in a row, from that of `address` on, are the same.
-    std::uintptr_t count_equal(std::uintptr_t address, std::uintptr_t end) {
-      const Cell* first = &cell_of(address);
-      const std::uintptr_t most =
-          (std::min(end - address, page_size - address % page_size) + word_size - 1) / word_size;
-      if (most == cells.size()) {
-        Cell difference = 0;
-        for (const Cell each : cells) difference |= each ^ *first;
-        if (difference == 0) return most;
-      }
-      std::uintptr_t count = 1;
-      while (count < most && first[count] == *first) ++count;
-      return count;
-    }
-
-    std::array<Cell, page_size / word_size> cells{};
-    std::uintptr_t used = 0;
-  };
   struct Ready {
     Word word;
-    std::uintptr_t address = 0;
-    Page* page = nullptr;
+    Cell* cell = nullptr;
   };
-  static constexpr std::uint32_t batch_size = 42;  ///< As many as fit in 4 KiB.
-  struct Recent {
-    std::uintptr_t number = 0;
-    Word* word = nullptr;
+  /// What an access has made of a frozen word.
+  struct Change {
+    std::uint64_t cause = 0;  ///< The cell and the tag.
+    std::uintptr_t pc = 0;
+    std::uint64_t epoch = 0;
+    Cell result = 0;
   };
+  static constexpr int change_bits = 13;
+  /// A run that has fewer words keeps them all ready.
+  static constexpr std::uint32_t few_words = 2048;
 
-  static bool is_ready(Cell cell) { return cell % 2 != 0; }
-  Ready& ready(std::uint32_t index) { return batches_[index / batch_size][index % batch_size]; }
-
-  // Stacks lie a round number of bytes apart, so higher bits are mixed in.
-  static std::size_t recent_slot(std::uintptr_t address) {
-    return (address / word_size + (address >> 16) * 5) % recent_words;
-  }
-
-  Page* find_page(std::uintptr_t number) {
-    if (number == last_number_) return last_page_;
-    const auto found = pages_.find(number);
-    return found != pages_.end() ? &found->second : nullptr;
-  }
-  Page& page_at(std::uintptr_t address) {
-    if (address / page_size != last_number_) {
-      last_page_ = &pages_[address / page_size];
-      last_number_ = address / page_size;
-    }
-    return *last_page_;
-  }
-  void drop_if_unused(const Page& page, std::uintptr_t number) {
-    if (page.used != 0) return;
-    if (number == last_number_) last_number_ = UINTPTR_MAX;
-    pages_.erase(number);
-  }
-  [[gnu::noinline]] std::pmr::vector<std::uintptr_t> pages_between(std::uintptr_t first,
-                                                                   std::uintptr_t last) const {
-    std::pmr::vector<std::uintptr_t> numbers(memory_);
-    for (const auto& [number, page] : pages_) {
-      if (number >= first && number <= last) numbers.push_back(number);
-    }
-    std::ranges::sort(numbers);
-    return numbers;
+  static Cell cell_of(std::uint32_t index) { return index * Cell{sizeof(Ready)} + 1; }
+  [[nodiscard, gnu::always_inline]] Ready& ready(Cell cell) const {
+    return *reinterpret_cast<Ready*>(room_.data() + cell - 1);
   }
 
-  [[gnu::noinline]] Word& look_up(std::uintptr_t address) {
-    Page& page = page_at(address);
-    Cell& cell = page.cell_of(address);
+  [[nodiscard]] bool is_large() const { return change_mask_ != 0; }
+  void become_large() {
+    if (is_large()) return;
+    change_mask_ = (std::size_t{1} << change_bits) - 1;
+    changes_ = memory_.allocate_object<Change>(change_mask_ + 1);
+    std::uninitialized_fill_n(changes_, change_mask_ + 1, Change());
+  }
+
+  static std::uint64_t cause_of(Cell cell, const AccessKey& key) {
+    return std::uint64_t{cell} << 32 | key.tag;
+  }
+  [[nodiscard, gnu::always_inline]] Change& change_for(std::uint64_t cause,
+                                                       const AccessKey& key) const {
+    return changes_[(cause ^ key.pc << 13) * golden_gamma >> (64 - change_bits) & change_mask_];
+  }
+  void remember(Cell before, const AccessKey& key, Cell after) {
+    const std::uint64_t cause = cause_of(before, key);
+    change_for(cause, key) = {cause, key.pc, key.epoch, after};
+  }
+
+  /// Whether the same code has just come to another word that was not ready.
+  bool is_in_loop(const AccessKey& key) {
+    std::uint32_t& latest = latest_epochs_[key.pc * golden_gamma >> 56];
+    const auto epoch = static_cast<std::uint32_t>(key.epoch + (key.tag >> Access::task_shift));
+    return std::exchange(latest, epoch) == epoch;
+  }
+
+  template <class Apply>
+  [[gnu::noinline]] void change_frozen(Cell& cell, const AccessKey& key, Apply apply) {
+    Word word = cell != 0 ? frozen_[cell / 2] : Word();
+    const bool repeats = apply(word) && word.locations == nullptr;
+    const Cell before = std::exchange(cell, 2 * frozen_.add(word));
+    if (repeats) remember(before, key, cell);
+  }
+
+  [[gnu::noinline]] Word& make_ready(std::uintptr_t address) {
+    collect_if_due();
+    Cell& cell = pages_.cell_at(address);
     if (!is_ready(cell)) {
-      if (cell == 0) ++page.used;
-      const std::uint32_t index = take_ready();
-      new (&ready(index)) Ready{cell != 0 ? frozen_[cell / 2] : Word(), address, &page};
-      if (cell != 0) frozen_.drop(cell / 2);
-      cell = 2 * index + 1;
+      const Cell place = take_ready();
+      new (&ready(place)) Ready{cell != 0 ? frozen_[cell / 2] : Word(), &cell};
+      cell = place;
     }
-    Word& word = ready(cell / 2).word;
-    recent_[recent_slot(address)] = {address / word_size, &word};
-    return word;
+    return ready_word(cell);
   }
 
-  std::uint32_t take_ready() {
+  Cell take_ready() {
     if (!unused_.empty()) {
-      const std::uint32_t index = unused_.back();
+      const Cell place = unused_.back();
       unused_.pop_back();
-      return index;
+      return place;
     }
-    if (ready_count_ < most_ready_) {
-      if (ready_count_ % batch_size == 0)
-        batches_.push_back(memory_.allocate_object<Ready>(batch_size));
-      return ready_count_++;
-    }
+    if (ready_count_ == few_words) become_large();
+    if (ready_count_ < room_.size() / sizeof(Ready)) return cell_of(ready_count_++);
+    become_large();
     if (++oldest_ >= ready_count_) oldest_ = 0;
-    Ready& entry = ready(oldest_);
-    vacate(entry);
-    const bool is_empty = entry.word.is_blank() && entry.word.locations == nullptr;
-    entry.page->cell_of(entry.address) = is_empty ? 0 : 2 * frozen_.add(entry.word);
-    if (is_empty) --entry.page->used;
-    drop_if_unused(*entry.page, entry.address / page_size);
-    return oldest_;
+    const auto& [word, cell] = ready(cell_of(oldest_));
+    *cell = word.is_blank() && word.locations == nullptr ? 0 : 2 * frozen_.add(word);
+    return cell_of(oldest_);
   }
 
-  void vacate(const Ready& entry) {
-    if (Recent& recent = recent_[recent_slot(entry.address)]; recent.word == &entry.word)
-      recent = {};
+  void collect_if_due() {
+    if (frozen_.size() > most_frozen_ || pages_.page_count() > most_pages_) collect();
   }
 
+  /// Drops the frozen words and the pages that are no longer used.
+  [[gnu::noinline]] void collect() {
+    std::pmr::vector<bool> is_used(frozen_.highest_id() + 1, false, memory_);
+    pages_.sweep([&](Cell cell) {
+      if (!is_ready(cell)) is_used[cell / 2] = true;
+    });
+    frozen_.keep_only(is_used);
+    std::fill_n(changes_, change_mask_ + 1, Change());
+    most_pages_ = std::max(least_limit / 16, 2 * pages_.page_count());
+    most_frozen_ = least_limit + frozen_.size() * 3 / 2 + 8 * pages_.page_count();
+  }
+
+  static constexpr std::size_t least_limit = 1 << 15;
+
+  std::span<std::byte> room_;
+  Change no_change_;
+  Change* changes_ = &no_change_;
+  std::size_t change_mask_ = 0;
+  ShadowPages pages_;
   std::pmr::polymorphic_allocator<> memory_;
-  std::pmr::unordered_map<std::uintptr_t, Page> pages_;
-  std::uintptr_t last_number_ = UINTPTR_MAX;
-  Page* last_page_ = nullptr;
-  std::pmr::vector<Ready*> batches_;
-  std::pmr::vector<std::uint32_t> unused_;  ///< Indices of ready words.
+  std::pmr::vector<Cell> unused_;  ///< Places for ready words.
   FrozenWords frozen_;
-  std::uint32_t most_ready_;
   std::uint32_t ready_count_ = 0;
   std::uint32_t oldest_ = 0;  ///< The ready word that was frozen last. They take turns.
-  std::array<Recent, recent_words> recent_{};
+  std::size_t most_pages_ = least_limit / 16;
+  std::size_t most_frozen_ = least_limit;
+  std::array<std::uint32_t, 256> latest_epochs_{};  ///< By a hash of the code's address.
 };
 
 }  // namespace heddle::detail

@@ -69,42 +69,54 @@ std::vector<std::uint64_t> items_of(const Word& word) {
   return {packed.items.begin(), packed.items.begin() + static_cast<std::ptrdiff_t>(packed.size)};
 }
 
-TEST_CASE("a shadow loses nothing by freezing words") {
-  constexpr std::uintptr_t base = 1 << 20;
+TEST_CASE("a shadow loses nothing by freezing words, or by repeating what it did to others") {
+  constexpr std::uintptr_t base = (1 << 20) - 4096;
   constexpr std::uintptr_t words = 8000;
   constexpr std::array<std::uint32_t, 4> variables{0xff, 0x0f, 0xf0, 0x02};
   std::pmr::monotonic_buffer_resource memory;
-  const auto shadow = std::make_unique<Shadow>(memory, 5000);
+  std::vector<Word> room(3000);
+  const auto shadow = std::make_unique<Shadow>(memory, std::as_writable_bytes(std::span(room)));
   std::vector<Word> model(words);
   VectorClock now(memory);
   Rng rng(1);
   std::array<int, 2> races{};
-  for (std::uint32_t round = 0; round < 30'000; ++round) {
+  int calls = 0;
+  int accesses = 0;
+  for (std::uint32_t round = 0; round < 12'000; ++round) {
     const auto slot = static_cast<ClockSlot>(rng.next() % 3);
     const std::uint32_t time = round % 5 == 0 ? now.tick(slot) : now[slot] + 1;
-    const std::uint32_t tag = Access::tag_of(slot, static_cast<Mode>(rng.next() % 4),
-                                             variables[rng.next() % variables.size()]);
+    const AccessKey key{round % 7,
+                        Access::tag_of(slot, static_cast<Mode>(rng.next() % 4),
+                                       variables[rng.next() % variables.size()]),
+                        std::uint64_t{time} << 32 | now.version()};
     const auto add = [&](Word& word, int& count) {
       Access earlier;
-      const bool racing = word.add(tag, time, round, now, earlier);
+      const bool racing = word.add(key.tag, time, key.pc, now, earlier);
       count += racing ? 1 : 0;
       return !racing;
     };
+    const auto apply = [&](Word& word) { return ++calls, add(word, races[1]); };
     const std::uintptr_t first = rng.next() % words;
-    const std::uintptr_t end = std::min(words, first + (round % 50 < 2 ? rng.next() % 200 : 1));
+    const std::uintptr_t end = std::min(words, first + rng.next() % (round % 50 == 0  ? 1200
+                                                                     : round % 3 == 0 ? 100
+                                                                                      : 2));
     for (std::uintptr_t index = first; index < end; ++index)
       round % 50 == 0 ? void(model[index] = {}) : void(add(model[index], races[0]));
+    accesses += round % 50 == 0 ? 0 : static_cast<int>(end - first);
     if (round % 50 == 0) {
-      shadow->forget(base + 8 * first, base + 8 * end, [](std::uintptr_t, Word&) { return true; });
-    } else if (round % 50 == 1) {
-      shadow->change_all(base + 8 * first, base + 8 * end,
-                         [&](std::uintptr_t, Word& word) { return add(word, races[1]); });
+      shadow->forget(base + 8 * first, base + 8 * end, {99, 1},
+                     [](std::uintptr_t, Word&) { return true; });
+    } else if (round % 10 == 1) {
+      shadow->change_all(base + 8 * first, base + 8 * end, key,
+                         [&](std::uintptr_t, Word& word) { return apply(word); });
     } else {
-      add(shadow->word_at(base + 8 * first), races[1]);
+      for (std::uintptr_t index = first; index < end; ++index)
+        shadow->change(base + 8 * index, key, apply);
     }
   }
   CHECK(races[0] > 30);
   CHECK(races[0] == races[1]);
+  CHECK(calls < accesses * 9 / 10);
   for (std::uintptr_t index = 0; index < words; ++index)
     REQUIRE(items_of(shadow->word_at(base + 8 * index)) == items_of(model[index]));
 }

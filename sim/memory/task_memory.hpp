@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernel/task.hpp"
+#include "memory/arena.hpp"
 #include "memory/shadow.hpp"
 #include "memory/vector_clock.hpp"
 
@@ -49,6 +50,10 @@ struct TaskMemory {
     time = clock.tick(slot);
   }
 
+  [[nodiscard, gnu::always_inline]] AccessKey key_for(std::uint32_t tag,
+                                                      std::uintptr_t place) const {
+    return {place, tag, std::uint64_t{time} << 32 | clock.version()};
+  }
   /// Notes that the stack is in use down to the caller.
   [[gnu::always_inline]] void note_frame() {
     lowest_frame =
@@ -67,6 +72,7 @@ struct TaskMemory {
   /// Lets the compiler's hooks record most accesses by themselves. Null while each must go through
   /// the race detector.
   const Shadow* fast_shadow = nullptr;
+  const Arena* heap = nullptr;  ///< Set with that.
   /// If set, it gets each access in place of the race detector.
   void (*divert_access)(const volatile void* address, std::size_t size, bool writes) = nullptr;
 

@@ -32,7 +32,11 @@ class VectorClock {
   VectorClock& operator=(const VectorClock&) = delete;
   ~VectorClock() { discard(); }
 
-  std::uint32_t operator[](ClockSlot task) const { return task < size_ ? times_[task] : 0; }
+  /// Differs after any change.
+  [[nodiscard]] std::uint32_t version() const { return version_; }
+  [[gnu::always_inline]] std::uint32_t operator[](ClockSlot task) const {
+    return task < size_ ? times_[task] : 0;
+  }
   /// The entries of four tasks.
   [[nodiscard]] Lanes at(const std::array<ClockSlot, 4>& tasks) const {
     const auto [a, b, c, d] = tasks;
@@ -45,10 +49,12 @@ class VectorClock {
   /// since to wrap round would make up races.
   std::uint32_t advance(ClockSlot task, std::uint32_t time) {
     if (task >= size_) grow(task + 1);
+    ++version_;
     return times_[task] = std::min<std::uint32_t>(time + 1, INT32_MAX);
   }
   void join(const VectorClock& other) {
     if (other.size_ > size_) grow(other.size_);
+    ++version_;
     for (std::uint32_t task = 0; task < other.size_; task += 4) {
       const Lanes own = load_lanes(times_ + task);
       const Lanes theirs = load_lanes(other.times_ + task);
@@ -56,18 +62,24 @@ class VectorClock {
       std::memcpy(times_ + task, &later, sizeof later);
     }
   }
-  void clear() { std::fill_n(times_, size_, 0); }
+  void clear() {
+    std::fill_n(times_, size_, 0);
+    ++version_;
+  }
   /// Clears it, and gives its memory back.
   void discard() {
     if (size_ != 0)
       std::pmr::polymorphic_allocator<std::uint32_t>(memory_).deallocate(times_, size_);
     times_ = nullptr;
     size_ = 0;
+    ++version_;
   }
   /// Both must take their memory from the same place.
   void swap(VectorClock& other) {
     std::swap(times_, other.times_);
     std::swap(size_, other.size_);
+    ++version_;
+    ++other.version_;
   }
 
  private:
@@ -83,6 +95,7 @@ class VectorClock {
   std::pmr::memory_resource* memory_;
   std::uint32_t* times_ = nullptr;
   std::uint32_t size_ = 0;  ///< 0, or a power of two.
+  std::uint32_t version_ = 0;
 };
 
 }  // namespace heddle::detail

@@ -58,26 +58,25 @@ class Word {
   /// Most words hold one or two variables whose accesses are all ordered, so that the last write
   /// and the last read of each say all there is to know. False for an access that does not fit that
   /// picture. `half` is the one in which the access begins.
-  bool add_in_order(std::size_t half, std::uint32_t tag, std::uint32_t time, std::uintptr_t pc,
-                    const VectorClock& now) {
+  [[gnu::always_inline]] bool add_in_order(std::size_t half, std::uint32_t tag, std::uint32_t time,
+                                           std::uintptr_t pc, const VectorClock& now) {
     const std::size_t write = 2 * half;
     const std::size_t read = write + 1;
     const bool writes = (tag & Access::write_bit) != 0;
     const std::size_t slot = writes ? write : read;
-    if (tags_[slot] != tag || (writes && tags_[read] != 0)) {
-      const auto ordered = [&](std::size_t other) {
-        return times_[other] <= now[tags_[other] >> Access::task_shift];
-      };
-      if (variables_[half] != (tag & (Access::byte_bits | Access::atomic_bit)) || !ordered(write) ||
-          !ordered(read))
-        return false;
-      tags_[slot] = tag;
-      if (writes) {
-        tags_[read] = times_[read] = 0;
-      } else {
-        tags_[write] |= Access::superseded_bit;
-      }
+    const auto is_ordered = [&](std::size_t other) {
+      return times_[other] <= now[tags_[other] >> Access::task_shift];
+    };
+    // To ask first whether the access repeats the last would be a branch that cannot be predicted.
+    if (variables_[half] != (tag & (Access::byte_bits | Access::atomic_bit)) ||
+        !is_ordered(write) || !is_ordered(read))
+      return false;
+    if (writes) {
+      tags_[read] = times_[read] = 0;
+    } else {
+      tags_[write] |= Access::superseded_bit;
     }
+    tags_[slot] = tag;
     times_[slot] = time;
     pcs_[slot] = pc;
     return true;
@@ -85,7 +84,7 @@ class Word {
 
   /// Where that fails, most accesses repeat one that no other task has superseded, and so cannot
   /// race. False for any other.
-  bool repeat(std::uint32_t tag, std::uint32_t time, std::uintptr_t pc) {
+  [[gnu::always_inline]] bool repeat(std::uint32_t tag, std::uint32_t time, std::uintptr_t pc) {
     const Lanes equal = load_lanes(tags_.data()) == all(tag);
     if (mask(equal) == 0) return false;
     const auto slot = static_cast<std::size_t>(std::countr_zero(mask(equal)));
@@ -120,7 +119,6 @@ class Word {
 
   [[nodiscard]] bool is_blank() const { return variables_[0] == 0 && variables_[1] == 0; }
 
-  /// The upper half of the first item is left as zero.
   [[nodiscard]] PackedWord pack() const {
     PackedWord packed;
     packed.size = 1;

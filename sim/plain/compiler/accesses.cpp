@@ -23,8 +23,14 @@ template <std::size_t size, Mode mode>
 [[gnu::always_inline]] inline void on_small_access(void* address, std::uintptr_t pc) {
   const Thread* self = this_thread;
   if (self == nullptr || self->in_runtime) return;
-  if (!try_fast_access<size, mode>(*self, reinterpret_cast<std::uintptr_t>(address), pc))
+  const auto number = reinterpret_cast<std::uintptr_t>(address);
+  if constexpr (size == 16) {
+    if (!try_fast_access<8, mode>(*self, number, pc)) return on_access(address, size, mode, pc);
+    if (!try_fast_access<8, mode>(*self, number + 8, pc))
+      on_access(static_cast<char*>(address) + 8, 8, mode, pc);
+  } else if (!try_fast_access<size, mode>(*self, number, pc)) {
     on_access(address, size, mode, pc);
+  }
 }
 
 void on_copy(void* to, const void* from, std::size_t size, std::uintptr_t pc) {
