@@ -71,7 +71,7 @@ class Checks(Elsewhere):
         self.write("data.txt", "")
         self.call(BARE_CHECKS, env={"HEDDLE_OUT": "kept"}, exits=1)
         renamed = shutil.copy(BUILD / "tools/e2e/checks", self.folder / "bare_checks")
-        kept = {"HEDDLE_REGRESSIONS": "kept", "HEDDLE_RUNS": "5"}
+        kept = {"HEDDLE_REGRESSIONS": "kept", "HEDDLE_SEED": "1"}
         self.assertIn("warning: unmatched_trace", self.call(renamed, env=kept, exits=1).stderr)
         self.assertNotIn("unmatched_trace", self.call(renamed, "sound", env=kept).stderr)
 

@@ -176,7 +176,7 @@ long FileSystem::check_rename_rights(const Place& from, const Place& to, bool ex
   const auto can_move = [](const Inode& inode) {
     return !inode.is_folder() || inode.permits(W_OK);
   };
-  if (from.folder != to.folder && !(can_move(*from.inode) && (!exchanges || can_move(*to.inode))))
+  if (from.folder != to.folder && (!can_move(*from.inode) || (exchanges && !can_move(*to.inode))))
     return -EACCES;
   return to.inode && is_folder && !exchanges && !tree.list(*to.inode).empty() ? -ENOTEMPTY : 0;
 }

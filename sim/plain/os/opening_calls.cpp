@@ -95,7 +95,7 @@ long disk_calls::openat(SystemCall& call, int folder, const char* path, int flag
   const bool is_nameless = (flags & O_TMPFILE) == O_TMPFILE;
   if ((creates && (flags & O_DIRECTORY) != 0) || (is_nameless && (flags & O_ACCMODE) == O_RDONLY))
     return -EINVAL;
-  const bool follows = (flags & O_NOFOLLOW) == 0 && !(creates && (flags & O_EXCL) != 0);
+  const bool follows = (flags & O_NOFOLLOW) == 0 && (!creates || (flags & O_EXCL) == 0);
   const disk::LastPart last = creates   ? (follows ? follow_to_create : create)
                               : follows ? follow
                                         : no_follow;

@@ -127,7 +127,7 @@ void count_under_lock(bool locks) {
     close(file);
   };
   twice_at_once(count);
-  require(text_of("real") == "old++");
+  require(text_of("real") == "old++" && counted == (locks ? 2 : 0));
 }
 
 void file_orders_threads() {
