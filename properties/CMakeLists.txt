@@ -1,10 +1,10 @@
 heddle_layer(properties ABOVE traces SOURCES
   check/check.cpp check/draw.cpp check/investigate.cpp check/real_threads.cpp check/report_json.cpp
-  check/report_text.cpp check/roll_call.cpp check/saved_traces.cpp check/settings.cpp
-  check/suppressions.cpp check/warnings.cpp
+  check/report_text.cpp check/roll_call.cpp check/saved_traces.cpp check/search_watch.cpp
+  check/settings.cpp check/suppressions.cpp check/warnings.cpp
   frameworks/assertions.cpp
   supervision/debugger.cpp supervision/reports.cpp supervision/supervised_process.cpp
-  supervision/supervised_runner.cpp supervision/supervisor_link.cpp
+  supervision/supervised_runner.cpp supervision/supervision.cpp supervision/supervisor_link.cpp
   sweep/cause.cpp sweep/job.cpp sweep/messages.cpp sweep/tally.cpp sweep/worker.cpp
   checkers/bound.cpp checkers/cleanup.cpp checkers/deadline.cpp checkers/exactly_once.cpp
   checkers/fifo.cpp checkers/history.cpp checkers/join_after_acks.cpp checkers/linearizable.cpp

@@ -13,10 +13,20 @@ add_library(heddle_heddle INTERFACE)
 target_link_libraries(heddle_heddle INTERFACE heddle_scenarios heddle_flags)
 heddle_export(heddle_heddle heddle)
 
-# Catch2 is the user's choice of 2 or 3, so the package looks for it when it is loaded.
-add_library(heddle_catch2 INTERFACE)
-target_link_libraries(heddle_catch2 INTERFACE heddle_heddle $<TARGET_NAME_IF_EXISTS:Catch2::Catch2>)
-heddle_export(heddle_catch2 catch2)
+# What an instrumented executable links. It leaves the standard of the user's code as it is.
+add_library(heddle_runtime INTERFACE)
+target_link_libraries(heddle_runtime INTERFACE $<LINK_ONLY:heddle_heddle>)
+heddle_export(heddle_runtime runtime)
+
+# The frameworks and their versions are the user's choice, so heddle is built without them.
+function(heddle_framework name library)
+  add_library(heddle_${name} INTERFACE)
+  target_link_libraries(heddle_${name} INTERFACE heddle_heddle $<TARGET_NAME_IF_EXISTS:${library}>)
+  heddle_export(heddle_${name} ${name})
+endfunction()
+heddle_framework(catch2 Catch2::Catch2)
+heddle_framework(gtest GTest::gtest)
+heddle_framework(doctest doctest::doctest)
 
 install(DIRECTORY cache explore meters pipeline queue threads workflow
         DESTINATION ${CMAKE_INSTALL_DATADIR}/heddle/scenarios)

@@ -12,7 +12,7 @@ heddle_layer(sim SOURCES
   memory/atomic.cpp
   strategies/guided.cpp strategies/hold_back.cpp strategies/path_follower.cpp strategies/pct.cpp
   strategies/plan.cpp strategies/pos.cpp strategies/profile.cpp strategies/random_choices.cpp
-  strategies/replay.cpp strategies/surw.cpp
+  strategies/replay.cpp strategies/start_up.cpp strategies/surw.cpp
   runner/channel.cpp runner/encoding.cpp runner/fork_runner.cpp runner/in_process_runner.cpp
   runner/output_capture.cpp runner/process_monitor.cpp runner/recovery_runner.cpp
   search/determinism.cpp search/exhaustive.cpp search/patience.cpp search/portfolio.cpp

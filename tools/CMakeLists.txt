@@ -1,10 +1,12 @@
 add_library(heddle_main STATIC
   cli/authoring.cpp cli/ci_reports.cpp cli/completion.cpp cli/exec.cpp cli/flags.cpp cli/list.cpp
-  cli/main.cpp cli/program.cpp cli/replay.cpp cli/results.cpp cli/run.cpp cli/selection.cpp
-  cli/show.cpp
+  cli/main.cpp cli/program.cpp cli/program_search.cpp cli/progress_bar.cpp cli/replay.cpp
+  cli/results.cpp cli/run.cpp cli/search_pool.cpp cli/selection.cpp cli/show.cpp
+  suite/frameworks.cpp suite/native_run.cpp suite/suite.cpp suite/suite_search.cpp
+  suite/test_command.cpp
   sweep/coordinator.cpp sweep/dispatcher.cpp sweep/folder_lock.cpp sweep/merge_command.cpp
-  sweep/progress.cpp sweep/shard.cpp sweep/sweep_command.cpp sweep/sweep_results.cpp
-  sweep/sweep_state.cpp)
+  sweep/program_cases.cpp sweep/progress.cpp sweep/shard.cpp sweep/sweep_command.cpp
+  sweep/sweep_results.cpp sweep/sweep_state.cpp)
 heddle_join_sources(heddle_main)
 target_include_directories(heddle_main PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_main INTERFACE heddle_heddle PRIVATE

@@ -18,6 +18,7 @@
 #include "format/input_error.hpp"
 #include "frameworks/assertions.hpp"
 #include "kernel/failure.hpp"
+#include "kernel/no_verdict.hpp"
 #include "record/record.hpp"
 #include "render/words.hpp"
 #include "supervision/debugger.hpp"
@@ -156,7 +157,7 @@ Report check_with(const Body& body, const Options& options) {
     if (mode.supervisor != nullptr) send_report(mode.supervisor, {report, {}});
     return with_warnings_in_text(std::move(report), options.strict);
   }
-  auto [report, errors, reach] = investigate(subject, options);
+  auto [report, errors, reach, is_interim] = investigate(subject, options);
   static KeptTraces kept;
   kept.add(options, report);
   for (const std::string& error : errors) add_details(report, "  " + printable(error) + '\n');
@@ -168,6 +169,9 @@ Report check_with(const Body& body, const Options& options) {
 
 Report check_in(const std::string& test, std::optional<std::uint64_t> flag_seed, const Body& body,
                 const Options& options) {
+  // Such a test is run natively, where the check makes its own search.
+  if (current_run != nullptr && current_run->rules.framework != Framework::none)
+    stop_without_verdict(*current_run, fmt::format("{}, {}.", calls_check, beyond_control));
   if (current_run != nullptr)
     fail(*current_run, "misuse",
          "heddle::check was called inside another check; checks cannot be nested");

@@ -4,6 +4,7 @@
 
 #include "check/report_text.hpp"
 #include "check/saved_traces.hpp"
+#include "check/search_watch.hpp"
 #include "check/settings.hpp"
 #include "check/warnings.hpp"
 #include "format/files.hpp"
@@ -114,10 +115,44 @@ Trace summarize(const Subject& subject, const Outcome& found) {
   return trace;
 }
 
+/// The trace of `outcome`, which is `found` or a simpler run; nothing if it does not fail again.
+std::optional<Trace> trace_of(const Subject& subject, const Outcome& outcome, const Outcome& found,
+                              Symbolizer& symbolizer) {
+  Recording recording = record(subject.runner, outcome.choices, outcome.tasks, symbolizer);
+  Trace& trace = recording.trace;
+  if (recording.divergence || trace.property != found.property) return std::nullopt;
+  trace.origin = subject.origin;
+  trace.found_steps = found.steps;
+  if (subject.retell) trace.plain_scenario = subject.retell(recording.explored);
+  if (trace.origin.kind != "scenario") identify_program(trace.origin);
+  return std::move(trace);
+}
+
+/// Saves the trace of a search's failure, and makes that its report.
+void conclude_with_failure(Investigation& investigation, const Subject& subject,
+                           const Options& options, Trace trace, bool can_be_saved) {
+  Report& report = investigation.report;
+  trace.strategy = options.strategy;
+  trace.seed = report.seed;
+  trace.run = report.runs;
+  std::string path;
+  try {
+    if (!options.out.empty() && can_be_saved) {
+      path = as_the_user_means(subject, options.out) / trace_file_name(trace);
+      write_file(path, serialize(trace));
+    }
+  } catch (const InputError& error) {
+    investigation.errors.push_back(std::string("the trace was not saved: ") + error.what());
+    path.clear();
+  }
+  report_failure(report, subject, trace, path);
+}
+
 }  // namespace
 
 std::optional<Trace> explain(const Subject& subject, const Outcome& found,
-                             std::uint64_t shrink_runs, const SameBug& is_same_bug) {
+                             std::uint64_t shrink_runs, const SameBug& is_same_bug,
+                             const std::function<void(Trace)>& before_shrinking) {
   if (is_too_long_to_trace(found)) return summarize(subject, found);
   const bool explorable = !is_slow_to_repeat(found);
   // To show that a run is stuck costs several times as much as its steps. Nor does any small change
@@ -127,20 +162,19 @@ std::optional<Trace> explain(const Subject& subject, const Outcome& found,
                         (found.property == "step_limit" || found.property == "deadlock");
   if (is_stuck) shrink_runs /= 5;
   Symbolizer symbolizer;
+  if (before_shrinking && explorable && shrink_runs != 0) {
+    if (std::optional<Trace> trace = trace_of(subject, found, found, symbolizer))
+      before_shrinking(std::move(*trace));
+  }
   for (const Outcome& outcome :
        {shrink(subject.runner, found, explorable ? shrink_runs : 0, is_same_bug), found}) {
-    Recording recording = record(subject.runner, outcome.choices, outcome.tasks, symbolizer);
-    Trace& trace = recording.trace;
-    if (recording.divergence || trace.property != found.property) continue;
-    trace.origin = subject.origin;
-    trace.found_steps = found.steps;
-    if (subject.retell) trace.plain_scenario = subject.retell(recording.explored);
-    if (trace.origin.kind != "scenario") identify_program(trace.origin);
+    std::optional<Trace> trace = trace_of(subject, outcome, found, symbolizer);
+    if (!trace) continue;
     if (const auto passing = explorable && !is_stuck && shrink_runs != 0
                                  ? nearest_pass(subject.runner, outcome)
                                  : std::nullopt)
-      trace.passing = contrast(trace, record(subject.runner, *passing, {}, symbolizer).trace);
-    return std::move(trace);
+      trace->passing = contrast(*trace, record(subject.runner, *passing, {}, symbolizer).trace);
+    return trace;
   }
   return std::nullopt;
 }
@@ -177,25 +211,41 @@ Investigation investigate(const Subject& subject, const Options& options) {
   report.name = subject.origin.name;
   report.seed = options.seed ? *options.seed : random_seed();
 
+  SearchWatch watch(subject, report, options.time_budget);
   SearchResult found;
   for (Outcome& failure : retry_saved_failures(subject, options, false, investigation.errors))
     found.failure = std::move(failure);
   if (found.failure) {
     found.reach.add(found.failure->reach);
   } else {
-    found = search(subject.runner,
-                   {options.strategy, report.seed, options.runs, options.preemption_bound, true,
-                    std::nullopt, subject.measures_ranges ? UINT64_MAX : 0});
+    found =
+        search(subject.runner,
+               {options.strategy, report.seed, options.runs, options.preemption_bound, true,
+                std::nullopt, subject.measures_ranges ? UINT64_MAX : 0, subject.is_test},
+               watch.has_work() ? std::bind_front(&SearchWatch::goes_on, &watch) : SearchWatcher());
   }
   copy_counts(report, found, found.distinct_runs);
   report.warnings = instrumentation_warnings(subject.origin);
   investigation.reach = found.reach;
   if (report.exhausted) report.assumes = exhaustive_assumptions();
 
+  std::function<void(Trace)> announce;
+  if (watch.sends_reports() && !subject.expects_failure) {
+    announce = [&](Trace unshrunk) {
+      Investigation so_far = investigation;
+      conclude_with_failure(so_far, subject, options, std::move(unshrunk), true);
+      watch.send(std::move(so_far));
+    };
+  }
   std::optional<Trace> trace =
-      found.failure ? explain(subject, *found.failure, options.shrink_runs) : std::nullopt;
+      found.failure ? explain(subject, *found.failure, options.shrink_runs, {}, announce)
+                    : std::nullopt;
   if (!trace) {
     report.reason = found.omission;
+    if (found.had_no_choice) report.note = no_choice_note;
+    if (watch.ran_out_of_time() && options.runs != unlimited_runs)
+      report.note =
+          fmt::format("the time was up before all {} were made", counted(options.runs, "run"));
     report_pass(report, title_of(subject.origin), found.discarded);
     if (found.failure) found.inconclusive = unrepeatable;
     if (!found.inconclusive.empty())
@@ -207,21 +257,8 @@ Investigation investigate(const Subject& subject, const Options& options) {
     }
     return investigation;
   }
-  trace->strategy = options.strategy;
-  trace->seed = report.seed;
-  trace->run = found.runs;
-
-  std::string path;
-  try {
-    if (!options.out.empty() && !is_too_long_to_trace(*found.failure)) {
-      path = as_the_user_means(subject, options.out) / trace_file_name(*trace);
-      write_file(path, serialize(*trace));
-    }
-  } catch (const InputError& error) {
-    investigation.errors.push_back(std::string("the trace was not saved: ") + error.what());
-    path.clear();
-  }
-  report_failure(report, subject, *trace, path);
+  conclude_with_failure(investigation, subject, options, std::move(*trace),
+                        !is_too_long_to_trace(*found.failure));
   return investigation;
 }
 

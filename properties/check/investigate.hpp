@@ -12,6 +12,7 @@
 #include "runner/runner.hpp"
 #include "search/reach_counts.hpp"
 #include "shrink/shrinker.hpp"
+#include "supervision/supervisor_link.hpp"
 
 namespace heddle::detail {
 
@@ -31,6 +32,11 @@ struct Subject {
   std::function<std::string(std::span<const ExploredStep>)> retell{};
   /// Whether every run of the search measures its ranges, for a report of coverage.
   bool measures_ranges = false;
+  /// If not null, it may want to know how the search is getting on.
+  SupervisorLink* supervisor = nullptr;
+  bool expects_failure = false;
+  /// It gets one run if that offers no choice.
+  bool is_test = false;
 };
 
 struct Investigation {
@@ -38,6 +44,7 @@ struct Investigation {
   /// A kept trace could not be read, or a new one could not be saved.
   std::vector<std::string> errors;
   ReachCounts reach{};
+  bool is_interim = false;  ///< The search goes on, or its failure is still being shrunk.
 };
 
 /// A run that hangs or eats memory takes seconds to stop, so it is not shrunk.
@@ -49,8 +56,10 @@ inline bool is_slow_to_repeat(const Outcome& failure) {
 inline bool is_too_long_to_trace(const Outcome& failure) { return failure.forgotten.count != 0; }
 
 /// The trace of the simplest run that fails like `found`; nothing if that cannot be repeated.
+/// `before_shrinking` gets the trace of `found` itself.
 std::optional<Trace> explain(const Subject& subject, const Outcome& found,
-                             std::uint64_t shrink_runs, const SameBug& is_same_bug = {});
+                             std::uint64_t shrink_runs, const SameBug& is_same_bug = {},
+                             const std::function<void(Trace)>& before_shrinking = {});
 
 /// The saved failures that can be made to happen again: all, or only the first.
 std::vector<Outcome> retry_saved_failures(const Subject& subject, const Options& options, bool all,

@@ -42,6 +42,7 @@ Json json_of(const Result& whole) {
   }
   if (!report.reason.empty()) result["reason"] = report.reason;
   if (!report.assumes.empty()) result["assumes"] = report.assumes;
+  if (!report.note.empty()) result["note"] = report.note;
   return result;
 }
 
@@ -64,6 +65,7 @@ Report report_of(const Json& result) {
   }
   report.reason = result.value("reason", "");
   report.assumes = result.value("assumes", "");
+  report.note = result.value("note", "");
   if (result.contains("warnings")) result.at("warnings").get_to(report.warnings);
   result.at("text").get_to(report.text);
   return report;
@@ -89,6 +91,7 @@ std::string encode_report(const Investigation& investigation) {
   answer["errors"] = investigation.errors;
   answer["warnings"] = investigation.report.warnings;
   if (!investigation.reach.empty()) answer["reach"] = investigation.reach;
+  if (investigation.is_interim) answer["interim"] = true;
   return dump_with_bytes(std::move(answer));
 }
 
@@ -105,7 +108,8 @@ Investigation decode_report(const std::string& line) {
     throw_if_error(line);
     Json json = Json::parse(line);
     if (!restore_bytes(json)) throw InputError(unreadable);
-    return {report_of(json), json.at("errors"), json.value("reach", ReachCounts())};
+    return {report_of(json), json.at("errors"), json.value("reach", ReachCounts()),
+            json.contains("interim")};
   } catch (const Json::exception&) {
     throw InputError(unreadable);
   }

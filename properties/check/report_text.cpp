@@ -53,6 +53,7 @@ void report_pass(Report& report, const std::string& title, std::uint64_t discard
   if (report.exhausted) text += "; every schedule was covered";
   if (!report.assumes.empty()) text += "\n  That assumes that " + printable(report.assumes) + '.';
   if (!report.reason.empty()) text += "; not exhausted: " + report.reason;
+  if (!report.note.empty()) text += "; " + report.note;
   for (const auto& [situation, runs] : report.sometimes) {
     text += runs == 0
                 ? "\n  NEVER REACHED: " + printable(situation)

@@ -8,6 +8,9 @@
 
 namespace heddle::detail {
 
+inline constexpr const char* no_choice_note = "it offers the search no choice";
+inline constexpr const char* calls_check = "the test calls heddle::check";
+
 std::string digest_text(std::uint64_t digest);
 void copy_counts(Report& report, const RunCounts& counts, std::uint64_t distinct_runs);
 

@@ -102,6 +102,8 @@ void apply_environment(Options& options) {
       if (fault.name == "stall" && !fault.up_to) fault.up_to = options.max_stall;
     }
   }
+  if (const std::string budget = environment(time_budget_variable); !budget.empty())
+    options.time_budget = Clock::duration(parse_count(budget, time_budget_variable, 0));
   word("HEDDLE_SUPPRESSIONS", options.suppressions);
   if (!environment("HEDDLE_NO_RACES").empty()) options.races = false;
   if (!environment("HEDDLE_PRIVATE_FILES").empty()) options.private_files = true;

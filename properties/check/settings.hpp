@@ -9,14 +9,18 @@
 
 namespace heddle::detail {
 
-// How the command hands three flags to a program. Unlike HEDDLE_OUT, the first may be empty.
+// How the command hands some flags to a program. Unlike HEDDLE_OUT, the first may be empty.
 inline constexpr const char* out_variable = "HEDDLE_OUT_FLAG";
 inline constexpr const char* max_stall_variable = "HEDDLE_MAX_STALL_NS";
+inline constexpr const char* time_budget_variable = "HEDDLE_FOR_NS";
 /// The text of `--recover` after a space, so that it is never empty.
 inline constexpr const char* recover_variable = "HEDDLE_RECOVER_FLAG";
 
 /// Throws `InputError`, naming `what`, unless `text` is a number of processors.
 std::uint32_t parse_cpus(std::string_view text, std::string_view what);
+
+/// The runs of a search that only its time limits.
+inline constexpr std::uint64_t unlimited_runs = UINT64_MAX;
 
 inline constexpr Clock::duration usual_stall = std::chrono::milliseconds(100);
 

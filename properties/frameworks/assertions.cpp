@@ -54,6 +54,12 @@ bool in_run() noexcept { return current_run != nullptr; }
 
 void fail_assertion(std::string message) { fail(*current_run, "assert", std::move(message)); }
 
+void fail_assertion_and_return(std::string message) {
+  record_failure_here(*current_run, "assert", std::move(message));
+}
+
+void discard_run_and_return() { current_run->end(Ending::discarded); }
+
 std::string text_of_users_exception(bool cancellation_expected) {
   const std::type_info* type = abi::__cxa_current_exception_type();
   if (type != nullptr && (*type == typeid(RunEnded) || is_rapidchecks(*type) ||

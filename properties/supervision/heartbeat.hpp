@@ -40,6 +40,7 @@ struct Heartbeat {
   // Written by the supervisor.
   bool time_is_default = false;
   bool memory_is_default = false;
+  bool wants_interim_reports = false;
 };
 
 }  // namespace heddle::detail

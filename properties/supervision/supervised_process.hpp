@@ -33,6 +33,7 @@ class SupervisedProcess {
   [[nodiscard]] bool started() const { return process_ != 0; }
   /// Forgets what the last piece of work did to the process. Call it while the process is idle.
   void begin_new_work();
+  void ask_for_interim_reports() { heartbeat_->wants_interim_reports = true; }
 
   /// Readable when the process has sent something.
   [[nodiscard]] int descriptor() const { return socket_; }

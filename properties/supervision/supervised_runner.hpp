@@ -29,6 +29,8 @@ class SupervisedRunner final : public Runner, private StepObserver {
 
   RunResult& run(const Request& request) override;
   Rules& rules() override { return in_process_.rules(); }
+  /// What makes the runs, here or in a fork.
+  InProcessRunner& in_process() { return in_process_; }
 
  private:
   void on_checkpoint() override;

@@ -73,6 +73,8 @@ Investigation run_scenario(const Scenario& scenario, const Options& options,
   SupervisedRunner runner = runner_of(scenario, rules_of(scenario, options), {supervisor});
   Subject subject = subject_of(scenario, runner, command);
   subject.measures_ranges = measures_ranges;
+  subject.supervisor = supervisor;
+  subject.expects_failure = !scenario.known_bug.empty() || !scenario.expect_failure.empty();
   Investigation investigation = investigate(subject, options);
   judge_marked_scenario(scenario, investigation.report);
   return investigation;

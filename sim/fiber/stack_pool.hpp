@@ -30,6 +30,10 @@ class StackPool {
     free_.pop_back();
     return stack;
   }
+  /// Makes stacks until there are so many. Call `rewind` before taking one.
+  void reserve(std::size_t count) {
+    while (made_ < count) grow();
+  }
   /// Makes the next run get the same stacks in the same order as the last.
   void rewind();
   void give_back(Stack stack) { free_.push_back(stack); }

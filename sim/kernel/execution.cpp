@@ -29,7 +29,7 @@ Execution::Execution(Engine& its_engine, const Rules& its_rules, const Steering&
       outcome(its_outcome),
       choices(outcome.choices),
       tasks(engine.task_storage),
-      scheduler(steering.strategy, choices, observers, engine.scheduler_storage),
+      scheduler(*steering.strategy, choices, observers, engine.scheduler_storage),
       timeline(rules.start, tasks, engine.timer_storage),
       id_(runs_begun.fetch_add(1, std::memory_order_relaxed) + 1),
       steering_(steering) {
@@ -245,7 +245,7 @@ Wake Execution::begin_step(TaskState& task) {
     engine.threads->fail_if_stuck();
     if (ended()) return false;
   }
-  if (steps() == steering_.fallback_after && &scheduler.strategy() == &steering_.strategy)
+  if (steps() == steering_.fallback_after && &scheduler.strategy() == steering_.strategy)
     schedule_fairly();
   if (steering_.may_forget_choices && steps() % steps_remembered == 0) choices.forget();
   observers.checkpoint();
@@ -260,6 +260,12 @@ void Execution::set_next_checkpoint() {
   if (steering_.fallback_after > steps())
     next_checkpoint_ = std::min(next_checkpoint_, steering_.fallback_after);
   if (!intercepts_steps_) shortcut_limit_ = next_checkpoint_;
+}
+
+void Execution::steer(const Steering& steering) {
+  steering_ = steering;
+  scheduler.set_strategy(*steering.strategy);
+  if (steps() != next_checkpoint_) set_next_checkpoint();
 }
 
 void Execution::check_invariants() const {

@@ -46,7 +46,7 @@ class FaultSource {
 
 /// Who makes a run's choices, and whether they are all kept.
 struct Steering {
-  Strategy& strategy;
+  Strategy* strategy;
   /// Takes over from `strategy` after `fallback_after` steps.
   Strategy* fallback = nullptr;
   std::uint64_t fallback_after = UINT64_MAX;
@@ -61,8 +61,8 @@ struct Steering {
 /// with free functions: spawning, waiting, cancellation, choosing, failure and teardown.
 class Execution {
  public:
-  /// All four must outlive it. `its_outcome` must be fresh, and is complete once this has been
-  /// destroyed.
+  /// The engine, the rules, the strategies and the outcome must outlive it. `its_outcome` must be
+  /// fresh, and is complete once this has been destroyed.
   Execution(Engine& its_engine, const Rules& its_rules, const Steering& steering,
             Outcome& its_outcome);
   Execution(const Execution&) = delete;
@@ -140,6 +140,8 @@ class Execution {
   [[noreturn]] void exit_to(TaskState* next);
   /// Gives the run its ending, unless it has one. The caller goes on.
   void end(Ending ending);
+  /// Replaces the steering. A new strategy must know of the ready tasks already.
+  void steer(const Steering& steering);
   /// From now on a sampled run is a random walk, which starves no task.
   void schedule_fairly() {
     if (steering_.fallback != nullptr && &scheduler.strategy() != steering_.fallback)
@@ -192,7 +194,7 @@ class Execution {
   Phase phase_ = Phase::running;
   bool intercepts_steps_ = false;
   RealLock* generator_lock_ = nullptr;
-  const Steering& steering_;
+  Steering steering_;
 };
 
 }  // namespace heddle::detail

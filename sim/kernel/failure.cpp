@@ -14,7 +14,8 @@ void list_tasks(Execution& run) {
     run.outcome.tasks.push_back({run.tasks[id].name, run.tasks[id].key});
 }
 
-/// False if the failure does not count.
+}  // namespace
+
 bool record_failure_here(Execution& run, std::string_view property, std::string message) {
   if (run.ended() || run.watches.ignores_failure()) return false;
   Outcome& outcome = run.outcome;
@@ -32,8 +33,6 @@ bool record_failure_here(Execution& run, std::string_view property, std::string 
   run.end(Ending::failed);
   return true;
 }
-
-}  // namespace
 
 [[gnu::noinline]] void record_failure(Execution& run, const Diagnosis& diagnosis) {
   if (!record_failure_here(run, diagnosis.property, diagnosis.message)) return;

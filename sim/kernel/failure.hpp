@@ -12,6 +12,8 @@ namespace heddle::detail {
 
 /// Ends the run as failed. The caller goes on, and must not take another step.
 void record_failure(Execution& run, const Diagnosis& diagnosis);
+/// The same, at the current task's line. False if the failure does not count.
+bool record_failure_here(Execution& run, std::string_view property, std::string message);
 
 /// Fails the run at the current task's line, and unwinds that task with `RunEnded`.
 [[noreturn]] void fail(Execution& run, std::string_view property, std::string message);

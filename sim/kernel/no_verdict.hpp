@@ -12,6 +12,9 @@ inline constexpr const char* lack_of_memory =
     "heddle ran out of memory; raise the limits of the machine or of ulimit, or lower --max-steps "
     "or --jobs";
 
+/// Part of the reason of each run that has done what heddle does not simulate.
+inline constexpr const char* beyond_control = "which heddle cannot control";
+
 /// A run of a plain program that is shorter is never suspected of being stuck.
 inline constexpr std::uint64_t first_look_for_stuck_threads = 16 * steps_per_checkpoint;
 

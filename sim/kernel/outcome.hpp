@@ -39,6 +39,9 @@ struct TaskLabel {
 /// What the race detector needs to know of a function on the stack of an access.
 enum class FrameKind : std::uint8_t { ordinary, suppressed, destructor };
 
+/// So many threads at most are made once for all forked runs. A run makes further ones itself.
+inline constexpr std::uint32_t most_prepared_threads = 512;
+
 struct Outcome {
   [[nodiscard]] std::uint64_t digest() const {
     ChoiceDigest all = forgotten;
@@ -79,6 +82,8 @@ struct Outcome {
   /// The parts of a whole program that only this run could show to be without instrumentation.
   std::vector<std::string> uninstrumented;
   std::vector<std::string> changed_files;  ///< The first few real ones.
+  bool had_no_choice = false;  ///< Every sampled run of this whole program goes the same way.
+  std::uint32_t threads_at_once = 0;  ///< Up to `most_prepared_threads`.
 
   // For a whole program whose power may fail.
   std::optional<Remains> remains;  ///< If that is how a boot has ended.

@@ -49,6 +49,11 @@ inline constexpr std::uint64_t most_disk = 1 << 20;  ///< In MiB.
 enum class DiskModel : std::uint8_t { posix, ext4 };
 inline constexpr auto disk_model_names = std::to_array<std::string_view>({"posix", "ext4"});
 
+/// The test framework of a whole program.
+enum class Framework : std::uint8_t { none, gtest, catch2, catch2_v3, doctest };
+inline constexpr auto framework_names =
+    std::to_array<std::string_view>({"none", "gtest", "catch2", "catch2_v3", "doctest"});
+
 /// Everything but the choices that decides how a run goes. Traces store it.
 struct Rules {
   std::uint64_t max_steps = 1'000'000;
@@ -76,6 +81,8 @@ struct Rules {
   /// The arguments with which a whole program starts after a power loss. Empty if the power holds.
   std::optional<std::vector<std::string>> recover{};
   DiskModel disk_model = DiskModel::posix;
+  /// Set if the program runs one test of its suite.
+  Framework framework = Framework::none;
 
   /// Whether the body fills in `Reach::ranges`. That is slow, changes no run, and is not stored.
   bool measures_ranges = false;

@@ -43,7 +43,7 @@ class ThreadRuntime {
   /// all the words.
   [[nodiscard]] virtual std::string describe_wait(const TaskState& task) const = 0;
 
-  /// Called in a forked process, before its run.
+  /// Called in a forked process, before its run or within it.
   virtual void after_fork() = 0;
   /// Takes over what a forked run has looked up, so that later ones need not.
   virtual void learn_from(const Rules& rules, const Outcome& outcome) = 0;

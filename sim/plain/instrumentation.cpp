@@ -38,15 +38,16 @@ class LinkedModule {
   [[nodiscard]] bool is_instrumented() const { return has_in_a_symbol("__tsan_init"); }
   [[nodiscard]] bool uses_heddle() const { return has_in_a_symbol("N6heddle"); }
 
-  /// Whether it is part of the C or C++ runtime, or is loaded by that or by libdw for their own
-  /// use.
+  /// Whether it is part of the C or C++ runtime, is loaded by that or by libdw for their own use,
+  /// or is a test framework.
   [[nodiscard]] bool is_runtime() const {
     return path_.find("/gconv/") != std::string_view::npos ||
-           starts_with_any({"ld-linux", "linux-vdso.", "libc.so", "libm.so", "libmvec.so",
-                            "libpthread.so", "libdl.so", "librt.so", "libutil.so", "libanl.so",
-                            "libresolv.so", "libnss_", "libgcc_s.so", "libatomic.so",
-                            "libstdc++.so", "libc++.so", "libc++abi.so", "libunwind.so.1",
-                            "libdebuginfod"});
+           starts_with_any({"ld-linux",     "linux-vdso.",    "libc.so",       "libm.so",
+                            "libmvec.so",   "libpthread.so",  "libdl.so",      "librt.so",
+                            "libutil.so",   "libanl.so",      "libresolv.so",  "libnss_",
+                            "libgcc_s.so",  "libatomic.so",   "libstdc++.so",  "libc++.so",
+                            "libc++abi.so", "libunwind.so.1", "libdebuginfod", "libgtest",
+                            "libgmock",     "libCatch2"});
   }
 
   /// A whole program is linked with less of heddle than a check is.

@@ -49,8 +49,38 @@ constexpr std::uint64_t signal_bit(int number) { return std::uint64_t{1} << (num
 extern "C" [[gnu::visibility("hidden")]] long heddle_system_call(
     long number, const Register* arguments) noexcept;
 
+/// Follows what runs do to their process outside its memory, so that it can be used again.
+class ProcessWatcher {
+ public:
+  /// Makes the call.
+  virtual long on_system_call(long number, const Registers& arguments) = 0;
+  /// Something has changed by calls that it has not seen.
+  virtual void on_unseen_change() = 0;
+
+ protected:
+  ~ProcessWatcher() = default;
+};
+
+/// While there is one, the traps stay set between runs.
+inline constinit ProcessWatcher* process_watcher = nullptr;
+
+inline void note_unseen_change() {
+  if (process_watcher != nullptr) process_watcher->on_unseen_change();
+}
+
+inline long make_system_call(long number, const Registers& arguments) {
+  return process_watcher != nullptr ? process_watcher->on_system_call(number, arguments)
+                                    : heddle_system_call(number, arguments.data());
+}
+
 template <class... Arguments>
 long raw_system_call(long number, Arguments... arguments) {
+  return make_system_call(number, registers_of(arguments...));
+}
+
+/// The same, unknown to the `ProcessWatcher`.
+template <class... Arguments>
+long unwatched_system_call(long number, Arguments... arguments) {
   return heddle_system_call(number, registers_of(arguments...).data());
 }
 

@@ -121,13 +121,14 @@ bool Region::is_in_reserve(const void* block) {
 }
 
 std::pmr::memory_resource& Region::empty_storage() {
-  return run_memory_.emplace(scratch_, scratch_size / 2, &real_heap);
+  return run_memory_.emplace(scratch_, scratch_size / 4, &real_heap);
 }
 
 Shadow& Region::blank_shadow() {
   if (shadow_ != nullptr && shadow_->wipe()) return *shadow_;
-  auto& memory = shadow_memory_.emplace(scratch_ + scratch_size / 2, scratch_size / 2, &real_heap);
-  shadow_ = std::pmr::polymorphic_allocator<>(&memory).new_object<Shadow>(memory);
+  auto& memory = shadow_memory_.emplace(scratch_ + scratch_size / 4, scratch_size / 4, &real_heap);
+  shadow_ = std::pmr::polymorphic_allocator<>(&memory).new_object<Shadow>(
+      memory, std::span(scratch_ + scratch_size / 2, scratch_size / 2));
   return *shadow_;
 }
 

@@ -61,7 +61,7 @@ class Region {
   bool taken = true;
 
  private:
-  std::byte* scratch_;  ///< A half for each of the two below.
+  std::byte* scratch_;  ///< A quarter for each of the two below, and a half for ready words.
   std::optional<Recycler> run_memory_;
   std::optional<Recycler> shadow_memory_;
   Shadow* shadow_ = nullptr;

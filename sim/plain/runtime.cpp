@@ -36,9 +36,8 @@ void forget_library_waiters() {
 constinit thread_local Thread* this_thread = nullptr;
 
 void give_up(Thread& self, std::string_view call) {
-  end_without_failure(
-      self.run, Ending::uncontrolled,
-      fmt::format("{} called {}, which heddle cannot control.", self.task.name, call));
+  end_without_failure(self.run, Ending::uncontrolled,
+                      fmt::format("{} called {}, {}.", self.task.name, call, beyond_control));
   std::abort();
 }
 
@@ -58,7 +57,7 @@ Runtime::Runtime(RuntimeOptions options)
 
 // Neither a timer nor the trap survives a fork.
 void Runtime::after_fork() {
-  has_installed_trap_ = false;
+  has_installed_trap_ = has_installed_trap_ && region_.trap.is_on() && region_.trap.install();
   if (options_.watchdog) watchdog_.start();
 }
 
@@ -66,6 +65,7 @@ void Runtime::learn_from(const Rules& rules, const Outcome& outcome) {
   for (const auto& [address, kind] : outcome.new_frame_kinds)
     options_.classifier->remember(address, rules.suppressions, kind);
   learn_instrumentation_from(outcome);
+  region_.blocks.reserve(outcome.threads_at_once);
 }
 
 void Runtime::begin_run(Execution& run) {
@@ -87,10 +87,13 @@ void Runtime::begin_run(Execution& run) {
 }
 
 void Runtime::end_run() {
-  region_.trap.turn(false);
+  const bool keeps_traps = process_watcher != nullptr;
+  if (!keeps_traps) region_.trap.turn(false);
+  state_->memory.run.outcome.threads_at_once = static_cast<std::uint32_t>(
+      std::min<std::size_t>(state_->thread_by_block.size(), most_prepared_threads));
   if (OperatingSystem* system = state_->process.system; system != nullptr && !runs_whole_program())
     system->end_run_of_check();
-  if (runs_whole_program()) free_time_stamp_counter();
+  if (runs_whole_program() && !keeps_traps) free_time_stamp_counter();
   state_->signal_masks.restore();
   region_.arena.end_run();
   if (state_->memory.run.outcome.cut_short && !runs_whole_program()) forget_library_waiters();
@@ -222,6 +225,7 @@ void Runtime::before_step() {
 
 void Runtime::on_fatal_signal() {
   if (this_thread != nullptr) this_thread->in_runtime = true;
+  note_unseen_change();
   region_.trap.turn(false);
 }
 

@@ -36,6 +36,7 @@ struct ProcessState {
   std::uint32_t locked_streams = 0;   ///< How many calls of `flockfile` are in force.
   OperatingSystem* system = nullptr;  ///< Null until the run has needed it.
   std::optional<rlimit> stack_limit;  ///< As the program has set it.
+  bool has_read_random_device = false;
 };
 
 class Runtime final : public ThreadRuntime {
@@ -47,6 +48,7 @@ class Runtime final : public ThreadRuntime {
 
   [[nodiscard]] AddressSpace& address_space() { return address_space_; }
   [[nodiscard]] SystemCallTrap& trap() const { return region_.trap; }
+  [[nodiscard]] Watchdog& watchdog() { return watchdog_; }
   /// The soft limit that the process had before any run.
   [[nodiscard]] rlim_t inherited_descriptor_limit() const { return descriptor_limit_.rlim_cur; }
   [[nodiscard]] ProcessState& process() const { return state_->process; }

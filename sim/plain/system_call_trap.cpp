@@ -128,7 +128,7 @@ long pass_trapped_call(long number, Registers arguments) {
     mask = *given & ~trap_signal_bit;
     arguments[1] = Register::of(&mask);
   }
-  return heddle_system_call(number, arguments.data());
+  return make_system_call(number, arguments);
 }
 
 }  // namespace heddle::detail::plain

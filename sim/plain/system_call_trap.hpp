@@ -31,6 +31,7 @@ class SystemCallTrap {
   /// Tells Linux of it, for the calling OS thread. A fork must do so again. False if Linux refuses.
   bool install();
   void turn(bool on) { is_on_ = on; }
+  [[nodiscard]] bool is_on() const { return is_on_; }
 
  private:
   volatile bool is_on_ = false;  ///< Linux reads it at each call.

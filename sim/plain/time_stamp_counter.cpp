@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "plain/clocks.hpp"
+#include "plain/raw_system_call.hpp"
 #include "plain/real.hpp"
 
 namespace heddle::detail::plain {
@@ -79,6 +80,7 @@ void trap_time_stamp_counter() {
 
 void free_time_stamp_counter() {
   if (!std::exchange(counter_trap.is_set, false)) return;
+  note_unseen_change();
   set_counter_mode(PR_TSC_ENABLE);
   HEDDLE_REAL(sigaction)(SIGSEGV, &counter_trap.behind, nullptr);
 }

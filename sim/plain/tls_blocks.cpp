@@ -118,6 +118,7 @@ void TlsBlock::reset_loaded_libraries(const std::function<void(std::span<std::by
 }
 
 bool TlsBlocks::grow() {
+  note_unseen_change();
   // glibc puts a thread's block at the top of the stack that it is given.
   const std::size_t size = stack_size();
   if (count_ == most_blocks || mprotect(next_stack_, size, PROT_READ | PROT_WRITE) != 0)

@@ -106,6 +106,7 @@ void Watchdog::start() {
   event.sigev_value.sival_ptr = this;
   event._sigev_un._tid = static_cast<pid_t>(raw_system_call(SYS_gettid));
   timer_ = -1;
+
   if (raw_system_call(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer_) != 0) return;
   latest_timer_ = timer_;
   tick_next_after(tick);

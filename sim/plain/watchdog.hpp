@@ -29,6 +29,8 @@ class Watchdog {
 
   /// Watches the runs of the calling OS thread from now on.
   void start();
+  /// The next run may take up the numbers of the last one again.
+  void forget_stretch() { stretch_ = {}; }
   /// Linux's number for the timer that a watchdog of this process has started last.
   static int latest_timer() { return latest_timer_; }
 

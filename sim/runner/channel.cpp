@@ -61,7 +61,7 @@ void Channel::send(Kind kind, std::string_view bytes) {
   }
   // A short message goes in one write, and a long one without being copied.
   const Header header{kind, bytes.size()};
-  std::array<char, 256> start;
+  std::array<char, 4096> start;
   std::memcpy(start.data(), &header, sizeof header);
   const std::size_t copied = bytes.copy(start.data() + sizeof header, start.size() - sizeof header);
   writing_to_parent = true;

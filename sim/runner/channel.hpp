@@ -21,8 +21,17 @@ class Channel {
     peak_memory,  ///< In MiB. Sent before the result, and only if it is above the limit.
     no_memory,    ///< An allocation of heddle's own has failed.
     result,
+    // From a process that makes many runs.
+    process,      ///< With the id of the one that makes the next.
+    unshareable,  ///< The start-up has done what the runs after it could not each take over.
   };
   struct Message {
+    [[nodiscard]] std::uint64_t number() const {
+      std::uint64_t value = 0;
+      bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
+      return value;
+    }
+
     Kind kind;
     std::string_view bytes;  ///< Valid until the next call of `wait`.
   };
@@ -36,6 +45,9 @@ class Channel {
   /// For the child. It works even if the program has closed every descriptor, or no memory is
   /// left.
   void send(Kind kind, std::string_view bytes = {});
+  void send_number(Kind kind, std::uint64_t number) {
+    send(kind, {reinterpret_cast<const char*>(&number), sizeof number});
+  }
 
   /// For the parent, once it has forked.
   void close_sending_end();

@@ -25,7 +25,7 @@ HEDDLE_MEMBERS(RunResult, outcome, journal, divergence, profile, exploration)
 HEDDLE_MEMBERS(Outcome, ending, cut_short, path_overrun, over_limit, steps, choices, forgotten,
                situations, reach, property, message, backtrace, site, culprits, tasks, stacks,
                hurried, new_extra_steps, new_frame_kinds, output, uninstrumented, changed_files,
-               remains, power_points, losses)
+               had_no_choice, threads_at_once, remains, power_points, losses)
 HEDDLE_MEMBERS(Remains, disk, printed, elapsed, wall_clock)
 HEDDLE_MEMBERS(DiskImage, files, files_made)
 HEDDLE_MEMBERS(StoredFile, status, is_changed, is_rewritten, real_path, real_size, pages, target,
@@ -47,6 +47,8 @@ HEDDLE_MEMBERS(Plot, name, limit, points)
 HEDDLE_MEMBERS(Divergence, step, recorded, found)
 HEDDLE_MEMBERS(Profile, steps, contended_steps, task_count, task_ids, objects, access_points, roles)
 HEDDLE_MEMBERS(Profile::SharedObject, key, accesses)
+HEDDLE_MEMBERS(Plan, turns, picks)
+HEDDLE_MEMBERS(Pick, task, kind, number, after, fault)
 HEDDLE_MEMBERS(Exploration, depth, new_nodes, steps, node_of_step, omission, diverged_at, rng,
                boot_ends)
 HEDDLE_MEMBERS(PathNode, choice, enabled, to_try, asleep, footprint)
@@ -228,7 +230,8 @@ bool is_valid(const RunResult& result) {
     return std::max(activity.task, activity.waits_for.value_or(0)) < outcome.tasks.size() &&
            activity.backtrace < backtraces;
   };
-  return outcome.ending <= Ending::uncontrolled && outcome.backtrace < backtraces &&
+  return outcome.ending <= Ending::uncontrolled &&
+         outcome.threads_at_once <= most_prepared_threads && outcome.backtrace < backtraces &&
          std::ranges::all_of(outcome.choices, [](const Choice& it) { return is_valid(it); }) &&
          ((!outcome.failed() && !outcome.remains) ||
           fits_tasks(outcome.choices, outcome.tasks.size())) &&
@@ -239,6 +242,44 @@ bool is_valid(const RunResult& result) {
 }
 
 }  // namespace
+
+std::string encode_request(const Request& request) {
+  Encoder encoder;
+  const auto* sampled = std::get_if<SampledRun>(&request.choices);
+  encoder.put(sampled != nullptr);
+  if (sampled != nullptr) {
+    encoder.put(*sampled);
+    if (sampled->profile != nullptr) encoder.put(*sampled->profile);
+    if (sampled->pinned != nullptr) encoder.put(*sampled->pinned);
+  } else {
+    const auto& guided = std::get<GuidedRun>(request.choices);
+    encoder.put(guided.most_steps);
+    encoder.put(*guided.plan);
+  }
+  return std::move(encoder.bytes);
+}
+
+OwnedRequest::OwnedRequest(std::string_view bytes) {
+  Decoder decoder(bytes, nullptr);
+  bool is_sampled = false;
+  decoder.get(is_sampled);
+  if (!is_sampled) {
+    decoder.get(request.choices.emplace<GuidedRun>(GuidedRun{&plan}).most_steps);
+    decoder.get(plan);
+    return;
+  }
+  // Its pointers say only whether there is something to point to.
+  SampledRun& sampled = std::get<SampledRun>(request.choices);
+  decoder.get(sampled);
+  if (sampled.profile != nullptr) {
+    decoder.get(profile);
+    sampled.profile = &profile;
+  }
+  if (sampled.pinned != nullptr) {
+    decoder.get(plan);
+    sampled.pinned = &plan;
+  }
+}
 
 std::string encode_result(const RunResult& result) {
   // In a fork, each time that the text grew it would be copied into fresh pages.

@@ -1,5 +1,5 @@
-// How a forked run hands its result to the process that forked it. Both are the same program, so
-// numbers go as they lie in memory.
+// How requests and results go between a search and the processes that it has forked. All are the
+// same program, so numbers go as they lie in memory.
 #pragma once
 
 #include <optional>
@@ -11,6 +11,19 @@
 
 namespace heddle::detail {
 
+/// A request for a sampled or a guided run, with all that it points to. It must stay in its place.
+struct OwnedRequest {
+  explicit OwnedRequest(std::string_view bytes);
+  OwnedRequest(const OwnedRequest&) = delete;
+  OwnedRequest& operator=(const OwnedRequest&) = delete;
+
+  Request request;
+  Profile profile;
+  Plan plan;
+};
+
+/// Gives the bytes of an `OwnedRequest`.
+std::string encode_request(const Request& request);
 std::string encode_result(const RunResult& result);
 std::string encode_choice(const Choice& choice);
 std::string encode_task(const TaskLabel& task);

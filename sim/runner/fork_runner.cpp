@@ -29,28 +29,8 @@ pid_t fork_process([[maybe_unused]] bool whole_program) {
   return fork();
 }
 
-/// An upper bound of the memory in which heddle keeps and sends the record of a run.
-std::uint64_t bytes_of_record(std::uint64_t steps, Detail detail) {
-  return std::min(steps, longest_recorded_run) * (detail == Detail::choices ? 128 : 1024);
-}
-
-void send_number(Channel& channel, Channel::Kind kind, std::uint64_t number) {
-  channel.send(kind, {reinterpret_cast<const char*>(&number), sizeof number});
-}
-
-std::uint64_t number_in(std::string_view bytes) {
-  std::uint64_t number = 0;
-  bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
-  return number;
-}
-
-/// The status as `waitpid` would give it. The child is not reaped, so its id stays its own.
-std::optional<int> status_if_ended(pid_t child) {
-  siginfo_t ending{};
-  // It fails if the process has asked for its children to be reaped as they end.
-  if (waitid(P_PID, static_cast<id_t>(child), &ending, WEXITED | WNOHANG | WNOWAIT) != 0) return 0;
-  if (ending.si_pid == 0) return std::nullopt;
-  return ending.si_code == CLD_EXITED ? W_EXITCODE(ending.si_status, 0) : ending.si_status;
+bool wants_output(const Request& request) {
+  return request.keeps_output || request.detail == Detail::report;
 }
 
 Channel* channel_to_parent = nullptr;
@@ -70,8 +50,7 @@ void send_peak_memory(Channel& channel, const ProcessLimits& limits) {
   rusage usage{};
   syscall(SYS_getrusage, RUSAGE_SELF, &usage);
   const std::uint64_t mebibytes = static_cast<std::uint64_t>(usage.ru_maxrss) >> 10;
-  if (mebibytes > limits.most_mebibytes)
-    send_number(channel, Channel::Kind::peak_memory, mebibytes);
+  if (mebibytes > limits.most_mebibytes) channel.send_number(Channel::Kind::peak_memory, mebibytes);
 }
 
 }  // namespace
@@ -88,7 +67,7 @@ class ForkRunner::Reporter final : public StepObserver {
 
  private:
   void on_checkpoint() override {
-    send_number(channel_, Channel::Kind::heartbeat, current_run->steps());
+    channel_.send_number(Channel::Kind::heartbeat, current_run->steps());
   }
   void on_spawn(const TaskState& task) override {
     channel_.send(Channel::Kind::task, encode_task({task.name, task.key}));
@@ -109,6 +88,7 @@ ForkRunner::ForkRunner(InProcessRunner& inner, const ForkOptions& options)
       always_sends_choices_(options.expects_hang),
       output_(options.whole_program ? std::make_unique<OutputCapture>() : nullptr) {
   inner_.warm_up();
+  if (options.whole_program) inner_.begin_runs_with_start_up();
 }
 
 ForkRunner::~ForkRunner() {
@@ -117,7 +97,7 @@ ForkRunner::~ForkRunner() {
 
 RunResult& ForkRunner::run(const Request& request) {
   result_ = make_run(request);
-  if (ThreadRuntime* threads = inner_.threads()) threads->learn_from(rules(), result_.outcome);
+  inner_.learn_from(result_.outcome);
   return result_;
 }
 
@@ -195,7 +175,8 @@ Outcome ForkRunner::outcome_of_death(Attempt attempt) const {
     return outcome;
   }
   if (options_.whole_program && death.exit_status == 0) {
-    outcome.message = "a run left heddle's control, by exec or a raw system call";
+    outcome.message =
+        fmt::format("a run left heddle's control by exec or a raw system call, {}", beyond_control);
   } else {
     outcome.ending = Ending::failed;
     outcome.property = death.property;
@@ -230,7 +211,7 @@ void ForkRunner::add_story(const Request& request, RunResult& result) {
 }
 
 ForkRunner::Attempt ForkRunner::attempt(const Request& request, Duties duties) {
-  const bool keeps_output = output_ && request.detail == Detail::report;
+  const bool keeps_output = output_ && wants_output(request);
   if (keeps_output) output_->clear();
   // Or the child would print what is buffered once more.
   std::fflush(nullptr);
@@ -292,7 +273,7 @@ void ForkRunner::take_message(const Channel::Message& message, const ProcessMoni
                               Attempt& attempt) {
   switch (message.kind) {
     case Channel::Kind::heartbeat:
-      attempt.steps = number_in(message.bytes);
+      attempt.steps = message.number();
       break;
     case Channel::Kind::task:
       if (auto task = decode_task(message.bytes)) attempt.tasks.push_back(std::move(*task));
@@ -301,7 +282,7 @@ void ForkRunner::take_message(const Channel::Message& message, const ProcessMoni
       if (const auto choice = decode_choice(message.bytes)) attempt.choices.push_back(*choice);
       break;
     case Channel::Kind::peak_memory:
-      attempt.death = monitor.check_memory(number_in(message.bytes));
+      attempt.death = monitor.check_memory(message.number());
       break;
     case Channel::Kind::no_memory:
       attempt.death = {.cause = fmt::format("could not go on: {}", lack_of_memory),
@@ -311,6 +292,9 @@ void ForkRunner::take_message(const Channel::Message& message, const ProcessMoni
       attempt.result = decode_result(message.bytes, sites_);
       if (!attempt.result) attempt.death = {"crash", "corrupted its own memory"};
       break;
+    case Channel::Kind::process:
+    case Channel::Kind::unshareable:
+      break;
   }
 }
 
@@ -318,7 +302,7 @@ void ForkRunner::run_in_child(const Request& request, Duties duties, Channel& ch
   channel_to_parent = &channel;
   exit_for_lack_of_memory = exit_child_without_memory;
   CrashGuard::die_if_heap_is_damaged();
-  if (output_) output_->redirect(request.detail == Detail::report);
+  if (output_) output_->redirect(wants_output(request));
   if (ThreadRuntime* threads = inner_.threads()) threads->after_fork();
   Reporter reporter(channel, duties);
   try {

@@ -127,6 +127,14 @@ std::uint64_t count_oom_kills() {
   return 0;
 }
 
+std::optional<int> status_if_ended(pid_t child) {
+  siginfo_t ending{};
+  // It fails if the process has asked for its children to be reaped as they end.
+  if (waitid(P_PID, static_cast<id_t>(child), &ending, WEXITED | WNOHANG | WNOWAIT) != 0) return 0;
+  if (ending.si_pid == 0) return std::nullopt;
+  return ending.si_code == CLD_EXITED ? W_EXITCODE(ending.si_status, 0) : ending.si_status;
+}
+
 int reap(pid_t child) {
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {

@@ -81,6 +81,9 @@ class ProcessMonitor {
 /// How many processes Linux has killed for lack of memory since it started.
 std::uint64_t count_oom_kills();
 
+/// The status as `waitpid` would give it. The child is not reaped, so its id stays its own.
+std::optional<int> status_if_ended(pid_t child);
+
 /// Waits for a child process, and gives its status.
 int reap(pid_t child);
 

@@ -59,11 +59,17 @@ enum class Detail : std::uint8_t {
   report,   ///< The journal with backtraces and plots, and the program's output.
 };
 
+/// An upper bound of the memory in which heddle keeps and sends the record of a run.
+inline std::uint64_t bytes_of_record(std::uint64_t steps, Detail detail) {
+  return std::min(steps, longest_recorded_run) * (detail == Detail::choices ? 128 : 1024);
+}
+
 /// What it points to need live only until the run returns.
 struct Request {
   std::variant<SampledRun, ReplayedRun, GuidedRun, ExhaustiveRun> choices;
   Detail detail = Detail::choices;
   const Boot* boot = &first_boot;  ///< Only `RecoveryRunner` sets it.
+  bool keeps_output = false;       ///< Of a whole program, whatever the detail.
 };
 
 struct RunResult {

@@ -50,8 +50,9 @@ class RunSource {
 
   void report_coverage(RunCounts& counts) const {
     if (!exhaustive_) return;
-    counts.omission =
-        exhaustive_->finished() ? exhaustive_->omission() : "the runs were used up first";
+    counts.omission = exhaustive_->finished()                       ? exhaustive_->omission()
+                      : counts.runs >= plan_.runs || !plan_.goes_on ? "the runs were used up first"
+                                                                    : "the time was up first";
     counts.exhausted = counts.omission.empty() && counts.inconclusive.empty();
   }
 
@@ -73,6 +74,7 @@ void search(Runner& runner, const SearchPlan& plan, RunCounts& counts,
                             : counts.runs < plan.runs && !counts.discards_outweigh(plan.runs);
   };
   while (has_budget() && source.has_more() && counts.inconclusive.empty()) {
+    if (plan.goes_on && source.index() != plan.first_index.value_or(0) && !plan.goes_on()) break;
     runner.rules().measures_ranges =
         source.index() - plan.first_index.value_or(0) < plan.measured_runs;
     const Outcome* made = &source.next(runner, counts);
@@ -86,6 +88,7 @@ void search(Runner& runner, const SearchPlan& plan, RunCounts& counts,
     const Outcome& outcome = *made;
     // Copied, since further runs may come before they are added to the rules.
     const ExtraSteps extra_steps = outcome.new_extra_steps;
+    const bool is_last = plan.ends_without_choice && outcome.had_no_choice;
     if (const std::optional<std::uint64_t> digest = counts.count(outcome)) {
       const std::uint64_t number = plan.first_index ? source.index() : counts.runs;
       const bool repeats = plan.checks_determinism && is_due_for_repeat(outcome, number);
@@ -93,6 +96,7 @@ void search(Runner& runner, const SearchPlan& plan, RunCounts& counts,
       if (repeats && counts.inconclusive.empty())
         counts.inconclusive = find_nondeterminism(runner, Outcome(outcome));
     }
+    if (is_last) break;
     if (extra_steps.empty()) continue;
     runner.rules().extra_steps.add(extra_steps);
     source.on_extra_steps();
@@ -100,11 +104,13 @@ void search(Runner& runner, const SearchPlan& plan, RunCounts& counts,
   source.report_coverage(counts);
 }
 
-SearchResult search(Runner& runner, const SearchPlan& plan) {
+SearchResult search(Runner& runner, SearchPlan plan, const SearchWatcher& watcher) {
   SearchResult result;
   DistinctCounter distinct;
+  if (watcher) plan.goes_on = [&] { return watcher(result, distinct); };
   search(runner, plan, result, [&](const Outcome& outcome, std::uint64_t digest, std::uint64_t) {
     distinct.add(digest);
+    result.had_no_choice = plan.ends_without_choice && outcome.had_no_choice;
     if (outcome.failed()) result.failure = outcome;
     return !result.failure;
   });

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "runner/runner.hpp"
+#include "search/distinct_counter.hpp"
 #include "search/run_counts.hpp"
 
 namespace heddle::detail {
@@ -29,6 +30,10 @@ struct SearchPlan {
   std::optional<std::uint64_t> first_index{};
   /// So many of its first runs measure their ranges.
   std::uint64_t measured_runs = 0;
+  /// A run that had no choice is the last.
+  bool ends_without_choice = false;
+  /// If set, it is asked before each run but the first. False ends the search.
+  std::function<bool()> goes_on{};
 };
 
 /// Gets each run that was not discarded, with its digest and its number from 1. It may make runs
@@ -43,9 +48,13 @@ void search(Runner& runner, const SearchPlan& plan, RunCounts& counts, const Run
 struct SearchResult : RunCounts {
   std::uint64_t distinct_runs = 0;
   std::optional<Outcome> failure;  ///< Of the last run.
+  bool had_no_choice = false;      ///< That is why it has ended.
 };
 
+/// Is shown the runs so far before each further one. False ends the search.
+using SearchWatcher = std::function<bool(const RunCounts& counts, const DistinctCounter& distinct)>;
+
 /// Searches until the first failure.
-SearchResult search(Runner& runner, const SearchPlan& plan);
+SearchResult search(Runner& runner, SearchPlan plan, const SearchWatcher& watcher = {});
 
 }  // namespace heddle::detail

@@ -25,9 +25,11 @@ struct SearchFlags {
   std::optional<std::string> recover;
   std::optional<std::string> disk;
   std::optional<std::string> max_disk;
+  std::optional<std::string> duration;
   std::vector<std::string> faults;
   bool no_races = false;
   bool private_files = false;
+  bool no_restore = false;
 };
 
 /// Which scenarios to take.
@@ -37,9 +39,16 @@ struct Filters {
   std::vector<std::string> names;
 };
 
+/// Those of `test`, and of `sweep --tests`.
+struct SuiteFlags {
+  std::vector<std::string> filters;
+  bool real_files = false;
+  bool list = false;
+};
+
 struct SweepFlags {
   std::optional<std::string> duration;
-  std::optional<std::string> jobs;
+  bool tests = false;
   std::string shard = "1/1";
   bool resume = false;
 };
@@ -60,15 +69,18 @@ struct Arguments {
   std::optional<std::string> files;  ///< Where `replay` writes what recovery found.
   std::optional<std::string> hang_after;
   std::optional<std::string> max_memory;
+  std::optional<std::string> jobs;
   std::vector<std::string> program;  ///< What follows `--`.
   SearchFlags search;
   SweepFlags sweep;
+  SuiteFlags suite;
   Filters filters;
 };
 
 /// Each gives the exit code, or throws `InputError`.
 int run_command(const Arguments& arguments);
 int exec_command(const Arguments& arguments);
+int test_command(const Arguments& arguments);
 int sweep_command(const Arguments& arguments);
 int merge_command(const Arguments& arguments);
 int replay_command(const Arguments& arguments);
@@ -80,6 +92,15 @@ int schema_command(const Arguments& arguments);
 
 /// Throws `InputError`, naming the flag.
 Clock::duration duration_flag(const std::string& flag, const std::string& text);
+
+/// The value of `--for`, if it was given. Throws `InputError`.
+std::optional<Clock::duration> time_budget(const std::optional<std::string>& flag);
+
+/// The value of `--jobs`, or the number of processors. Throws `InputError`.
+std::size_t count_workers(const std::optional<std::string>& flag);
+
+/// Whether `--runs` or its variable has been given.
+bool has_given_runs(const SearchFlags& flags);
 
 /// `options`, overridden by the environment and then by the flags.
 Options resolve_options(Options options, const SearchFlags& flags);

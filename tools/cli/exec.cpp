@@ -1,80 +1,29 @@
-#include <fmt/format.h>
-#include <poll.h>
-
-#include <algorithm>
-#include <thread>
-
-#include "check/report_text.hpp"
-#include "check/roll_call.hpp"
 #include "cli/program.hpp"
+#include "cli/program_search.hpp"
 #include "cli/results.hpp"
+#include "cli/search_pool.hpp"
 #include "exec/protocol.hpp"
-#include "record/record.hpp"
-#include "render/words.hpp"
+#include "suite/frameworks.hpp"
 
 namespace heddle::detail {
-namespace {
-
-using namespace std::chrono_literals;
-
-/// Lets a script whose program has been searched go on to its end. Gives the reason why that
-/// search was not enough, or "".
-std::string follow_script(SupervisedProcess& script, const RollCall& roll,
-                          std::chrono::nanoseconds patience) {
-  // What it leaves in the background may be a program that is just starting, or a server.
-  constexpr auto time_for_background = 1s;
-  // Rounds are counted, since time in which this process is stopped says nothing of the script.
-  for (std::chrono::nanoseconds waited{0}, since_end{0}; waited < patience;) {
-    pollfd news{script.descriptor(), POLLIN, 0};
-    poll(&news, 1, ProcessMonitor::interval.count());
-    const bool all_have_left = (news.revents & POLLHUP) != 0;
-    // A program that was built with release 0.1.0 signs no roll, but sends a report.
-    if (const std::optional<std::string> line = script.receive())
-      return second_program_reason(decode_report(*line).report.name);
-    const bool is_over = script.is_over();
-    if (const std::string second = roll.second_program(); !second.empty())
-      return second_program_reason(second);
-    if (is_over && (all_have_left || since_end >= time_for_background)) return "";
-    // After a hang-up, `poll` no longer waits.
-    if (all_have_left) std::this_thread::sleep_for(1ms);
-    (is_over ? since_end : waited) += all_have_left ? 1ms : ProcessMonitor::interval;
-  }
-  return fmt::format(
-      "the script was still running {} after its program had passed, so it may yet run another. "
-      "Let it end, or give it longer with --hang-after.",
-      duration_text(patience.count()));
-}
-
-}  // namespace
 
 int exec_command(const Arguments& arguments) {
   if (arguments.program.empty())
     throw InputError("name the program after two dashes: heddle exec -- PROGRAM [ARGS]");
-  const RollCall roll;
   Variables variables = variables_for_program(arguments);
-  variables[exec_variable] = command_from_anywhere();
-  variables[command_folder_variable] = starting_folder();
-  variables[roll_call_variable] = roll.path();
   const ProcessLimits limits = limits_of(arguments);
   require_plain(arguments.program[0]);
+  const Framework framework = framework_of(arguments.program[0]);
+  if (asks_for_listing(arguments.program, framework)) exec_program(arguments.program, {});
+  variables[framework_variable] = framework_names[static_cast<std::size_t>(framework)];
 
-  const auto start = [&] {
-    roll.clear();
-    exec_program(arguments.program, variables);
-  };
-  const auto after_report = [&](SupervisedProcess& process, Investigation& investigation) {
-    Report& report = investigation.report;
-    if (!report.passed()) return;
-    // Never less, or a loaded machine could cost a pass.
-    const auto patience = std::max<std::chrono::nanoseconds>(limits.hang_after, 60s);
-    std::string reason = follow_script(process, roll, patience);
-    if (!reason.empty()) report_no_verdict(report, printable(report.name), std::move(reason));
-  };
   Results results(arguments);
+  const std::string name = name_of_command(arguments.program);
+  const Options options = resolve_options({}, arguments.search);
+  SearchPool pool({name, std::stoull(variables["HEDDLE_SEED"]), 1, options.time_budget});
   results.investigate([&] {
-    Investigation found = supervise(
-        start, limits, arguments.program[0] + " started nothing that was built with heddle-cc",
-        after_report);
+    Investigation found =
+        pool.search({name, options.runs, search_of_program(arguments.program, variables, limits)});
     results.add_warnings(unmatched_program_traces(arguments, {found.report.name}));
     return found;
   });

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <sched.h>
 
 #include "check/settings.hpp"
 #include "cli/commands.hpp"
@@ -13,6 +14,27 @@ Clock::duration duration_flag(const std::string& flag, const std::string& text) 
   } catch (const BadValue& error) {
     throw InputError(flag + ": " + error.what());
   }
+}
+
+std::size_t count_workers(const std::optional<std::string>& flag) {
+  constexpr std::size_t most = 1024;
+  cpu_set_t allowed;
+  // What a batch system has granted, which may be far less than the machine has.
+  if (!flag) return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const std::uint64_t workers = parse_count(*flag, "--jobs", 1);
+  if (workers > most) throw InputError(fmt::format("--jobs: the limit is {}", most));
+  return workers;
+}
+
+std::optional<Clock::duration> time_budget(const std::optional<std::string>& flag) {
+  if (!flag) return std::nullopt;
+  const Clock::duration budget = duration_flag("--for", *flag);
+  if (budget.count() == 0) throw InputError("--for is 0, which would check nothing");
+  return budget;
+}
+
+bool has_given_runs(const SearchFlags& flags) {
+  return flags.runs || !environment("HEDDLE_RUNS").empty();
 }
 
 Options resolve_options(Options options, const SearchFlags& flags) {
@@ -31,6 +53,8 @@ Options resolve_options(Options options, const SearchFlags& flags) {
   if (flags.cpus) options.cpus = parse_cpus(*flags.cpus, "--cpus");
   if (flags.max_disk) options.max_disk = parse_count(*flags.max_disk, "--max-disk, in MiB,", 1);
   if (flags.no_races) options.races = false;
+  if (flags.duration) options.time_budget = time_budget(flags.duration);
+  if (flags.duration && !has_given_runs(flags)) options.runs = unlimited_runs;
   validate(options);
   return options;
 }

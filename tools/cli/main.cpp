@@ -24,8 +24,11 @@ constexpr auto examples = std::to_array<std::string_view>({
     "exec --faults reset,refuse -- ./server-test",
     "exec --private-files -- ./store-test",
     "exec --recover check --disk ext4 -- ./store write",
+    "test -- ./unit_tests",
+    "test --filter 'Queue.*' --for 5m --junit results.xml -- ./unit_tests",
     "sweep scenarios --for 1h --junit results.xml",
     "sweep --runs 100000 --shard 2/8 --seed 7 -- ./unit_tests",
+    "sweep --tests --for 8h -- ./unit_tests",
     "merge shard-1 shard-2 --summary summary.md",
     "replay heddle-out/FILE.trace",
     "replay FILE.trace --break-at 12",
@@ -53,6 +56,7 @@ class CommandLine {
         add("run", "Explore scenario files, and save each one's first failure", run_command);
     add_selection(run);
     add_search_flags(run);
+    add_time_budget(run);
     add_with(run);
     add_reports(run);
     add_coverage(run);
@@ -61,24 +65,39 @@ class CommandLine {
         add("exec", "Explore a program built with heddle-cc: heddle exec -- PROGRAM [ARGS]",
             exec_command);
     add_search_flags(exec);
+    add_time_budget(exec);
     add_faults(exec);
-    add_disk(exec);
+    add_program_flags(exec);
     add_with(exec);
     add_reports(exec);
+
+    CLI::App& test =
+        add("test", "Explore each test of a suite by itself: heddle test -- PROGRAM [ARGS]",
+            test_command);
+    add_suite_flags(test);
+    test.add_flag("--list", arguments_.suite.list, "Only print the names of the tests");
+    add_jobs(test);
+    add_search_flags(test);
+    add_time_budget(test);
+    add_faults(test);
+    add_program_flags(test);
+    add_with(test);
+    add_reports(test, {"text", "json", "ctest"});
 
     CLI::App& sweep =
         add("sweep", "Search at length, in parallel, and go on after a failure", sweep_command);
     add_selection(sweep).required(false);
     SweepFlags& flags = arguments_.sweep;
     add_value(sweep, "--for", "DURATION", flags.duration, "Search for this long");
-    add_value(sweep, "--jobs", "N", flags.jobs,
-              "Worker processes (default: one for each processor)");
+    add_jobs(sweep);
+    sweep.add_flag("--tests", flags.tests, "Search each test of the program by itself");
+    add_suite_flags(sweep);
     add_value(sweep, "--shard", "I/N|auto", flags.shard, "Do only this part, from 1, of N");
     sweep.add_flag("--resume", flags.resume,
                    "Go on with the sweep that is saved in the output folder");
     add_search_flags(sweep);
     add_faults(sweep);
-    add_disk(sweep);
+    add_program_flags(sweep);
     add_with(sweep);
     add_reports(sweep);
     add_coverage(sweep);
@@ -139,7 +158,7 @@ class CommandLine {
       return app_.exit(error) == 0 ? all_held : bad_input;
     }
     if (!arguments_.program.empty() && chosen_ != replay_command && chosen_ != exec_command &&
-        chosen_ != sweep_command)
+        chosen_ != test_command && chosen_ != sweep_command)
       throw InputError("this command takes no program after --");
     if (chosen_ != nullptr) return chosen_(arguments_);
     if (!shell_.empty()) {
@@ -207,8 +226,25 @@ class CommandLine {
               "Memory at which a run fails (default: no verdict at 2048)");
   }
 
-  void add_reports(CLI::App& command) {
-    add_format(command, {"text", "json"});
+  void add_time_budget(CLI::App& command) {
+    add_value(command, "--for", "DURATION", arguments_.search.duration,
+              "Search for this long in all, or with --runs until either is used up");
+  }
+
+  void add_jobs(CLI::App& command) {
+    add_value(command, "--jobs", "N", arguments_.jobs,
+              "Worker processes (default: one for each processor)");
+  }
+
+  void add_suite_flags(CLI::App& command) {
+    add_repeatable(command, "--filter", "PATTERN", arguments_.suite.filters,
+                   "Only the test of this name, or those that match it with * and ?");
+    command.add_flag("--real-files", arguments_.suite.real_files,
+                     "Let the tests change the real files");
+  }
+
+  void add_reports(CLI::App& command, const std::vector<std::string>& formats = {"text", "json"}) {
+    add_format(command, formats);
     add_value(command, "--junit", "FILE", arguments_.junit, "Also write JUnit XML");
     add_value(command, "--summary", "FILE", arguments_.summary, "Also write a summary in Markdown");
     command.add_flag("--strict", arguments_.strict,
@@ -263,7 +299,7 @@ class CommandLine {
                    "turns off stall, net_delay, short_io and small_buffer");
   }
 
-  void add_disk(CLI::App& command) {
+  void add_program_flags(CLI::App& command) {
     SearchFlags& flags = arguments_.search;
     command.add_flag("--private-files", flags.private_files,
                      "Each run sees the real files, and changes only its own copy");
@@ -273,6 +309,8 @@ class CommandLine {
               "What a power loss may lose (default: posix)");
     add_value(command, "--max-disk", "MIB", flags.max_disk,
               "Size of a run's own files at which it has no verdict (default: 512)");
+    command.add_flag("--no-restore", flags.no_restore,
+                     "Fork each run of a program, instead of restoring its memory");
   }
 
   void add_with(CLI::App& command) {

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <filesystem>
 #include <sstream>
 
@@ -26,6 +27,14 @@ std::string find_program(const std::string& name) {
   }
   throw InputError(
       name + ": there is no such program on the PATH; for one in this folder, write ./" + name);
+}
+
+/// The latest is kept, since a command asks several things of one program.
+const std::string& content_of(const std::string& program) {
+  static std::pair<std::string, std::string> latest;
+  if (latest.first != program || program.empty())
+    latest = {program, read_file(find_program(program), UINT32_MAX)};
+  return latest.second;
 }
 
 }  // namespace
@@ -61,15 +70,25 @@ ProcessLimits limits_of(Arguments arguments, const Trace& trace) {
   return limits_of(arguments);
 }
 
+bool is_binary(const std::string& program) { return content_of(program).starts_with("\177ELF"); }
+
 bool could_hold(const std::string& program, const char* mark) {
-  const std::string content = read_file(find_program(program), UINT32_MAX);
-  return !content.starts_with("\177ELF") || content.find(mark) != std::string::npos;
+  const std::string& content = content_of(program);
+  return !is_binary(program) ||
+         memmem(content.data(), content.size(), mark, std::strlen(mark)) != nullptr;
+}
+
+std::string name_of_command(const std::vector<std::string>& command) {
+  std::string name = std::filesystem::path(command[0]).filename();
+  for (const std::string& word : std::span(command).subspan(1)) (name += ' ') += word;
+  return name;
 }
 
 void require_plain(const std::string& program) {
   if (could_hold(program, exec_variable)) return;
   throw InputError(program +
-                   " was not built with heddle-cc or heddle-c++, so heddle cannot control it");
+                   " was not built with heddle-cc, heddle-c++ or heddle_discover_tests, so heddle "
+                   "cannot control it");
 }
 
 Variables variables_for_program(const Arguments& arguments) {
@@ -112,6 +131,14 @@ Variables variables_for_program(const Arguments& arguments) {
   }
   if (flags.recover) split_arguments(*flags.recover);
   variables[recover_variable] = flags.recover ? ' ' + *flags.recover : "";
+  if (options.time_budget) {
+    // It would not know of the flag, and never end.
+    if (!could_hold(arguments.program[0], time_budget_variable))
+      throw InputError(arguments.program[0] + ": for --for, build it with this release of heddle");
+    variables[time_budget_variable] = std::to_string(options.time_budget->count());
+    variables["HEDDLE_RUNS"] = std::to_string(options.runs);
+  }
+  if (flags.no_restore) variables[no_restore_variable] = "1";
   if (flags.no_races) variables["HEDDLE_NO_RACES"] = "1";
   if (flags.max_stall) variables[max_stall_variable] = std::to_string(options.max_stall.count());
   return variables;

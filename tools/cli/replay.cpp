@@ -61,8 +61,8 @@ Investigation replay_in_program(const Trace& trace, const std::string& path,
   };
   // A debugger follows this process, and not its children.
   if (!environment("HEDDLE_BREAK_AT").empty()) start();
-  return supervise(start, limits_of(arguments, trace),
-                   fmt::format("{} ran no check called \"{}\"", command[0], origin.name));
+  return supervise({start, limits_of(arguments, trace),
+                    fmt::format("{} ran no check called \"{}\"", command[0], origin.name)});
 }
 
 /// Returns only under a debugger.

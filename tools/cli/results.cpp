@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <map>
 #include <system_error>
 
 #include "check/report_text.hpp"
@@ -69,6 +70,7 @@ Results::Results(const Arguments& arguments, Passes passes)
 void Results::add(Result result) {
   const Report& report = result.report;
   if (arguments_.format != "json") {
+    ends_with_gap_ = is_set_off(report);
     print(report.passed() && passes_ == Passes::on_one_line
               ? one_line_of(report)
               : report.text + (is_set_off(report) ? "\n" : ""));
@@ -77,6 +79,12 @@ void Results::add(Result result) {
   }
   add_warnings(report.warnings);
   results_.push_back(std::move(result));
+}
+
+void Results::arrange(const std::vector<std::string>& names) {
+  std::map<std::string_view, std::size_t> places;
+  for (const std::string& name : names) places.emplace(name, places.size());
+  std::ranges::stable_sort(results_, {}, [&](const Result& it) { return places[it.report.name]; });
 }
 
 void Results::add_warnings(std::span<const Warning> warnings) {
@@ -96,7 +104,7 @@ void Results::add_coverage(const Coverage& coverage) {
 void Results::investigate(const std::function<Investigation()>& work) {
   attempt(*this, [&] {
     const auto began = std::chrono::steady_clock::now();
-    auto [report, errors, reach] = work();
+    auto [report, errors, reach, is_interim] = work();
     Result result = result_of(std::move(report));
     result.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
@@ -153,7 +161,7 @@ int Results::finish() {
       summary += fmt::format(", {} without a verdict", open);
     if (has_errors()) summary += ", " + counted(errors_.size(), "error");
     if (!warnings_.empty()) summary += ", " + counted(warnings_.size(), "warning");
-    print((is_set_off(results_.back().report) ? "" : "\n") + remarks + summary + '\n');
+    print((ends_with_gap_ ? "" : "\n") + remarks + summary + '\n');
   } else {
     print(remarks);
   }

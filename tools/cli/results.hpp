@@ -35,6 +35,10 @@ class Results {
 
   /// Takes the result's warnings too.
   void add(Result result);
+  /// Only the files, the JSON and the last line tell of it.
+  void add_unprinted(Report report) { results_.push_back(result_of(std::move(report))); }
+  /// Puts the results in the order of these names.
+  void arrange(const std::vector<std::string>& names);
   /// All are printed at the end, each once.
   void add_warnings(std::span<const Warning> warnings);
   /// Adds what `work` finds, or the error that it throws.
@@ -60,6 +64,7 @@ class Results {
   std::vector<Result> results_;
   std::vector<std::string> errors_;
   std::vector<Warning> warnings_;
+  bool ends_with_gap_ = false;  ///< The last line that was printed is empty.
 };
 
 /// Does the work for one input, so that a bad one does not stop the others.

@@ -1,4 +1,10 @@
-add_library(heddle_exec STATIC driver.cpp host.cpp saved_files.cpp)
+add_library(heddle_exec STATIC driver.cpp framework_runner.cpp host.cpp process_changes.cpp
+            restoring_runner.cpp run_server.cpp saved_files.cpp snapshot.cpp)
+set_target_properties(heddle_exec PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+configure_file(.clang-tidy CMakeFiles/heddle_exec.dir/.clang-tidy COPYONLY)
+set_source_files_properties(host.cpp snapshot.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Its loops must not become calls of the C library.
+set_source_files_properties(snapshot.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-builtin")
 target_include_directories(heddle_exec PRIVATE ..)
 target_link_libraries(heddle_exec PRIVATE heddle_properties_internals)
 
@@ -19,6 +25,7 @@ endif()
 set(support ${PROJECT_BINARY_DIR}/lib/heddle)
 set(bin ${PROJECT_BINARY_DIR}/bin)
 set_property(GLOBAL PROPERTY HEDDLE_SUPPORT_DIR ${support})
+set_property(GLOBAL PROPERTY HEDDLE_COMMAND $<TARGET_FILE:heddle>)
 
 function(heddle_seal name)
   cmake_parse_arguments(PARSE_ARGV 1 seal "" "" "WHOLE;NEEDED")
@@ -54,7 +61,10 @@ heddle_seal(exec WHOLE heddle_exec heddle_names heddle_instrumented
             NEEDED heddle_properties heddle_traces heddle_sim)
 heddle_seal(instrument WHOLE heddle_names heddle_instrumented heddle_scenarios heddle_properties
                              heddle_traces heddle_sim)
-add_custom_target(heddle_sealed ALL DEPENDS ${support}/exec.o ${support}/instrument.o)
+# For a test suite, which is a whole program that may also have checks.
+heddle_seal(suite WHOLE heddle_exec heddle_names heddle_instrumented heddle_scenarios
+                        heddle_properties heddle_traces heddle_sim)
+add_custom_target(heddle_sealed ALL DEPENDS ${support}/exec.o ${support}/instrument.o ${support}/suite.o)
 
 get_property(compile_flags GLOBAL PROPERTY HEDDLE_COMPILE_FLAGS)
 get_property(gcc_flags GLOBAL PROPERTY HEDDLE_GCC_FLAGS)
@@ -64,7 +74,7 @@ foreach(list IN ITEMS compile_flags gcc_flags libraries)
   string(APPEND flags "${list}=('${words}')\n")
 endforeach()
 file(GENERATE OUTPUT ${support}/flags CONTENT "${flags}")
-foreach(file IN ITEMS instrument.specs arguments.bash linking.bash launch)
+foreach(file IN ITEMS instrument.specs arguments.bash linking.bash launch register_tests.cmake)
   configure_file(${file} ${support}/${file} COPYONLY)
 endforeach()
 configure_file(${PROJECT_SOURCE_DIR}/sim/plain/compiler/prelude.h ${support}/prelude.h COPYONLY)

@@ -13,10 +13,13 @@
 #include <system_error>
 
 #include "check/investigate.hpp"
+#include "check/report_text.hpp"
 #include "check/roll_call.hpp"
 #include "check/settings.hpp"
 #include "check/thread_mode.hpp"
+#include "exec/framework_runner.hpp"
 #include "exec/protocol.hpp"
+#include "exec/restoring_runner.hpp"
 #include "exec/saved_files.hpp"
 #include "kernel/failure.hpp"
 #include "kernel/no_verdict.hpp"
@@ -24,6 +27,8 @@
 #include "plain/real.hpp"
 #include "plain/sync/threads.hpp"
 #include "plain/thread_locals.hpp"
+#include "record/record.hpp"
+#include "render/words.hpp"
 #include "runner/recovery_runner.hpp"
 #include "supervision/debugger.hpp"
 #include "supervision/reports.hpp"
@@ -50,8 +55,10 @@ void end_run(int status) {
   const plain::Call call;
   if (!call) return;
   call->run.step(call->run.clock, Op::exit);
-  if ((status & 0xff) != 0)
-    fail(call->run, "exit_status", fmt::format("the program exited with status {}", status & 0xff));
+  if ((status & 0xff) != 0) {
+    fail(call->run, call->run.rules.framework != Framework::none ? "assert" : "exit_status",
+         fmt::format("{} {}", exited_with_status, status & 0xff));
+  }
   plain::os::on_program_exit(*call);
   end_without_failure(call->run, Ending::passed);
 }
@@ -106,6 +113,24 @@ std::string name_of_command(int count, char** words) {
   return name;
 }
 
+Framework framework_of_program() {
+  const auto* name = std::ranges::find(framework_names, environment(framework_variable));
+  return name != framework_names.end() ? static_cast<Framework>(name - framework_names.begin())
+                                       : Framework::none;
+}
+
+std::string name_of_search(int count, char** words) {
+  const std::string test = environment(test_variable);
+  return test.empty() ? name_of_command(count, words) : test;
+}
+
+Investigation skipped_test(const std::string& name, const std::string& reason) {
+  Investigation investigation;
+  investigation.report.name = name;
+  report_skip(investigation.report, printable(name), reason);
+  return investigation;
+}
+
 /// Only a limit that the user has given is a failure to reach.
 Rules rules_of_program(const Options& options) {
   Rules rules = rules_of(options);
@@ -114,6 +139,7 @@ Rules rules_of_program(const Options& options) {
     rules.recover = split_arguments(text);
   if (const std::string model = environment("HEDDLE_DISK"); !model.empty())
     rules.disk_model = parse_disk_model(model, "HEDDLE_DISK");
+  if (!environment(test_variable).empty()) rules.framework = framework_of_program();
   return rules;
 }
 
@@ -128,23 +154,32 @@ Investigation explore(int count, char** words, SupervisorLink* supervisor) {
       path.empty() ? std::nullopt : std::optional(load_trace(path, Reading::without_events));
   const RunMode mode{supervisor, trace ? break_step_for_replay(trace->steps()) : 0, true};
 
-  const Origin origin{.kind = "exec", .name = name_of_command(count, words)};
+  const Origin origin{.kind = "exec",
+                      .name = trace && trace->rules.framework != Framework::none
+                                  ? trace->origin.name
+                                  : name_of_search(count, words)};
   answer_roll_call(origin.name);
   SupervisedRunner boots([=]() noexcept { run_program(count, words); },
                          trace ? trace->rules : rules_of_program(options),
                          {make_thread_runtime(mode)}, mode);
-  RecoveryRunner runner(boots);
+  RestoringRunner restoring(boots, mode, environment(no_restore_variable).empty());
+  RecoveryRunner recovering(restoring);
+  FrameworkRunner runner(recovering, trace ? Framework::none : framework_of_program());
   for (const int signal :
        {SIGHUP, SIGINT, SIGQUIT, SIGTRAP, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGSYS})
     CrashGuard::catch_also(signal);
   look_up_real_functions();
   prepare_standard_streams();
 
-  const Subject subject{runner, origin, environment(exec_variable) + " replay "};
+  const Subject subject{.runner = runner,
+                        .origin = origin,
+                        .replay_prefix = environment(exec_variable) + " replay ",
+                        .supervisor = supervisor,
+                        .is_test = !environment(test_variable).empty()};
   if (trace) {
     Investigation replayed{replay(subject, *trace, path, !environment("HEDDLE_NEAR").empty()), {}};
     if (const std::string folder = environment(files_variable); !folder.empty())
-      save_files(runner.last_remains(), folder, replayed);
+      save_files(recovering.last_remains(), folder, replayed);
     return replayed;
   }
   if (!SweepWorker::is_wanted(supervisor)) return investigate(subject, options);
@@ -169,11 +204,14 @@ void take_over(int count, char** words, char** /*variables*/) {
   SupervisorLink* supervisor = SupervisorLink::find();
   try {
     send_report(supervisor, explore(count, words, supervisor));
+  } catch (const TestSkipped& skip) {
+    if (SweepWorker::is_wanted(supervisor)) send_error(supervisor, skip.what());
+    send_report(supervisor, skipped_test(name_of_search(count, words), skip.what()));
   } catch (const std::exception& error) {
     const std::string shortage = describe_shortage(error);
     if (shortage.empty() || SweepWorker::is_wanted(supervisor))
       send_error(supervisor, shortage.empty() ? error.what() : shortage);
-    send_report(supervisor, investigation_given_up(name_of_command(count, words), shortage));
+    send_report(supervisor, investigation_given_up(name_of_search(count, words), shortage));
   }
 }
 

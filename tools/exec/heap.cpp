@@ -137,12 +137,12 @@ bool marked_heap::owns(const void* block) noexcept {
   return has_room_for_header(block) && header_of(block).mark == mark_for(block);
 }
 
-bool choose_heap() {
+bool choose_heap(char** variables) {
   if (std::ranges::none_of(std::array{"malloc", "free", "_Znwm", "_ZdlPv"}, program_defines))
     return false;
   look_up(programs_new, "_Znwm");
   look_up(programs_delete, "_ZdlPv");
-  const bool whole_program = is_exec_host != nullptr;
+  const bool whole_program = is_whole_program != nullptr && is_whole_program(variables);
   allocate_object = whole_program ? allocate_marked_object : allocate_shared_object;
   release_object = whole_program ? release_any_object : release_shared_object;
   return whole_program;

@@ -1,5 +1,6 @@
 // Notes which thread `heddle exec` takes over.
 #include <cstdlib>
+#include <string_view>
 
 #include "exec/names.hpp"
 #include "exec/protocol.hpp"
@@ -17,5 +18,15 @@ void note_host() { hosts_search = std::getenv(exec_variable) != nullptr; }
 }  // namespace
 
 bool is_exec_host() { return hosts_search; }
+
+// It is asked before the C library knows the environment.
+bool is_whole_program(char** variables) {
+  const std::string_view name = exec_variable;
+  for (; *variables != nullptr; ++variables) {
+    const std::string_view variable = *variables;
+    if (variable.substr(0, variable.find('=')) == name) return true;
+  }
+  return false;
+}
 
 }  // namespace heddle::detail

@@ -12,6 +12,8 @@ bool program_defines(const char* name);
 
 /// Whether this is the thread that searches under `heddle exec`. Only whole programs link it.
 [[gnu::weak]] bool is_exec_host();
+/// Whether `heddle exec` will take over a process with this environment. The same holds.
+[[gnu::weak]] bool is_whole_program(char** variables);
 
 /// A heap for heddle in a program that has its own allocator. Its blocks can be told from others.
 namespace marked_heap {
@@ -23,7 +25,7 @@ bool owns(const void* block) noexcept;
 }  // namespace marked_heap
 
 /// Decides where heddle's `new` gets its memory. Returns whether that is the marked heap.
-bool choose_heap();
+bool choose_heap(char** variables);
 
 }  // namespace heddle::detail
 

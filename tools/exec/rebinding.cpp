@@ -139,8 +139,8 @@ void set_slot(const LoadedModule& library, void** slot, void* function) {
   if (read_only) mprotect(reinterpret_cast<void*>(page), page_size, PROT_READ);
 }
 
-void rebind_libraries() {
-  const bool uses_marked_heap = choose_heap();
+void rebind_libraries(int /*count*/, char** /*words*/, char** variables) {
+  const bool uses_marked_heap = choose_heap(variables);
   for (auto library = LoadedModule::executable(); library; library = library.next()) {
     const ModuleRole role = library.role();
     if (role != ModuleRole::helper && role != ModuleRole::cxx_library) continue;
@@ -151,7 +151,8 @@ void rebind_libraries() {
   }
 }
 
-[[gnu::used, gnu::section(".preinit_array")]] void (*const rebinder)() = rebind_libraries;
+[[gnu::used, gnu::section(".preinit_array")]] void (*const rebinder)(int, char**,
+                                                                     char**) = rebind_libraries;
 
 }  // namespace
 }  // namespace heddle::detail

@@ -9,6 +9,7 @@
 #include <list>
 
 #include "check/report_json.hpp"
+#include "cli/interruption.hpp"
 #include "format/files.hpp"
 #include "format/input_error.hpp"
 #include "render/words.hpp"
@@ -22,15 +23,13 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 using Stopwatch = std::chrono::steady_clock;
 
-volatile std::sig_atomic_t interrupted = 0;
-
-void start_worker(SupervisedProcess& process, const WorkerOptions& workers) {
+void start_worker(SupervisedProcess& process, const WorkerOptions& workers, std::size_t index) {
   process.start([&] {
     // Ctrl-C is for the sweep, which ends its workers itself.
     setpgid(0, 0);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     setenv(worker_variable, "1", 1);
-    workers.work();
+    workers.work(index);
   });
 }
 
@@ -41,7 +40,7 @@ Answer read_answer(const std::string& line) {
 
 /// Starts the process, and returns when it is over.
 std::vector<CaseInfo> ask_for_cases(SupervisedProcess& process, const WorkerOptions& workers) {
-  start_worker(process, workers);
+  start_worker(process, workers, 0);
   process.send(encode(Job()));
   std::vector<CaseInfo> cases;
   do {
@@ -60,7 +59,7 @@ class Coordinator {
         options_(workers),
         out_(std::move(out)),
         dispatcher_(state, workers.size),
-        progress_(state) {
+        progress_(state.elapsed) {
     for (std::size_t count = 0; count < workers.size; ++count)
       workers_.emplace_back(workers.limits);
   }
@@ -68,7 +67,7 @@ class Coordinator {
   std::vector<std::string> run() {
     try {
       save();
-      while (interrupted == 0 && round()) {
+      while (!is_interrupted() && round()) {
       }
     } catch (const InputError& error) {
       errors_.emplace_back(error.what());
@@ -106,7 +105,7 @@ class Coordinator {
       if (worker.busy) busy.push_back({worker.process.descriptor(), POLLIN, 0});
     }
     if (unsaved_ && sweep_.elapsed >= next_save_) save();
-    progress_.update();
+    show_progress(progress_, sweep_);
     // Time for a failure that is being shrunk, but not for ever.
     constexpr double grace = 30;
     if (busy.empty() || (sweep_.duration != 0 && sweep_.elapsed > sweep_.duration + grace))
@@ -118,6 +117,8 @@ class Coordinator {
   void assign(Worker& worker) {
     std::optional<Job> job = dispatcher_.next_job(worker.job.index);
     if (!job) return;
+    if (options_.serves_one_case && job->index != worker.job.index && worker.process.started())
+      worker.process.reap();
     worker.job = std::move(*job);
     worker.busy = true;
     worker.empty_starts = 0;
@@ -128,7 +129,7 @@ class Coordinator {
 
   void send(Worker& worker, const Job& job) {
     if (!worker.process.started()) {
-      start_worker(worker.process, options_);
+      start_worker(worker.process, options_, job.index);
       worker.fresh = true;
     }
     worker.process.send(encode(job));
@@ -199,7 +200,7 @@ class Coordinator {
   const WorkerOptions& options_;
   std::filesystem::path out_;
   Dispatcher dispatcher_;
-  Progress progress_;
+  ProgressBar progress_;
   std::list<Worker> workers_;
   std::vector<std::string> errors_;
   Stopwatch::time_point last_round_ = Stopwatch::now();
@@ -224,8 +225,7 @@ std::vector<CaseInfo> list_cases(const WorkerOptions& workers) {
 
 std::vector<std::string> sweep(SweepState& state, const WorkerOptions& workers,
                                const std::filesystem::path& out) {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP})
-    std::signal(signal, [](int) { interrupted = 1; });
+  catch_interruptions({SIGINT, SIGTERM, SIGHUP});
   return Coordinator(state, workers, out).run();
 }
 

@@ -12,9 +12,11 @@
 namespace heddle::detail {
 
 struct WorkerOptions {
-  std::function<void()> work;  ///< What a new process does to be a worker.
+  /// What a new process does to be a worker. It gets the index of its first case.
+  std::function<void(std::size_t index)> work;
   std::size_t size = 1;
   ProcessLimits limits{};
+  bool serves_one_case = false;  ///< For another, a new process is needed.
 };
 
 /// Asks a worker which cases it has. Throws `InputError`.

@@ -1,20 +1,15 @@
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sched.h>
-#include <unistd.h>
 
-#include "check/report_text.hpp"
-#include "check/roll_call.hpp"
 #include "check/settings.hpp"
 #include "cli/program.hpp"
 #include "cli/selection.hpp"
 #include "format/files.hpp"
 #include "interpreter/run_scenario.hpp"
-#include "record/record.hpp"
 #include "render/text.hpp"
 #include "render/words.hpp"
 #include "sweep/coordinator.hpp"
 #include "sweep/folder_lock.hpp"
+#include "sweep/program_cases.hpp"
 #include "sweep/shard.hpp"
 #include "sweep/sweep_results.hpp"
 #include "sweep/worker.hpp"
@@ -23,16 +18,6 @@ namespace heddle::detail {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::size_t count_workers(const std::optional<std::string>& flag) {
-  constexpr std::size_t most = 1024;
-  cpu_set_t allowed;
-  // What a batch system has granted, which may be far less than the machine has.
-  if (!flag) return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  const std::uint64_t workers = parse_count(*flag, "--jobs", 1);
-  if (workers > most) throw InputError(fmt::format("--jobs: the limit is {}", most));
-  return workers;
-}
 
 void work_on_scenarios(const std::vector<Selected>& selected, const Arguments& arguments) {
   SupervisorLink* supervisor = SupervisorLink::find();
@@ -68,55 +53,6 @@ void add_scenarios(SweepState& state, std::vector<Selected>& selected, const Sea
   }
 }
 
-std::function<void()> work_in_program(const Arguments& arguments, const std::string& roll) {
-  Variables variables = variables_for_program(arguments);
-  variables[command_folder_variable] = starting_folder();
-  variables[roll_call_variable] = roll;
-  return [&arguments, variables] {
-    // A test runner's own report means nothing here, and a trace keeps a plain program's output.
-    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    dup2(nowhere, STDOUT_FILENO);
-    dup2(nowhere, STDERR_FILENO);
-    exec_program(arguments.program, variables);
-  };
-}
-
-/// Adds the program's cases to `state`. If they cannot be searched, they go to `results` instead.
-void use_program_as_worker(SweepState& state, const Arguments& arguments, WorkerOptions& workers,
-                           Results& results) {
-  if (!arguments.coverage.empty())
-    throw InputError("--coverage is for scenario files, and not for a program");
-  const std::string& program = arguments.program[0];
-  if (!could_hold(program, worker_variable)) {
-    throw InputError(program +
-                     " was neither built with heddle-cc or heddle-c++ nor has a check, so "
-                     "heddle cannot control it");
-  }
-  // Only while its cases are listed does a script run to its end.
-  const RollCall roll;
-  workers.work = work_in_program(arguments, roll.path());
-  std::vector<CaseInfo> cases = list_cases(workers);
-  workers.work = work_in_program(arguments, "");
-  if (cases.empty()) throw InputError("nothing to run: " + program + " ran no check");
-  const std::string second = roll.second_program();
-  if (second.empty()) {
-    std::set<std::string> names;
-    for (CaseInfo& info : cases) {
-      names.insert(info.name);
-      state.cases.push_back({std::move(info)});
-    }
-    results.add_warnings(unmatched_program_traces(arguments, names));
-    return;
-  }
-  for (const CaseInfo& info : cases) {
-    Result result;
-    result.report.name = info.name;
-    result.report.digest = digest_text(0);
-    report_no_verdict(result.report, info.title, second_program_reason(second));
-    results.add(std::move(result));
-  }
-}
-
 /// Completes a state that has only its cases, or gives the saved one that is to be resumed.
 SweepState plan(const Arguments& arguments, const Options& options, const Shard& shard,
                 SweepState state) {
@@ -124,12 +60,9 @@ SweepState plan(const Arguments& arguments, const Options& options, const Shard&
   state.of_program = !arguments.program.empty();
   state.shard = shard.number;
   state.shards = shard.count;
-  if (arguments.search.runs || !environment("HEDDLE_RUNS").empty()) state.runs = options.runs;
-  if (arguments.sweep.duration) {
-    state.duration =
-        std::chrono::duration<double>(duration_flag("--for", *arguments.sweep.duration)).count();
-    if (state.duration == 0) throw InputError("--for is 0, which would check nothing");
-  }
+  if (has_given_runs(arguments.search)) state.runs = options.runs;
+  if (const auto budget = time_budget(arguments.sweep.duration))
+    state.duration = std::chrono::duration<double>(*budget).count();
   const bool has_hints = !files_with_extension(options.out, ".trace").empty() ||
                          !files_with_extension(options.regressions, ".trace").empty();
   for (CaseState& case_state : state.cases) case_state.hinted = !has_hints;
@@ -170,22 +103,29 @@ int sweep_command(const Arguments& arguments) {
       arguments.program.empty() &&
       (flags.private_files || flags.recover || flags.disk || flags.max_disk))
     throw InputError("--private-files, --recover, --disk and --max-disk are for a program");
+  if (!arguments.program.empty() && !arguments.coverage.empty())
+    throw InputError("--coverage is for scenario files, and not for a program");
+  if (arguments.sweep.tests && arguments.program.empty())
+    throw InputError("--tests is for a program");
+  if (!arguments.sweep.tests && (!arguments.suite.filters.empty() || arguments.suite.real_files))
+    throw InputError("--filter and --real-files are for --tests");
   const Options options = resolve_options({}, arguments.search);
   const Shard shard = read_shard(arguments.sweep.shard, options.out);
   if (shard.count > 1 && options.strategy == "exhaustive")
     throw InputError("the exhaustive strategy cannot be sharded");
   Results results(arguments);
   WorkerOptions workers{
-      .work = {}, .size = count_workers(arguments.sweep.jobs), .limits = limits_of(arguments)};
+      .work = {}, .size = count_workers(arguments.jobs), .limits = limits_of(arguments)};
 
   SweepState state;
   std::vector<Selected> selected;
   if (arguments.program.empty()) {
     selected = select_scenarios(arguments, results);
     add_scenarios(state, selected, arguments.search);
-    workers.work = [&] { work_on_scenarios(selected, arguments); };
+    workers.work = [&](std::size_t /*index*/) { work_on_scenarios(selected, arguments); };
   } else {
-    use_program_as_worker(state, arguments, workers, results);
+    (arguments.sweep.tests ? add_test_cases : add_program_cases)(state, arguments, workers,
+                                                                 results);
   }
   if (state.cases.empty() && state.skipped.empty()) return results.finish();
 

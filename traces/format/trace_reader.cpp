@@ -132,6 +132,8 @@ void read_header(const Json& header, Trace& trace) {
     trace.rules.cpus = static_cast<std::uint32_t>(number(rules, "cpus", most_cpus));
   if (rules.contains("private_disk"))
     trace.rules.private_disk = number(rules, "private_disk", most_disk);
+  if (rules.contains("framework"))
+    trace.rules.framework = named<Framework>(rules, "framework", framework_names);
   if (rules.contains("recover")) {
     trace.rules.recover = list<std::string>(rules, "recover");
     trace.rules.disk_model = named<DiskModel>(rules, "disk", disk_model_names);

@@ -71,6 +71,8 @@ OrderedJson header_of(const Trace& trace) {
   if (trace.rules.extra_steps.patient) header["rules"]["patient"] = true;
   if (trace.rules.cpus != 0) header["rules"]["cpus"] = trace.rules.cpus;
   if (trace.rules.private_disk != 0) header["rules"]["private_disk"] = trace.rules.private_disk;
+  if (trace.rules.framework != Framework::none)
+    header["rules"]["framework"] = framework_names[static_cast<std::size_t>(trace.rules.framework)];
   if (trace.rules.recover) {
     header["rules"]["recover"] = *trace.rules.recover;
     header["rules"]["disk"] = disk_model_names[static_cast<std::size_t>(trace.rules.disk_model)];

@@ -55,8 +55,12 @@ bool is_users_source(const std::filesystem::path& file) {
       "crtfastmath.c",  "crtstuff.c",       "format.cc",
       "init.c",         "libgcc2.c",        "os.cc",
       "static-reloc.c", "pthread_atfork.c", "stack_chk_fail_local.c"};
+  // Nor is a test framework what its users test.
+  const std::string name = file.filename();
+  if (name.starts_with("gtest") || name.starts_with("gmock") || name.starts_with("catch_"))
+    return false;
   return std::ranges::count(extensions, file.extension().string()) != 0 &&
-         std::ranges::count(runtime_files, file.filename().string()) == 0;
+         std::ranges::count(runtime_files, name) == 0;
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <map>
 
 #include "format/files.hpp"
+#include "record/framework_output.hpp"
 #include "render/words.hpp"
 
 namespace heddle::detail {
@@ -72,6 +73,17 @@ std::string library_bug(Symbolizer& symbolizer, const TaskActivity& task,
   return "";
 }
 
+/// A framework tells of a failed test by the exit status, and has printed why.
+void use_frameworks_words(Trace& trace, const std::string& output, SourceLines& lines) {
+  const std::optional<FrameworkFailure> failure = first_failure_in(output, trace.rules.framework);
+  if (!failure) return;
+  trace.message = headline_of(*failure);
+  const SourceFrame frame{"", failure->file, failure->line};
+  trace.failed_at.code = failure->file.empty() ? "" : frame.location();
+  if (std::string text = lines.of(frame); !text.empty())
+    trace.sources.emplace(trace.failed_at.code, std::move(text));
+}
+
 constinit std::array<char, PATH_MAX> first_folder{};
 
 // Before the program's own initialisers, since a test may move to another folder.
@@ -123,6 +135,8 @@ Recording record(Runner& runner, std::span<const Choice> choices, std::span<cons
   trace.property = outcome.property;
   trace.message = outcome.message;
   trace.failed_at = locate(outcome.backtrace, outcome.site);
+  if (trace.property == "assert" && trace.message.starts_with(exited_with_status))
+    use_frameworks_words(trace, outcome.output, lines);
   for (const TaskActivity& task : outcome.culprits) {
     if (trace.message == outcome.message)
       trace.message += library_bug(symbolizer, task, journal.backtraces[task.backtrace]);

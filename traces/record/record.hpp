@@ -10,6 +10,9 @@
 
 namespace heddle::detail {
 
+/// How the message begins when a whole program has failed by its exit status.
+inline constexpr std::string_view exited_with_status = "the program exited with status";
+
 struct Recording {
   Ending ending = Ending::passed;
   std::optional<Divergence> divergence;

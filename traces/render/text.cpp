@@ -146,7 +146,9 @@ std::string title_of(const Origin& origin) {
 
 std::string full_message(const Trace& trace) {
   std::string message = trace.message;
-  if (const std::string at = suffix(trace.failed_at); !at.empty()) message += '\n' + at.substr(1);
+  if (const std::string at = suffix(trace.failed_at);
+      !at.empty() && !message.starts_with(location_text(trace.failed_at) + ':'))
+    message += '\n' + at.substr(1);
   for (const Culprit& culprit : trace.culprits) {
     message +=
         fmt::format("\n{} {}{}", trace.tasks[culprit.task].name, culprit.doing, suffix(culprit.at));

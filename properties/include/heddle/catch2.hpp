@@ -104,11 +104,8 @@ class Message {
 
 class Capture {
  public:
-  template <class... More>
-  Capture(Catch::StringRef macro, const Catch::SourceLineInfo& line, Catch::ResultWas::OfType type,
-          Catch::StringRef names, More... more)
-      : names_(names) {
-    if (!in_run()) real_.emplace(macro, line, type, names, more...);
+  Capture(const Catch::SourceLineInfo& line, Catch::StringRef names) : names_(names) {
+    if (!in_run()) begin(real_, Catch::StringRef("CAPTURE"), line, Catch::ResultWas::Info, names);
   }
 
   template <class... Values>
@@ -121,6 +118,16 @@ class Capture {
   }
 
  private:
+  /// Later versions also ask whether the capture ends with its scope.
+  template <class Real, class... Arguments>
+  static void begin(std::optional<Real>& real, const Arguments&... arguments) {
+    if constexpr (std::is_constructible_v<Real, const Arguments&...>) {
+      real.emplace(arguments...);
+    } else {
+      real.emplace(arguments..., true);
+    }
+  }
+
   Catch::StringRef names_;
   std::optional<Catch::Capturer> real_;
 };
@@ -186,12 +193,9 @@ struct Check {
 
 namespace Catch {
 
-using HeddleHandler = ::heddle::detail::catch2::Handler;
-using HeddleMessage = ::heddle::detail::catch2::Message;
-using HeddleCapture = ::heddle::detail::catch2::Capture;
-
 template <class Matcher, class... More>
-void handleExceptionMatchExpr(HeddleHandler& handler, const Matcher& matcher, const More&... more) {
+void handleExceptionMatchExpr(::heddle::detail::catch2::Handler& handler, const Matcher& matcher,
+                              const More&... more) {
   if (handler.real) return handleExceptionMatchExpr(*handler.real, matcher, more...);
   const std::string text = ::heddle::detail::text_of_users_exception(false);
   if constexpr (std::is_convertible_v<Matcher, std::string>) {
@@ -203,9 +207,32 @@ void handleExceptionMatchExpr(HeddleHandler& handler, const Matcher& matcher, co
 
 }  // namespace Catch
 
-#define AssertionHandler HeddleHandler
-#define ScopedMessage HeddleMessage
-#define Capturer HeddleCapture
+// An assertion within an assertion shadows its names, which is no matter in a system header.
+#pragma GCC system_header
+
+// Each assertion begins with `Catch::AssertionHandler catchAssertionHandler(...)`. With this, that
+// declares a pointer which nothing uses, and then the handler.
+#define catchAssertionHandler(...)   \
+  *heddle_unused [[maybe_unused]]{}; \
+  ::heddle::detail::catch2::Handler catchAssertionHandler(__VA_ARGS__)
+
+#undef INTERNAL_CATCH_INFO
+#define INTERNAL_CATCH_INFO(macro, log)                                        \
+  const ::heddle::detail::catch2::Message INTERNAL_CATCH_UNIQUE_NAME(message)( \
+      Catch::MessageBuilder(macro, CATCH_INTERNAL_LINEINFO, Catch::ResultWas::Info) << log);
+
+#define HEDDLE_DETAIL_CAPTURE(name, names, ...)                           \
+  ::heddle::detail::catch2::Capture name(CATCH_INTERNAL_LINEINFO, names); \
+  name.captureValues(0, __VA_ARGS__)
+#if defined(CATCH_CAPTURE) && !defined(CATCH_CONFIG_DISABLE)
+#undef CATCH_CAPTURE
+#define CATCH_CAPTURE(...) \
+  HEDDLE_DETAIL_CAPTURE(INTERNAL_CATCH_UNIQUE_NAME(capture), #__VA_ARGS__, __VA_ARGS__)
+#elif !defined(CATCH_CONFIG_DISABLE)
+#undef CAPTURE
+#define CAPTURE(...) \
+  HEDDLE_DETAIL_CAPTURE(INTERNAL_CATCH_UNIQUE_NAME(capture), #__VA_ARGS__, __VA_ARGS__)
+#endif
 
 #undef INTERNAL_CATCH_SECTION
 #define INTERNAL_CATCH_SECTION(...)                                                     \

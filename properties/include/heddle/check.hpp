@@ -37,6 +37,8 @@ struct Options {
   /// `disk_full` and `io_error` of the command line turn it on.
   bool private_files = false;
   std::uint64_t max_disk = 512;  ///< How many MiB that copy may take.
+  /// Real time after which the search ends, even if it has runs left. It makes one run at least.
+  std::optional<std::chrono::nanoseconds> time_budget{};
 };
 
 enum class Verdict {
@@ -87,6 +89,7 @@ struct Report {
   std::string replay_command;  ///< For a shell. Empty unless a trace was saved.
   std::vector<Warning> warnings;
   std::string assumes;  ///< What `exhausted` takes for granted. Empty unless that is true.
+  std::string note;     ///< Why a pass has fewer runs than were asked for.
 };
 
 /// Runs `body` again and again, each time under another schedule, until a run fails. The body

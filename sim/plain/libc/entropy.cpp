@@ -6,7 +6,7 @@
 
 #include "plain/entropy.hpp"
 #include "plain/real.hpp"
-#include "plain/thread.hpp"
+#include "plain/runtime.hpp"
 
 using namespace heddle::detail;
 using namespace heddle::detail::plain;
@@ -17,6 +17,12 @@ std::uint32_t random_word(Thread& self) {
   std::uint32_t word = 0;
   fill_with_entropy(self, &word, sizeof word);
   return word;
+}
+
+std::uint32_t read_random_device(Thread& self) {
+  // Catch2 3 first draws a seed for itself. As a choice, it would leave no test without one.
+  const bool is_first = !std::exchange(self.runtime.process().has_read_random_device, true);
+  return is_first && self.run.rules.framework == Framework::catch2_v3 ? 1 : random_word(self);
 }
 
 }  // namespace
@@ -54,11 +60,11 @@ std::uint32_t arc4random_uniform(std::uint32_t bound) noexcept {
 }
 #endif
 
-#define HEDDLE_RANDOM_DEVICE(function, name)                                      \
-  unsigned function(void* device) asm(name);                                      \
-  unsigned function(void* device) {                                               \
-    const Call call;                                                              \
-    return call ? random_word(*call) : HEDDLE_REAL_NAMED(function, name)(device); \
+#define HEDDLE_RANDOM_DEVICE(function, name)                                             \
+  unsigned function(void* device) asm(name);                                             \
+  unsigned function(void* device) {                                                      \
+    const Call call;                                                                     \
+    return call ? read_random_device(*call) : HEDDLE_REAL_NAMED(function, name)(device); \
   }
 
 HEDDLE_RANDOM_DEVICE(read_libstdcxx_device, "_ZNSt13random_device9_M_getvalEv")
