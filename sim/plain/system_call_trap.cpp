@@ -108,8 +108,8 @@ bool SystemCallTrap::install() {
   return raw_system_call(SYS_rt_sigaction, SIGSYS, &action, 0, sizeof action.mask) == 0 &&
          raw_system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &trap_signal_bit, 0,
                          sizeof trap_signal_bit) == 0 &&
-         raw_system_call(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, begin,
-                         end - begin, &is_on_) == 0;
+         unwatched_system_call(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, begin,
+                               end - begin, &is_on_) == 0;
 }
 
 long pass_trapped_call(long number, Registers arguments) {

@@ -45,12 +45,14 @@ long start(std::vector<std::string> command);
 
 // The sections.
 void compiling();
+void computing();
 void disk();
 void meters();
 void network();
 void interpreter();
 void search();
 void speed();
+void starting();
 void steps();
 void sweep();
 

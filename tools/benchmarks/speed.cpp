@@ -1,7 +1,6 @@
 // Complete runs a second, beside every peer that is installed.
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <heddle/heddle.hpp>
 
 #include "benchmarks/measure.hpp"
@@ -61,15 +60,6 @@ void speed() {
   beside_peers("buffer", buffer<Primitives>, buffer<RealThreads>);
   beside_peers("tiny", tiny<Primitives>, tiny<RealThreads>);
   beside_peers("timers", timers<Primitives>, nullptr);
-
-  std::vector<Contender> programs{
-      {"started anew", natively([] { start({built + "bench-small"}); })}};
-  if (!std::filesystem::exists(built + "bench-small-exec")) return;
-  programs.push_back({"heddle exec", [](std::uint64_t runs) {
-                        start({built + "heddle", "exec", "--out", "", "--runs",
-                               std::to_string(runs), "--", built + "bench-small-exec"});
-                      }});
-  compare("tiny, as a whole program", programs);
 }
 
 }  // namespace heddle::bench

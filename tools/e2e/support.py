@@ -56,6 +56,7 @@ class Case(unittest.TestCase):
             for exchange in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:] if info == "console" else []:
                 command, _, shown = exchange.partition("\n")
                 exits = 2 if ": error: " in shown else 1 if "FAILED" in shown else 0
+                exits *= 8 if command.startswith("ctest") else 1
                 output = self.call("bash", "-c", command + " 2>&1", exits=exits, env={"PATH": path}).stdout
                 self.assertRegex(output, "(?s)" + ".*".join(re.escape(part.strip()) for part in shown.split("…")))
                 commands += 1

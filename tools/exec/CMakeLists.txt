@@ -1,4 +1,5 @@
-add_library(heddle_exec STATIC driver.cpp framework_runner.cpp host.cpp process_changes.cpp
+add_library(heddle_exec STATIC driver.cpp framework_runner.cpp gtest_registry.cpp host.cpp
+            process_changes.cpp
             restoring_runner.cpp run_server.cpp saved_files.cpp snapshot.cpp)
 set_target_properties(heddle_exec PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 configure_file(.clang-tidy CMakeFiles/heddle_exec.dir/.clang-tidy COPYONLY)

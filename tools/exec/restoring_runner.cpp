@@ -11,6 +11,7 @@
 
 #include "base/descriptors.hpp"
 #include "exec/run_server.hpp"
+#include "exec/shared_processor.hpp"
 #include "plain/raw_system_call.hpp"
 #include "runner/encoding.hpp"
 
@@ -59,10 +60,12 @@ class RestoringRunner::Server {
   [[nodiscard]] bool follows(const Rules& rules) const { return rules.extra_steps == extra_steps_; }
   [[nodiscard]] bool has_refused_start_up() const { return has_refused_start_up_; }
   [[nodiscard]] bool has_broken_limit() const { return has_broken_limit_; }
+  void pause() { processor_.let_go(); }
 
   /// Without a result, the server is of no more use.
   std::optional<RunResult> run(const Request& request, std::set<Site>& sites) {
     is_busy_ = true;
+    if (working_ != first_) processor_.before_turn_of(working_);
     const std::string bytes = encode_request(request);
     const std::uint64_t size = bytes.size();
     const std::string whole =
@@ -86,6 +89,7 @@ class RestoringRunner::Server {
         is_busy_ = !result;
         return result;
       }
+      processor_.let_go();
       has_broken_limit_ = monitor.check(working_).has_value();
     }
     return std::nullopt;
@@ -104,13 +108,17 @@ class RestoringRunner::Server {
   void take_message(const Channel::Message& message, ProcessMonitor& monitor) {
     if (message.kind == Channel::Kind::heartbeat)
       monitor.excuse_memory(bytes_of_record(message.number(), Detail::choices));
-    if (message.kind == Channel::Kind::process) working_ = static_cast<pid_t>(message.number());
+    if (message.kind == Channel::Kind::process) {
+      processor_.forget_partner();
+      working_ = static_cast<pid_t>(message.number());
+    }
     has_refused_start_up_ |= message.kind == Channel::Kind::unshareable;
   }
 
   ProcessLimits limits_;
   ExtraSteps extra_steps_;
   Channel channel_;
+  SharedProcessor processor_;
   int requests_ = -1;
   pid_t first_ = 0;    ///< It keeps the snapshot.
   pid_t working_ = 0;  ///< It makes the runs.
@@ -137,6 +145,7 @@ RunResult& RestoringRunner::run(const Request& request) {
       return result_;
     }
   }
+  if (server_) server_->pause();
   RunResult& result = forking_.run(request);
   learn_from(result.outcome);
   return result;

@@ -13,6 +13,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/descriptors.hpp"
+
 namespace heddle::detail {
 namespace {
 
@@ -22,8 +24,14 @@ int no_separate_debuginfo(Dwfl_Module*, void**, const char*, Dwarf_Addr, const c
   return -1;
 }
 
-constexpr Dwfl_Callbacks callbacks{dwfl_linux_proc_find_elf, no_separate_debuginfo, nullptr,
-                                   nullptr};
+/// The file stays open while runs are forked, whose descriptors must get their usual numbers.
+int open_module(Dwfl_Module* module, void** data, const char* name, Dwarf_Addr base, char** file,
+                Elf** elf) {
+  const int descriptor = dwfl_linux_proc_find_elf(module, data, name, base, file, elf);
+  return descriptor < 0 ? descriptor : moved_out_of_the_way(descriptor);
+}
+
+constexpr Dwfl_Callbacks callbacks{open_module, no_separate_debuginfo, nullptr, nullptr};
 
 std::string demangled(const char* symbol) {
   if (symbol == nullptr) return "?";

@@ -1,0 +1,10 @@
+// A suite that knows nothing of heddle.
+#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#include <doctest/doctest.h>
+
+#include "updates.hpp"
+
+TEST_CASE("sum") { REQUIRE(racing_sum(1) > 0); }
+TEST_CASE("sum, of \"ones\" [x]; $HOME") { CHECK(racing_sum(1) == 2); }
+TEST_CASE("-sum of *") { REQUIRE(racing_sum(10) == 20); }
+TEST_CASE("-sum of none") { REQUIRE(racing_sum(0) == 0); }
