@@ -64,12 +64,9 @@ class Word {
     const std::size_t read = write + 1;
     const bool writes = (tag & Access::write_bit) != 0;
     const std::size_t slot = writes ? write : read;
-    const auto is_ordered = [&](std::size_t other) {
-      return times_[other] <= now[tags_[other] >> Access::task_shift];
-    };
     // To ask first whether the access repeats the last would be a branch that cannot be predicted.
     if (variables_[half] != (tag & (Access::byte_bits | Access::atomic_bit)) ||
-        !is_ordered(write) || !is_ordered(read))
+        !is_ordered(write, now) || !is_ordered(read, now))
       return false;
     if (writes) {
       tags_[read] = times_[read] = 0;
@@ -162,6 +159,11 @@ class Word {
   };
 
   static constexpr std::uint32_t irregular = UINT32_MAX;
+
+  [[nodiscard, gnu::always_inline]] bool is_ordered(std::size_t slot,
+                                                    const VectorClock& now) const {
+    return times_[slot] <= now[tags_[slot] >> Access::task_shift];
+  }
 
   /// Two variables are often cleared or copied as one.
   void split() {

@@ -1,7 +1,11 @@
 // Whole programs under `heddle exec` and `heddle test`.
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
 
 #include "benchmarks/measure.hpp"
 
@@ -27,6 +31,37 @@ Workload searched(const Words& subcommand, const Words& program) {
   };
 }
 
+/// Seconds, seconds of processor time, and the MiB of the largest process.
+using Cost = std::array<double, 3>;
+
+double processor_seconds_of_children() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+Cost cost_of(const Words& command) {
+  const auto began = std::chrono::steady_clock::now();
+  const double used = processor_seconds_of_children();
+  const long kibibytes = start(command);
+  return {std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(),
+          processor_seconds_of_children() - used, static_cast<double>(kibibytes) / 1024};
+}
+
+/// The medians, and for the two times the lowest and the highest.
+std::string figures_of(std::vector<Cost> costs) {
+  std::string text;
+  for (std::size_t part = 0; part < Cost().size(); ++part) {
+    std::ranges::sort(costs, {}, [part](const Cost& cost) { return cost[part]; });
+    const double median = costs[costs.size() / 2][part];
+    text += part == 2 ? fmt::format("{:4.0f}", median)
+                      : fmt::format("{:.2f} ({:.2f} to {:.2f}) ", median, costs.front()[part],
+                                    costs.back()[part]);
+  }
+  return text;
+}
+
 }  // namespace
 
 void starting() {
@@ -46,18 +81,26 @@ void starting() {
 }
 
 void computing() {
+  constexpr std::size_t samples = 5;
+  fmt::print("\n  {:12} {:>42} {:>42}\n", "", "ThreadSanitizer: seconds, of processors, MiB",
+             "heddle: seconds, of processors, MiB");
   for (const char* name :
        {"matrices", "sorting", "containers", "bytes", "streaming", "scattered"}) {
-    const Words sanitized{built + "bench-computing-tsan", name};
-    const Words instrumented{built + "bench-computing-exec", name};
-    compare(name,
-            {{"ThreadSanitizer", started_anew(sanitized)},
-             {"heddle exec", searched({"exec"}, instrumented)}},
-            3);
-    const long theirs = start(sanitized);
-    const long ours = start({built + "heddle", "exec", "--runs", "3", "--", instrumented[0], name});
-    fmt::print("  MiB of the largest process: ThreadSanitizer {}, heddle {}\n", theirs >> 10,
-               ours >> 10);
+    const auto search = [&](const char* runs) {
+      return cost_of({built + "heddle", "exec", "--seed", "1", "--runs", runs, "--",
+                      built + "bench-computing-exec", name});
+    };
+    std::vector<Cost> theirs;
+    std::vector<Cost> ours;
+    for (std::size_t sample = 0; sample < samples; ++sample) {
+      theirs.push_back(cost_of({built + "bench-computing-tsan", name}));
+      // A search repeats its runs 1, 2, 4 and 8, to see that they are deterministic.
+      const Cost four = search("4");
+      const Cost seven = search("7");
+      ours.push_back({(seven[0] - four[0]) / 3, (seven[1] - four[1]) / 3, seven[2]});
+    }
+    fmt::print("  {:12} {} {}\n", name, figures_of(theirs), figures_of(ours));
+    std::fflush(stdout);
   }
 }
 
