@@ -104,14 +104,8 @@ void replay_near(const Subject& subject, const Trace& trace, const std::string& 
 }
 
 Trace summarize(const Subject& subject, const Outcome& found) {
-  Trace trace;
+  Trace trace = record_in_brief(subject.runner, found);
   trace.origin = subject.origin;
-  trace.found_steps = found.steps;
-  trace.property = found.property;
-  trace.message = found.message;
-  trace.tasks = found.tasks;
-  for (const TaskActivity& task : found.culprits)
-    trace.culprits.push_back({task.task, task.doing, {}, task.waits_for});
   return trace;
 }
 
@@ -220,8 +214,16 @@ Investigation investigate(const Subject& subject, const Options& options) {
   } else {
     found =
         search(subject.runner,
-               {options.strategy, report.seed, options.runs, options.preemption_bound, true,
-                std::nullopt, subject.measures_ranges ? UINT64_MAX : 0, subject.is_test},
+               {options.strategy,
+                report.seed,
+                options.runs,
+                options.preemption_bound,
+                true,
+                std::nullopt,
+                subject.measures_ranges ? UINT64_MAX : 0,
+                subject.is_test,
+                {},
+                std::bind_front(&SearchWatch::has_time_for, &watch)},
                watch.has_work() ? std::bind_front(&SearchWatch::goes_on, &watch) : SearchWatcher());
   }
   copy_counts(report, found, found.distinct_runs);

@@ -21,7 +21,10 @@ std::chrono::nanoseconds rough_time() {
 
 SearchWatch::SearchWatch(const Subject& subject, const Report& report,
                          std::optional<std::chrono::nanoseconds> budget)
-    : subject_(subject), report_(report), next_report_(rough_time() + report_interval) {
+    : subject_(subject),
+      report_(report),
+      next_report_(rough_time() + report_interval),
+      began_(rough_time()) {
   if (budget) deadline_.emplace(saturating_add(rough_time().count(), budget->count()));
 }
 
@@ -44,8 +47,16 @@ bool SearchWatch::goes_on(const RunCounts& counts, const DistinctCounter& distin
     copy_counts(so_far.report, counts, std::min(distinct.count(), counts.runs));
     send(std::move(so_far));
   }
+  ++runs_begun_;
   ran_out_of_time_ = deadline_ && now >= *deadline_ && !is_on_way_to_crash();
   return !ran_out_of_time_;
+}
+
+bool SearchWatch::has_time_for(std::uint64_t runs) const {
+  const std::chrono::nanoseconds now = rough_time();
+  return !deadline_ || is_on_way_to_crash() ||
+         (now - began_) / static_cast<std::int64_t>(runs_begun_) * static_cast<std::int64_t>(runs) <
+             *deadline_ - now;
 }
 
 void SearchWatch::send(Investigation so_far) const {

@@ -21,6 +21,8 @@ class SearchWatch {
 
   /// A `SearchWatcher`.
   bool goes_on(const RunCounts& counts, const DistinctCounter& distinct);
+  /// Whether so many more runs would end in time, at the pace so far.
+  [[nodiscard]] bool has_time_for(std::uint64_t runs) const;
   void send(Investigation so_far) const;
 
  private:
@@ -30,6 +32,8 @@ class SearchWatch {
   const Report& report_;
   std::optional<std::chrono::nanoseconds> deadline_;
   std::chrono::nanoseconds next_report_;
+  std::chrono::nanoseconds began_;
+  std::uint64_t runs_begun_ = 1;
   bool ran_out_of_time_ = false;
 };
 

@@ -29,6 +29,7 @@ struct TaskActivity {
   std::uint32_t backtrace = 0;  ///< An index into the journal's backtraces.
   const Site* site = nullptr;
   std::optional<TaskId> waits_for{};
+  std::uintptr_t pc = 0;  ///< Of a racing access. It is known without a journal.
 };
 
 struct TaskLabel {

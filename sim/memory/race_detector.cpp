@@ -204,6 +204,12 @@ void RaceDetector::update_fast_shadow(TaskMemory& task) const {
     constexpr std::size_t deepest = 256;
     return Race::Side{stacks_.frames_of(access.pc, deepest), stacks_.is_through_library(access.pc)};
   };
+  const auto culprit = [&](TaskId task, std::string doing, const Access& access) {
+    return TaskActivity{.task = task,
+                        .doing = std::move(doing),
+                        .backtrace = backtrace_of(self, access.pc),
+                        .pc = stacks_.pc_of(access.pc)};
+  };
   const std::uint32_t bytes = earlier.tag & later.tag & Access::byte_bits;
   if (run_.rules.races && !is_excused(run_, classifier_,
                                       {side_of(earlier), side_of(later),
@@ -212,8 +218,8 @@ void RaceDetector::update_fast_shadow(TaskMemory& task) const {
     fail(run_, "data_race",
          "two threads use the same memory, one of them changes it, and nothing orders them" +
              describe_unseen_order(),
-         {{slots_.task_of(earlier), describe(earlier), backtrace_of(self, earlier.pc)},
-          {self.id, action != nullptr ? action : describe(later), backtrace_of(self, later.pc)}});
+         {culprit(slots_.task_of(earlier), describe(earlier), earlier),
+          culprit(self.id, action != nullptr ? action : describe(later), later)});
   }
   // The race goes unreported, so let the search find what follows from it.
   for (const Access& side : {earlier, later}) {

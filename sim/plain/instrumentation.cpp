@@ -13,6 +13,9 @@
 #include "base/real_lock.hpp"
 #include "memory/dynamic_symbols.hpp"
 
+/// Defined in a whole program that is linked with all that a check needs.
+extern "C" [[gnu::weak]] const bool heddle_has_checks;
+
 namespace heddle::detail::plain {
 namespace {
 
@@ -50,10 +53,10 @@ class LinkedModule {
                             "libgmock",     "libCatch2"});
   }
 
-  /// A whole program is linked with less of heddle than a check is.
+  /// A whole program is linked with less of heddle than a check is, unless it may have checks.
   [[nodiscard]] bool is_linked_by_heddle(bool whole_program) const {
     return starts_with_any({"libfmt.so", "libfmtd.so", "libboost_context.so", "libdw.so"}) ||
-           (!whole_program &&
+           ((!whole_program || &heddle_has_checks != nullptr) &&
             starts_with_any({"libyaml-0.so", "libpcre2-8.so", "librapidcheck.so"}));
   }
 

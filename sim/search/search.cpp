@@ -11,7 +11,9 @@
 namespace heddle::detail {
 namespace {
 
-/// A repeat costs as much as ten runs, and long runs come in small numbers.
+constexpr std::uint64_t cost_of_repeat = 10;  ///< In runs.
+
+/// Long runs come in small numbers.
 bool is_due_for_repeat(const Outcome& outcome, std::uint64_t number) {
   constexpr std::uint64_t long_run = 10'000;
   if (outcome.ending != Ending::passed || outcome.forgotten.count != 0) return false;
@@ -91,7 +93,9 @@ void search(Runner& runner, const SearchPlan& plan, RunCounts& counts,
     const bool is_last = plan.ends_without_choice && outcome.had_no_choice;
     if (const std::optional<std::uint64_t> digest = counts.count(outcome)) {
       const std::uint64_t number = plan.first_index ? source.index() : counts.runs;
-      const bool repeats = plan.checks_determinism && is_due_for_repeat(outcome, number);
+      const bool repeats = plan.checks_determinism && !is_last &&
+                           is_due_for_repeat(outcome, number) &&
+                           (!plan.has_time_for || plan.has_time_for(cost_of_repeat));
       if (!listener(outcome, *digest, number)) break;
       if (repeats && counts.inconclusive.empty())
         counts.inconclusive = find_nondeterminism(runner, Outcome(outcome));

@@ -34,6 +34,8 @@ struct SearchPlan {
   bool ends_without_choice = false;
   /// If set, it is asked before each run but the first. False ends the search.
   std::function<bool()> goes_on{};
+  /// If set, it is asked before each repeat, with the number of runs that would take as long.
+  std::function<bool(std::uint64_t runs)> has_time_for{};
 };
 
 /// Gets each run that was not discarded, with its digest and its number from 1. It may make runs

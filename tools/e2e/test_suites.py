@@ -69,9 +69,14 @@ class Frameworks(Exec):
         self.assertEqual(len(one), 5)
 
     def test_a_long_test_gets_fewer_runs_and_says_so(self):
-        result = self.by_name("--filter", "Long.*", "--", gtest_suite(), exits=0)["Long.TakesManySteps"]
+        result = self.by_name("--filter", "*ManySteps", "--", gtest_suite(), exits=0)["Long.TakesManySteps"]
         self.assertLess(result["runs"], 1000)
         self.assertIn("fewer than 1000 runs", result["note"])
+
+    def test_a_failure_too_late_for_a_trace_still_has_its_lines(self):
+        found = self.by_name("--filter", "Long.*Late", "--", gtest_suite())
+        for name, mark in (("Long.FailsLate", "EXPECT_EQ(count, 0)"), ("Long.RacesLate", "++shared")):
+            self.assertIn(f"with_gtest.cpp:{line_of('with_gtest.cpp', mark)}", found[name]["failures"][0]["message"])
 
     def test_real_files_on_request(self):
         self.by_name("--real-files", "--filter", "Alone.WritesAFile", "--", gtest_suite(), exits=0)

@@ -63,8 +63,9 @@ heddle_seal(exec WHOLE heddle_exec heddle_names heddle_instrumented
 heddle_seal(instrument WHOLE heddle_names heddle_instrumented heddle_scenarios heddle_properties
                              heddle_traces heddle_sim)
 # For a test suite, which is a whole program that may also have checks.
-heddle_seal(suite WHOLE heddle_exec heddle_names heddle_instrumented heddle_scenarios
-                        heddle_properties heddle_traces heddle_sim)
+add_library(heddle_with_checks STATIC with_checks.cpp)
+heddle_seal(suite WHOLE heddle_exec heddle_with_checks heddle_names heddle_instrumented
+                        heddle_scenarios heddle_properties heddle_traces heddle_sim)
 add_custom_target(heddle_sealed ALL DEPENDS ${support}/exec.o ${support}/instrument.o ${support}/suite.o)
 
 get_property(compile_flags GLOBAL PROPERTY HEDDLE_COMPILE_FLAGS)

@@ -153,6 +153,30 @@ Recording record(Runner& runner, std::span<const Choice> choices, std::span<cons
   return recording;
 }
 
+Trace record_in_brief(Runner& runner, const Outcome& failure) {
+  Trace trace;
+  trace.found_steps = failure.steps;
+  trace.property = failure.property;
+  trace.message = failure.message;
+  trace.tasks = failure.tasks;
+  Symbolizer symbolizer;
+  for (const TaskActivity& task : failure.culprits) {
+    const std::vector<SourceFrame>& frames = symbolizer.frames_at(task.pc);
+    const auto own = std::ranges::find_if(
+        frames, [](const SourceFrame& frame) { return frame.line != 0 && !frame.is_standard(); });
+    trace.culprits.push_back(
+        {task.task, task.doing, {own != frames.end() ? own->location() : "", ""}, task.waits_for});
+  }
+  if (trace.property == "assert" && trace.message.starts_with(exited_with_status)) {
+    Request again{ReplayedRun{failure.choices, failure.tasks}};
+    again.keeps_output = true;
+    SourceLines lines;
+    trace.rules.framework = runner.rules().framework;
+    use_frameworks_words(trace, runner.run(again).outcome.output, lines);
+  }
+  return trace;
+}
+
 std::vector<std::string> own_arguments() {
   const std::string words = read_file("/proc/self/cmdline", UINT32_MAX);
   std::vector<std::string> arguments;

@@ -28,6 +28,9 @@ struct Recording {
 Recording record(Runner& runner, std::span<const Choice> choices, std::span<const TaskLabel> tasks,
                  Symbolizer& symbolizer);
 
+/// What can be said of a failure without a journal, for a run that is too long to have one.
+Trace record_in_brief(Runner& runner, const Outcome& failure);
+
 /// Those of this process, without the program's name.
 std::vector<std::string> own_arguments();
 

@@ -110,7 +110,8 @@ std::string stacks_and_output(const Trace& trace, bool whole) {
       break;
     }
     const CallStack& stack = trace.stacks[index];
-    text += fmt::format("{}  backtrace of {}\n", index == 0 ? "\n" : "",
+    if (stack.frames.empty()) continue;
+    text += fmt::format("{}  backtrace of {}\n", text.empty() ? "\n" : "",
                         printable(trace.tasks[stack.task].name));
     for (const std::string& frame : stack.frames) text += "    " + printable(frame) + '\n';
   }

@@ -23,6 +23,23 @@ TEST(Long, TakesManySteps) {
   for (int round = 0; round < 20'000; ++round) ASSERT_GT(racing_sum(1), 0);
 }
 
+TEST(Long, FailsLate) {
+  std::atomic<int> count{0};
+  while (++count < 4'100'000) {
+  }
+  EXPECT_EQ(count, 0);
+}
+
+TEST(Long, RacesLate) {
+  std::atomic<int> count{0};
+  while (++count < 4'100'000) {
+  }
+  static int shared = 0;
+  std::thread other([] { ++shared; });
+  EXPECT_LT(shared, 2);
+  other.join();
+}
+
 class Amounts : public testing::TestWithParam<int> {};
 TEST_P(Amounts, AddUp) { EXPECT_EQ(racing_sum(GetParam()), 2 * GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Small, Amounts, testing::Values(0, 3));
