@@ -86,18 +86,14 @@ void computing() {
              "heddle: seconds, of processors, MiB");
   for (const char* name :
        {"matrices", "sorting", "containers", "bytes", "streaming", "scattered"}) {
-    const auto search = [&](const char* runs) {
-      return cost_of({built + "heddle", "exec", "--seed", "1", "--runs", runs, "--",
-                      built + "bench-computing-exec", name});
-    };
     std::vector<Cost> theirs;
     std::vector<Cost> ours;
     for (std::size_t sample = 0; sample < samples; ++sample) {
       theirs.push_back(cost_of({built + "bench-computing-tsan", name}));
-      // A search repeats its runs 1, 2, 4 and 8, to see that they are deterministic.
-      const Cost four = search("4");
-      const Cost seven = search("7");
-      ours.push_back({(seven[0] - four[0]) / 3, (seven[1] - four[1]) / 3, seven[2]});
+      // A search repeats its first run twice, to see that it is deterministic.
+      const Cost three = cost_of({built + "heddle", "exec", "--seed", "1", "--runs", "1", "--",
+                                  built + "bench-computing-exec", name});
+      ours.push_back({three[0] / 3, three[1] / 3, three[2]});
     }
     fmt::print("  {:12} {} {}\n", name, figures_of(theirs), figures_of(ours));
     std::fflush(stdout);

@@ -222,7 +222,7 @@ class Project(Case):
         self.assertNotIn("uninstrumented", (self.folder / "built/all.xml").read_text())
 
         output = self.call("built/gtest_checks", "--gtest_filter=Check.*", "--gtest_random_seed=5", exits=1).stdout
-        self.assertEqual(output.count("in a run"), 1)
+        self.assertEqual((output.count("in a run"), output.count("leaked")), (1, 0))
         self.assertRegex(output, r"(?s)seed 5,.*with 1 preemption.*Unexpected mock function call.*PASSED  \] 2 tests")
         output = self.call("built/doctest_checks", exits=1).stdout
         self.assertRegex(output, r"(?s)CHECK\(racing_sum\(1\) == 2\) failed: with 1 == 2.*about to add.*1 passed")

@@ -11,6 +11,10 @@
 #include <optional>
 #include <string>
 
+// GoogleMock's flag --gmock_catch_leaked_mocks, if the program has it.
+extern "C" [[gnu::weak]] bool heddle_catches_leaked_mocks asm(
+    "_ZN7testing30FLAGS_gmock_catch_leaked_mocksE");
+
 namespace heddle::detail::gtest {
 
 struct Results {
@@ -29,6 +33,7 @@ class Interceptor final : public Results, testing::ScopedFakeTestPartResultRepor
     if (!result.failed()) return;
     std::string message = result.summary();
     message.erase(message.find_last_not_of('\n') + 1);
+    message.erase(0, message.find_first_not_of('\n'));
     if (result.file_name() != nullptr) {
       message =
           fmt::format("{}:{}: {}", std::filesystem::path(result.file_name()).filename().string(),
@@ -37,6 +42,24 @@ class Interceptor final : public Results, testing::ScopedFakeTestPartResultRepor
     fail_assertion_and_return(std::move(message));
   }
 };
+
+/// A run that is cut short may never destroy its mocks, and GoogleMock goes on knowing them.
+inline Report check_with_mocks(const std::string& name, std::optional<std::uint64_t> seed,
+                               const std::function<void()>& body, const Options& options) {
+  // GoogleMock takes this lock only for an address at which it knows of no mock. It is the first
+  // member, after the pointer to the virtual functions.
+  const void* const lock = reinterpret_cast<void* const*>(testing::UnitTest::GetInstance()) + 1;
+  const Report report = check_in(
+      name, seed,
+      [&] {
+        hide_mutex(lock);
+        body();
+      },
+      options);
+  if (!report.passed() && &heddle_catches_leaked_mocks != nullptr)
+    heddle_catches_leaked_mocks = false;
+  return report;
+}
 
 struct Check {
   void run(const std::function<void()>& body, const Options& options = {}) const {
@@ -54,7 +77,7 @@ struct Check {
       report = check_in(name, seed, body, options);
     } else {
       const Interceptor interceptor;
-      report = check_in(name, seed, body, options);
+      report = check_with_mocks(name, seed, body, options);
       for (int index = 0; index < interceptor.outside_runs.size(); ++index)
         others.push_back(interceptor.outside_runs.GetTestPartResult(index));
     }

@@ -1,6 +1,7 @@
 #include "plain/sync/mutex.hpp"
 
 #include <cerrno>
+#include <heddle/task.hpp>
 
 #include "plain/clocks.hpp"
 #include "plain/waits.hpp"
@@ -75,7 +76,9 @@ int lock_mutex(const MutexUse& mutex, MutexType type, Expiry expiry) {
     }
     if (type.error_checking && (expiry.time != no_wait || type.owner_in_kernel)) return EDEADLK;
   }
-  if (expiry.time == never && !self.cancel.can_unwind) {
+  if (state.is_hidden) [[unlikely]] {
+    while (state.owner != nullptr) heddle::yield();
+  } else if (expiry.time == never && !self.cancel.can_unwind) {
     state.lock.lock();
   } else if (const int error = lock_or_give_up(mutex, expiry)) {
     return error;
@@ -90,6 +93,10 @@ int unlock_mutex(const MutexUse& mutex, MutexType type) {
   if (state.owner != &self && type.checks_owner()) return EPERM;
   if (state.owner == &self && --state.depth != 0)
     return type.robust && state.health == Health::owner_died ? ENOTRECOVERABLE : 0;
+  if (state.is_hidden) [[unlikely]] {
+    give_up_ownership(mutex, type);
+    return 0;
+  }
   if (state.owner != &self || self.run.rules.extra_steps.unlocks) {
     state.lock.unlock();
   } else {

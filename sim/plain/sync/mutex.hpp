@@ -24,6 +24,7 @@ struct MutexState : SyncState {
     using Lock::unlock_without_step;
   } lock;
   std::uint32_t depth = 0;
+  bool is_hidden = false;  ///< It has an owner, but its `lock`, which takes steps, is not used.
   /// Of a robust mutex.
   enum class Health : std::uint8_t { sound, owner_died, unrecoverable } health = Health::sound;
   Location* location = nullptr;  ///< Of a robust mutex.
