@@ -79,7 +79,7 @@ class ShadowPages {
   }
 
  private:
-  using Area = std::array<Page*, 64>;
+  using Area = std::array<Page*, 512>;
   static constexpr std::uintptr_t area_size = page_size * std::tuple_size_v<Area>;
   struct Recent {
     std::uintptr_t number = UINTPTR_MAX;
