@@ -60,10 +60,6 @@ void fail_assertion_and_return(std::string message) {
 
 void discard_run_and_return() { current_run->end(Ending::discarded); }
 
-void hide_mutex(const void* mutex) {
-  if (current_run->engine.threads) current_run->engine.threads->hide_mutex(mutex);
-}
-
 std::string text_of_users_exception(bool cancellation_expected) {
   const std::type_info* type = abi::__cxa_current_exception_type();
   if (type != nullptr && (*type == typeid(RunEnded) || is_rapidchecks(*type) ||

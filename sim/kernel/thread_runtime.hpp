@@ -29,9 +29,6 @@ class ThreadRuntime {
   virtual void on_watch(bool begins) = 0;
   /// The current task has entered or left a generator.
   virtual void on_generator() = 0;
-  /// For the rest of the run, it is no step to lock or unlock this `pthread_mutex_t`. Called on a
-  /// task.
-  virtual void hide_mutex(const void* mutex) = 0;
   /// Called between steps, every `steps_per_checkpoint` of them.
   virtual void on_checkpoint() = 0;
   /// Called on the current task before each step, while `Execution::has_signals`. It may take

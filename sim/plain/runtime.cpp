@@ -13,7 +13,6 @@
 #include "memory/modules.hpp"
 #include "plain/instrumentation.hpp"
 #include "plain/stuck_threads.hpp"
-#include "plain/sync/mutex.hpp"
 #include "plain/thread_locals.hpp"
 #include "plain/time_stamp_counter.hpp"
 #include "plain/waits.hpp"
@@ -194,10 +193,6 @@ void Runtime::on_watch(bool begins) {
 }
 
 void Runtime::on_generator() { state_->memory.races.update_fast_shadow(*this_thread); }
-
-void Runtime::hide_mutex(const void* mutex) {
-  if (const Call call; call) MutexUse(*call, mutex, "mutex", 0).state.is_hidden = true;
-}
 
 void Runtime::on_checkpoint() {
   Execution& run = state_->memory.run;

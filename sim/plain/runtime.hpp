@@ -88,7 +88,6 @@ class Runtime final : public ThreadRuntime {
   void on_exit() override;
   void on_watch(bool begins) override;
   void on_generator() override;
-  void hide_mutex(const void* mutex) override;
   void on_checkpoint() override;
   void before_step() override;
   void on_fatal_signal() override;

@@ -76,7 +76,8 @@ class Models(Plain):
             with self.subTest(model=model, calls=calls):
                 lines, report = self.transcript(
                     self.folder / "files", HEDDLE, "exec", "--recover", "recover {}", "--disk", model, "--strategy",
-                    "exhaustive", "--faults", "none", "--runs", 100000, "--out", "", "--", self.folder / program, *calls)
+                    "exhaustive", "--faults", "none", "--runs", 100000, "--out", "", "--",
+                    self.folder / program, *calls)
                 self.assertIn("every schedule was covered", report)
                 found = {(int(done), frozenset(tuple(word[2:].split("=")) for word in words[1:]))
                          for done, *words in map(str.split, lines.splitlines())}
@@ -201,7 +202,8 @@ class PowerLosses(Plain):
             self.skipTest("gdb is not installed")
         failure, = self.search("unsynced_name")["failures"]
         for step, function in [(3, "unsynced_name"), (failure["steps"], "text_of")]:
-            shown = self.call("bash", "-c", '"$@" </dev/null', "-", HEDDLE, "replay", failure["trace"], "--break-at", step)
+            shown = self.call("bash", "-c", '"$@" </dev/null', "-", HEDDLE, "replay", failure["trace"],
+                              "--break-at", step)
             self.assertRegex(shown.stdout, "(?s)SIGTRAP.*" + function)
 
     def test_a_program_that_changes_no_file_is_warned_of(self):

@@ -11,6 +11,8 @@
 #include <optional>
 #include <string>
 
+// In an instrumented program: for the rest of the run, it is no step to lock this mutex.
+extern "C" [[gnu::weak]] void heddle_hide_mutex(void* mutex) noexcept;
 // GoogleMock's flag --gmock_catch_leaked_mocks, if the program has it.
 extern "C" [[gnu::weak]] bool heddle_catches_leaked_mocks asm(
     "_ZN7testing30FLAGS_gmock_catch_leaked_mocksE");
@@ -48,11 +50,11 @@ inline Report check_with_mocks(const std::string& name, std::optional<std::uint6
                                const std::function<void()>& body, const Options& options) {
   // GoogleMock takes this lock only for an address at which it knows of no mock. It is the first
   // member, after the pointer to the virtual functions.
-  const void* const lock = reinterpret_cast<void* const*>(testing::UnitTest::GetInstance()) + 1;
-  const Report report = check_in(
+  void* const lock = reinterpret_cast<void**>(testing::UnitTest::GetInstance()) + 1;
+  Report report = check_in(
       name, seed,
       [&] {
-        hide_mutex(lock);
+        if (&heddle_hide_mutex != nullptr) heddle_hide_mutex(lock);
         body();
       },
       options);

@@ -148,6 +148,12 @@ int pthread_mutex_consistent(pthread_mutex_t* mutex) noexcept {
   return type_of(mutex).robust ? make_consistent(use_of(*call, mutex, HEDDLE_CALLER)) : EINVAL;
 }
 
+/// For the glue to a test framework: for the rest of the run, it is no step to lock this mutex.
+void heddle_hide_mutex(void* mutex) noexcept {
+  if (const Call call; call)
+    use_of(*call, static_cast<pthread_mutex_t*>(mutex), 0).state.is_hidden = true;
+}
+
 int pthread_mutex_destroy(pthread_mutex_t* mutex) noexcept {
   if (!Call()) return HEDDLE_REAL(pthread_mutex_destroy)(mutex);
   return destroy_at(mutex, HEDDLE_CALLER);

@@ -14,9 +14,6 @@ void fail_assertion_and_return(std::string message);
 /// Discards the run in the same way.
 void discard_run_and_return();
 
-/// For the rest of this run, it is no step to lock this `pthread_mutex_t` of the framework's.
-void hide_mutex(const void* mutex);
-
 /// Inside a handler: throws the exception on if it is heddle's or RapidCheck's own, and otherwise
 /// returns what it says. With `cancellation_expected`, `Cancelled` counts as the user's.
 std::string text_of_users_exception(bool cancellation_expected);
