@@ -12,7 +12,7 @@
 #include <string>
 
 // In an instrumented program: for the rest of the run, it is no step to lock this mutex.
-extern "C" [[gnu::weak]] void heddle_hide_mutex(void* mutex) noexcept;
+extern "C" [[gnu::weak]] void heddle_hide_mutex(void* mutex) noexcept asm("__heddle_hide_mutex");
 // GoogleMock's flag --gmock_catch_leaked_mocks, if the program has it.
 extern "C" [[gnu::weak]] bool heddle_catches_leaked_mocks asm(
     "_ZN7testing30FLAGS_gmock_catch_leaked_mocksE");

@@ -149,7 +149,7 @@ int pthread_mutex_consistent(pthread_mutex_t* mutex) noexcept {
 }
 
 /// For the glue to a test framework: for the rest of the run, it is no step to lock this mutex.
-void heddle_hide_mutex(void* mutex) noexcept {
+void __heddle_hide_mutex(void* mutex) noexcept {
   if (const Call call; call)
     use_of(*call, static_cast<pthread_mutex_t*>(mutex), 0).state.is_hidden = true;
 }
