@@ -31,36 +31,27 @@ add_executable(bench-plain plain.cpp)
 target_link_libraries(bench-plain PRIVATE heddle::heddle)
 if(TARGET heddle_sealed)
   heddle_instrument(bench-plain)
-  set(wrapper ${CMAKE_COMMAND} -E env HEDDLE_CXX=${CMAKE_CXX_COMPILER} ${bin}/heddle-c++)
-  # bench_program(NAME SOURCE COMPILER argument...)
-  function(bench_program name source)
+  add_dependencies(heddle-bench bench-plain)
+  # bench_program(NAME SOURCE COMPILER [library...]), where COMPILER is a list that has its flags.
+  function(bench_program name source compiler)
     add_custom_command(OUTPUT ${bin}/${name}
-      COMMAND ${ARGN} -std=c++20 -O2 ${CMAKE_CURRENT_SOURCE_DIR}/${source} ${libraries} -o ${bin}/${name}
+      COMMAND ${compiler} -O2 ${CMAKE_CURRENT_SOURCE_DIR}/${source} ${ARGN} -o ${bin}/${name}
       DEPENDS heddle_sealed ${PROJECT_BINARY_DIR}/lib/heddle/exec.o ${source})
     add_custom_target(${name}-built DEPENDS ${bin}/${name})
     add_dependencies(heddle-bench ${name}-built)
   endfunction()
-  set(libraries "")
-  bench_program(bench-small-exec small_program.cpp ${wrapper})
-  bench_program(bench-computing-exec computing.cpp ${wrapper})
-  bench_program(bench-computing-tsan computing.cpp ${CMAKE_CXX_COMPILER} -fsanitize=thread)
-  set(libraries -lgtest -lgtest_main)
-  bench_program(bench-suite many_tests.cpp ${CMAKE_CXX_COMPILER})
-  bench_program(bench-suite-exec many_tests.cpp ${wrapper})
-  add_custom_command(OUTPUT ${bin}/bench-echo ${bin}/bench-echo-exec
-    COMMAND cc -O2 ${CMAKE_CURRENT_SOURCE_DIR}/echo.c -o ${bin}/bench-echo
-    COMMAND ${bin}/heddle-cc -O2 ${CMAKE_CURRENT_SOURCE_DIR}/echo.c -o ${bin}/bench-echo-exec
-    DEPENDS heddle_sealed ${PROJECT_BINARY_DIR}/lib/heddle/exec.o echo.c)
-  add_custom_target(bench-echo-built DEPENDS ${bin}/bench-echo-exec)
-  add_dependencies(heddle-bench bench-plain bench-echo-built)
+  set(native ${CMAKE_CXX_COMPILER} -std=c++20)
+  set(wrapper ${CMAKE_COMMAND} -E env HEDDLE_CXX=${CMAKE_CXX_COMPILER} ${bin}/heddle-c++ -std=c++20)
+  bench_program(bench-small-exec small_program.cpp "${wrapper}")
+  bench_program(bench-computing-exec computing.cpp "${wrapper}")
+  bench_program(bench-computing-tsan computing.cpp "${native};-fsanitize=thread")
+  bench_program(bench-suite many_tests.cpp "${native}" -lgtest -lgtest_main)
+  bench_program(bench-suite-exec many_tests.cpp "${wrapper}" -lgtest -lgtest_main)
+  bench_program(bench-echo echo.c cc)
+  bench_program(bench-echo-exec echo.c ${bin}/heddle-cc)
   find_package(SQLite3 QUIET)
   if(SQLite3_FOUND)
-    set(commits -O2 ${CMAKE_CURRENT_SOURCE_DIR}/commits.c ${SQLite3_LIBRARIES})
-    add_custom_command(OUTPUT ${bin}/bench-commits ${bin}/bench-commits-exec
-      COMMAND cc ${commits} -o ${bin}/bench-commits
-      COMMAND ${bin}/heddle-cc ${commits} -o ${bin}/bench-commits-exec
-      DEPENDS heddle_sealed ${PROJECT_BINARY_DIR}/lib/heddle/exec.o commits.c)
-    add_custom_target(bench-commits-built DEPENDS ${bin}/bench-commits-exec)
-    add_dependencies(heddle-bench bench-commits-built)
+    bench_program(bench-commits commits.c cc ${SQLite3_LIBRARIES})
+    bench_program(bench-commits-exec commits.c ${bin}/heddle-cc ${SQLite3_LIBRARIES})
   endif()
 endif()
