@@ -16,13 +16,13 @@ namespace {
 
 std::array<std::atomic<const link_map*>, 256> instrumented_libraries;
 
+}  // namespace
+
 const link_map* module_of(std::uintptr_t address) {
   dl_find_object found{};
   return _dl_find_object(reinterpret_cast<void*>(address), &found) == 0 ? found.dlfo_link_map
                                                                         : nullptr;
 }
-
-}  // namespace
 
 bool is_in_executable(std::uintptr_t address) {
   return address >= reinterpret_cast<std::uintptr_t>(__executable_start) &&

@@ -1,10 +1,15 @@
 // Which executable or library some code belongs to.
 #pragma once
 
+#include <link.h>
+
 #include <cstdint>
 #include <string_view>
 
 namespace heddle::detail {
+
+/// The executable or library that holds `address`; null if none does.
+const link_map* module_of(std::uintptr_t address);
 
 /// Says that the module which holds the code at `address` is instrumented.
 void register_instrumented(std::uintptr_t address);

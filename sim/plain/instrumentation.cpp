@@ -12,6 +12,7 @@
 
 #include "base/real_lock.hpp"
 #include "memory/dynamic_symbols.hpp"
+#include "memory/modules.hpp"
 
 /// Defined in a whole program that is linked with all that a check needs.
 extern "C" [[gnu::weak]] const bool heddle_has_checks;
@@ -90,15 +91,9 @@ std::set<std::string> remember_uninstrumented(const std::vector<std::string>& na
   return *uninstrumented_so_far;
 }
 
-const link_map* link_map_at(std::uintptr_t address) {
-  dl_find_object found{};
-  return _dl_find_object(reinterpret_cast<void*>(address), &found) == 0 ? found.dlfo_link_map
-                                                                        : nullptr;
-}
-
 /// The head of the list of modules.
 const link_map* link_map_of_executable() {
-  return link_map_at(reinterpret_cast<std::uintptr_t>(&link_map_of_executable));
+  return module_of(reinterpret_cast<std::uintptr_t>(&link_map_of_executable));
 }
 
 /// Nothing may be loaded or unloaded meanwhile.
@@ -134,7 +129,7 @@ std::vector<std::string> find_uninstrumented_libraries(bool whole_program) {
 
 void note_instrumented_file(std::uintptr_t address) {
   has_instrumented_file = true;
-  if (!has_instrumented_executable && link_map_at(address) == link_map_of_executable())
+  if (!has_instrumented_executable && module_of(address) == link_map_of_executable())
     has_instrumented_executable = true;
 }
 
