@@ -74,6 +74,10 @@ std::string library_bug(Symbolizer& symbolizer, const TaskActivity& task,
 }
 
 /// A framework tells of a failed test by the exit status, and has printed why.
+bool is_told_by_framework(const Trace& trace) {
+  return trace.property == "assert" && trace.message.starts_with(exited_with_status);
+}
+
 void use_frameworks_words(Trace& trace, const std::string& output, SourceLines& lines) {
   const std::optional<FrameworkFailure> failure = first_failure_in(output, trace.rules.framework);
   if (!failure) return;
@@ -135,8 +139,7 @@ Recording record(Runner& runner, std::span<const Choice> choices, std::span<cons
   trace.property = outcome.property;
   trace.message = outcome.message;
   trace.failed_at = locate(outcome.backtrace, outcome.site);
-  if (trace.property == "assert" && trace.message.starts_with(exited_with_status))
-    use_frameworks_words(trace, outcome.output, lines);
+  if (is_told_by_framework(trace)) use_frameworks_words(trace, outcome.output, lines);
   for (const TaskActivity& task : outcome.culprits) {
     if (trace.message == outcome.message)
       trace.message += library_bug(symbolizer, task, journal.backtraces[task.backtrace]);
@@ -167,7 +170,7 @@ Trace record_in_brief(Runner& runner, const Outcome& failure) {
     trace.culprits.push_back(
         {task.task, task.doing, {own != frames.end() ? own->location() : "", ""}, task.waits_for});
   }
-  if (trace.property == "assert" && trace.message.starts_with(exited_with_status)) {
+  if (is_told_by_framework(trace)) {
     Request again{ReplayedRun{failure.choices, failure.tasks}};
     again.keeps_output = true;
     SourceLines lines;
