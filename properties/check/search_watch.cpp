@@ -23,9 +23,9 @@ SearchWatch::SearchWatch(const Subject& subject, const Report& report,
                          std::optional<std::chrono::nanoseconds> budget)
     : subject_(subject),
       report_(report),
-      next_report_(rough_time() + report_interval),
-      began_(rough_time()) {
-  if (budget) deadline_.emplace(saturating_add(rough_time().count(), budget->count()));
+      began_(rough_time()),
+      next_report_(began_ + report_interval) {
+  if (budget) deadline_.emplace(saturating_add(began_.count(), budget->count()));
 }
 
 bool SearchWatch::sends_reports() const {

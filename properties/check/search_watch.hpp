@@ -31,8 +31,8 @@ class SearchWatch {
   const Subject& subject_;
   const Report& report_;
   std::optional<std::chrono::nanoseconds> deadline_;
-  std::chrono::nanoseconds next_report_;
   std::chrono::nanoseconds began_;
+  std::chrono::nanoseconds next_report_;
   std::uint64_t runs_begun_ = 1;
   bool ran_out_of_time_ = false;
 };
