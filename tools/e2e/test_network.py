@@ -90,14 +90,24 @@ class Kernel(Plain):
         seeds = 2100
         variables = {} if has_ipv6() else {"WITHOUT_IPV6": "1"}
         self.call("gcc", "-O1", PROGRAMS / "network/io_sequences.c", "-o", "native")
-        self.call("./native", 1, seeds, "native.txt", env=variables)
+
+        def sequences(name):
+            return [text.splitlines() for text in (self.folder / name).read_text(errors="replace").split("seed ")[1:]]
+
+        def on_linux(first, count):
+            self.call("./native", first, count, "native.txt", env=variables)
+            return sequences("native.txt")
+
         self.heddle("exec", "--faults", "none", "--runs", 1, "--", self.build_c("network/io_sequences.c"),
                     1, seeds, "simulated.txt", env=variables)
-        native, simulated = ((self.folder / name).read_text(errors="replace").split("seed ")
-                             for name in ("native.txt", "simulated.txt"))
-        self.assertEqual(len(native), seeds + 1)
-        for expected, found in zip(native, simulated, strict=True):
-            self.assertEqual(found.splitlines(), expected.splitlines())
+        for seed, expected, found in zip(range(1, seeds + 1), on_linux(1, seeds), sequences("simulated.txt"),
+                                         strict=True):
+            # A sequence that is held up on a busy machine meets Linux's own timers, such as that of a delayed
+            # acknowledgement, which adds an edge. So Linux gets a few more tries where the two differ.
+            for _ in range(5):
+                if found != expected:
+                    [expected] = on_linux(seed, 1)
+            self.assertEqual(found, expected)
 
     def test_a_real_server_is_out_of_reach(self):
         self.write("dial.c", """
