@@ -8,7 +8,9 @@ heddle_layer(sim SOURCES
   kernel/teardown.cpp kernel/timeline.cpp kernel/waiting.cpp kernel/watches.cpp
   sync/clock.cpp sync/event.cpp sync/mutex.cpp sync/queue.cpp sync/require.cpp sync/semaphore.cpp
   sync/task.cpp sync/task_group.cpp
-  faults/fault.cpp faults/injector.cpp faults/link.cpp faults/node.cpp
+  faults/clock_faults.cpp faults/cluster.cpp faults/fault.cpp faults/injector.cpp faults/link.cpp
+  faults/mix.cpp faults/network.cpp faults/node.cpp faults/outages.cpp faults/partition.cpp
+  faults/store.cpp
   memory/atomic.cpp
   strategies/guided.cpp strategies/hold_back.cpp strategies/path_follower.cpp strategies/pct.cpp
   strategies/plan.cpp strategies/pos.cpp strategies/profile.cpp strategies/random_choices.cpp

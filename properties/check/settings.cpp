@@ -30,6 +30,17 @@ bool can_trap_system_calls() {
   return answer == 1;
 }
 
+/// "5%", as what a clock gains or loses in a second.
+Clock::duration parse_drift(std::string_view text, std::string_view what) {
+  double percent = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), percent);
+  if (error != std::errc{} || std::string_view(end, text.data() + text.size()) != "%" ||
+      !(percent > 0 && percent <= 90))
+    throw InputError(fmt::format(
+        "{}: clock_drift takes a rate of up to 90%, as in clock_drift=5%, not \"{}\"", what, text));
+  return std::chrono::round<Clock::duration>(std::chrono::duration<double>(percent / 100));
+}
+
 }  // namespace
 
 std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least) {
@@ -56,7 +67,7 @@ std::string environment(const char* name) {
 void apply_fault_list(Options& options, std::string_view list, std::string_view what) {
   constexpr auto known = std::to_array<std::string_view>(
       {"none", "stall", "net_delay", "short_io", "small_buffer", "reset", "refuse", "partition",
-       "eintr", "disk_full", "io_error"});
+       "eintr", "disk_full", "io_error", "clock_jump", "clock_drift", "restart", "pause"});
   for (std::size_t begin = 0, end = 0; begin <= list.size(); begin = end + 1) {
     end = std::min(list.find(',', begin), list.size());
     const std::string_view item = trimmed(list.substr(begin, end - begin));
@@ -71,9 +82,12 @@ void apply_fault_list(Options& options, std::string_view list, std::string_view 
     }
     options.private_files |=
         simulates_threads() && (fault.name == "disk_full" || fault.name == "io_error");
-    if (fault.name.size() < item.size())
+    if (fault.name == "clock_drift" && fault.name.size() < item.size()) {
+      fault.up_to = parse_drift(item.substr(fault.name.size() + 1), what);
+    } else if (fault.name.size() < item.size()) {
       fault.at_most = parse_count(item.substr(fault.name.size() + 1),
                                   fmt::format("{}: the most strikes of {}", what, fault.name), 0);
+    }
     std::erase_if(options.faults, [&](const Fault& other) { return other.name == fault.name; });
     options.faults.push_back(std::move(fault));
   }

@@ -4,6 +4,7 @@
 #include <heddle/linearizable.hpp>
 #include <map>
 
+#include "faults/node_state.hpp"
 #include "kernel/failure.hpp"
 
 namespace heddle::detail {
@@ -13,13 +14,24 @@ struct Linearizer::State {
     std::string label;
     Effect effect;
     Equal same_result;
+    bool is_unknown = false;  ///< It will never return.
   };
   /// One order of the calls so far.
   struct World {
+    [[nodiscard]] bool includes(std::uint64_t call) const {
+      return results.contains(call) || std::ranges::binary_search(unknowns, call);
+    }
+    void add_unknown(std::uint64_t call) {
+      unknowns.insert(std::ranges::upper_bound(unknowns, call), call);
+    }
+
     std::any model;
     std::map<std::uint64_t, std::any> results{};  ///< Of the open calls that it includes.
+    std::vector<std::uint64_t> unknowns{};        ///< The same for those that are unknown. Sorted.
   };
 
+  /// An unknown call can still take effect later, so of two worlds that are otherwise alike, the
+  /// one that has used fewer of those explains all that the other does.
   void add(std::vector<World>& to, World world) const {
     const auto same_entry = [&](const auto& left, const auto& right) {
       return left.first == right.first &&
@@ -27,6 +39,7 @@ struct Linearizer::State {
     };
     const auto same = [&](const World& other) {
       return std::ranges::equal(world.results, other.results, same_entry) &&
+             std::ranges::includes(world.unknowns, other.unknowns) &&
              same_model(world.model, other.model);
     };
     if (std::ranges::none_of(to, same)) to.push_back(std::move(world));
@@ -37,9 +50,10 @@ struct Linearizer::State {
     constexpr std::size_t most_worlds = 20'000;
     for (std::size_t index = 0; index < worlds.size(); ++index) {
       for (const auto& [id, call] : open) {
-        if (worlds[index].results.contains(last) || worlds[index].results.contains(id)) continue;
+        if (worlds[index].includes(last) || worlds[index].includes(id)) continue;
         World next = worlds[index];
-        next.results[id] = call.effect(next.model);
+        std::any result = call.effect(next.model);
+        call.is_unknown ? next.add_unknown(id) : void(next.results[id] = std::move(result));
         add(worlds, std::move(next));
       }
       if (worlds.size() <= most_worlds) continue;
@@ -51,13 +65,22 @@ struct Linearizer::State {
     }
   }
 
-  void forget(std::uint64_t call) {
+  void merge_worlds() {
     std::vector<World> earlier = std::exchange(worlds, {});
+    std::ranges::stable_sort(earlier, {}, [](const World& world) { return world.unknowns.size(); });
+    for (World& world : earlier) add(worlds, std::move(world));
+  }
+
+  void forget(std::uint64_t call) {
     open.erase(call);
-    for (World& world : earlier) {
-      world.results.erase(call);
-      add(worlds, std::move(world));
-    }
+    for (World& world : worlds) world.results.erase(call);
+    merge_worlds();
+  }
+
+  /// Unknown calls alone check nothing, so the report says if no run had more.
+  void note_progress() const {
+    if (has_unknown_call)
+      sometimes(has_returned, property + ": a call returns, in a run with unknown outcomes");
   }
 
   Equal same_model;
@@ -65,8 +88,12 @@ struct Linearizer::State {
   std::vector<World> worlds;
   std::map<std::uint64_t, Call> open{};
   std::uint64_t calls = 0;
+  bool has_unknown_call = false;
+  bool has_returned = false;
   Object object{"history", nullptr};
 };
+
+void touch_shared(Object& object) { Execution::current("Linearizable").touch(object, true); }
 
 Linearizer::Linearizer(std::any initial, Equal same_model, std::string property)
     : state_(new State{same_model, std::move(property), {{std::move(initial)}}}) {}
@@ -99,10 +126,29 @@ void Linearizer::end(std::uint64_t call, const std::any& result, Show show) {
     std::erase_if(state.worlds, differs);
   }
   state.forget(call);
+  state.has_returned = true;
+  state.note_progress();
+}
+
+void Linearizer::leave_open(std::uint64_t call) {
+  if (current_run->ended()) return;
+  State& state = *state_;
+  current_run->touch(state.object, true);
+  State::Call& unknown = state.open.at(call);
+  note("{} -> unknown", unknown.label);
+  unknown.is_unknown = state.has_unknown_call = true;
+  for (State::World& world : state.worlds) {
+    if (world.results.erase(call) != 0) world.add_unknown(call);
+  }
+  state.merge_worlds();
+  state.note_progress();
 }
 
 void Linearizer::give_up(std::uint64_t call) {
   if (current_run->ended()) return;
+  // What a client has sent may outlive its crash.
+  const TaskState& self = current_run->task();
+  if (is_unwinding_after_crash(self) && NodeState::of(self)->is_member()) return leave_open(call);
   current_run->touch(state_->object, true);
   state_->expand(call);
   state_->forget(call);

@@ -157,8 +157,16 @@ Json step_of(const SystemSpec& system, const Json& step, const Json& steps, cons
       any_of({list_of(word_among(names_of(system.operations))), of_types({"string"})});
   words["explore"].update(
       any_of({calls, map_with({{"times", calls}, {"only", operations}, {"except", operations}})}));
+  const Json side = any_of({name, list_of(name), reference("drawn")});
+  words["partition"].update(any_of(
+      {name, list_of(side), reference("drawn"), map_with({{"from", side}, {"to", side}}, {"from", "to"})}));
+  words["pause"].update(map_with(
+      {{"node", drawn(type_of<std::string>())}, {"for", drawn(type_of<Clock::duration>())}},
+      {"node", "for"}));
   std::vector<std::string> bare{"settle"};
-  if (find_named(system.operations, "explore") == nullptr) bare.emplace_back("explore");
+  for (const char* word : {"explore", "heal"}) {
+    if (find_named(system.operations, word) == nullptr) bare.emplace_back(word);
+  }
   for (const OperationSpec& operation : system.operations) {
     words[operation.name] = invocation_of(operation);
     if (std::ranges::all_of(operation.arguments, &Type::optional, &ParameterSpec::type))

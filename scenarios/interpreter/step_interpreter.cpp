@@ -2,9 +2,11 @@
 #include <fmt/format.h>
 
 #include <heddle/choose.hpp>
+#include <heddle/partition.hpp>
 
 #include "interpreter/explorer.hpp"
 #include "interpreter/match.hpp"
+#include "interpreter/outages.hpp"
 #include "interpreter/scenario_run.hpp"
 #include "kernel/cancellation.hpp"
 #include "kernel/failure.hpp"
@@ -225,6 +227,23 @@ class StepInterpreter {
 
   Interruption operator()(const Cancel& cancel) {
     scenario_.cancel(value(cancel.actor).text());
+    return {};
+  }
+
+  Interruption operator()(const Partition& cut) {
+    const Value sides = value(cut.sides);
+    cut.to ? cut_one_way(sides, value(*cut.to)) : cut_apart(sides);
+    return {};
+  }
+
+  Interruption operator()(const Heal& /*heal*/) {
+    heal();
+    return {};
+  }
+
+  Interruption operator()(const NodeStep& step) {
+    const std::string name = value(step.node).text();
+    act_on_node(step.kind, name, step.kind == NodeStep::Kind::pause ? span_of(step.span) : 0);
     return {};
   }
 

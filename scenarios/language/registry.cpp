@@ -153,6 +153,15 @@ const std::vector<ParameterSpec>& common_steps() {
       {"attempt",
        "Runs steps as explore does: an error, or a call that stays blocked, is no failure.",
        {}},
+      {"partition",
+       "Cuts nodes apart: one from the others, a list of sides, or one way with from and to.",
+       {}},
+      {"heal", "Ends all partitions.", {}},
+      {"crash", "Cuts a node's power. It stays down until restart.", type_of<std::string>()},
+      {"kill", "Ends a node's process, so its disk loses nothing. It stays down until restart.",
+       type_of<std::string>()},
+      {"restart", "Starts a node again, and first crashes it if it is up.", type_of<std::string>()},
+      {"pause", "Holds a node still, and does not wait: node, for.", {}},
   };
   return all;
 }

@@ -78,11 +78,20 @@ struct If { Expectations condition; Branch then; Branch otherwise; };
 struct Do { std::shared_ptr<const Steps> steps; std::vector<Binding> with; };
 struct Explore { Expression times; std::vector<const OperationSpec*> operations; };
 struct Attempt { Steps steps; };
+/// `sides` is a node, to cut off from all others, or a list of sides. With `to`, it is the one side.
+struct Partition { Expression sides; std::optional<Expression> to{}; };
+struct Heal {};
+struct NodeStep {
+  enum class Kind : std::uint8_t { crash, kill, restart, pause };
+  Kind kind;
+  Expression node;
+  Expression span{};  ///< Of a pause.
+};
 // clang-format on
 
 struct Step {
   using Action = std::variant<Settle, Invoke, Sleep, At, Signal, Wait, Expect, Repeat, Try, OneOf,
-                              Fail, Cancel, Eventually, Throughout, Let, If, Do, Explore, Attempt>;
+                              Fail, Cancel, Eventually, Throughout, Let, If, Do, Explore, Attempt, Partition, Heal, NodeStep>;
   Site site;
   Action action;
   std::size_t point = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "language/outage_steps.hpp"
 #include "values/coerce.hpp"
 #include "values/suggest.hpp"
 
@@ -126,11 +127,11 @@ void StepCompiler::report_unknown_step(const Node& word) {
 
 Step::Action StepCompiler::read_common_step(const ParameterSpec& step, const Node& value) {
   const std::string& word = step.name;
-  if (word == "settle") {
+  if (word == "settle" || word == "heal") {
     if (!value.is_blank() && !(value.is_map() && value.entries.empty())) {
-      diagnostics_.error(value.at, "\"settle\" takes no value");
+      diagnostics_.error(value.at, fmt::format("\"{}\" takes no value", word));
     }
-    return Settle{};
+    return word == "heal" ? Step::Action(Heal{}) : Settle{};
   }
   if (word == "expect") return Expect{calls_.read_checks(value, word)};
   if (word == "eventually" || word == "always" || word == "never")
@@ -140,6 +141,8 @@ Step::Action StepCompiler::read_common_step(const ParameterSpec& step, const Nod
   if (word == "do") return read_do(value);
   if (word == "explore") return calls_.read_explore(value);
   if (word == "attempt") return read_attempt(value);
+  if (word == "partition") return read_partition(value, expressions_, diagnostics_);
+  if (word == "pause") return read_pause(value, expressions_, diagnostics_);
   if (word == "repeat") return read_repeat(value);
   if (word == "one_of") return read_one_of(value);
   if (word == "try") {
@@ -156,6 +159,9 @@ Step::Action StepCompiler::read_step_with_argument(const ParameterSpec& step, co
   if (word == "sleep") return Sleep{std::move(argument)};
   if (word == "at") return At{std::move(argument)};
   if (word == "fail") return Fail{std::move(argument)};
+  if (word == "crash") return NodeStep{NodeStep::Kind::crash, std::move(argument)};
+  if (word == "kill") return NodeStep{NodeStep::Kind::kill, std::move(argument)};
+  if (word == "restart") return NodeStep{NodeStep::Kind::restart, std::move(argument)};
   if (word == "signal") {
     names_.define_gate(argument);
     return Signal{std::move(argument)};

@@ -1,6 +1,8 @@
 #include <heddle/fault.hpp>
 
+#include "faults/clock_faults.hpp"
 #include "faults/injector.hpp"
+#include "faults/node_state.hpp"
 #include "kernel/choosing.hpp"
 
 namespace heddle {
@@ -10,6 +12,7 @@ using detail::Execution;
 bool fault(std::string_view name) {
   Execution& run = Execution::current("fault");
   detail::FaultInjector& faults = faults_of(run);
+  faults.note_question(name);
   const Fault* rule = faults.rule_for(name);
   if (rule == nullptr || faults.offer(name, *rule, 1) == 0) return false;
   faults.note_strike(name);
@@ -18,6 +21,7 @@ bool fault(std::string_view name) {
 
 Clock::duration fault_duration(std::string_view name, detail::Timeout usual) {
   Execution& run = Execution::current("fault_duration");
+  faults_of(run).note_question(name);
   const detail::Nanos length = faults_of(run).offer_length(name, usual.span);
   faults_of(run).note_delay(length);
   if (length != 0) faults_of(run).note_strike(name, length);
@@ -36,6 +40,15 @@ SkewedClock::SkewedClock() {
   if (skew != 0 && choose_value(run, detail::ChoiceKind::value, 1) == 1) skew = -skew;
   if (skew != 0) faults_of(run).note_strike("clock_skew", skew);
   skew_ = Clock::duration(skew);
+}
+
+Clock::time_point SkewedClock::now() const {
+  const Clock::time_point time = Clock::now();
+  Execution& run = *detail::current_run;
+  detail::LocalClock* clock = run.task().process->clock;
+  if (clock == nullptr) return time + skew_;
+  offer_clock_jump(run, *clock, detail::NodeState::of(run.task())->name());
+  return Clock::time_point(Clock::duration(clock->wall(run.now()))) + skew_;
 }
 
 }  // namespace heddle

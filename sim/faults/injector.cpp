@@ -64,15 +64,46 @@ const Fault* FaultInjector::rule_by_name(std::string_view name) const {
 }
 
 std::uint64_t FaultInjector::offer(std::string_view name, const Fault& rule, std::uint64_t bound) {
-  const FaultId fault = FaultId::named(name);
-  const std::uint64_t value = choose_fault(run_, {fault, rule.chance}, bound);
+  return take_offer({FaultId::named(name), rule.chance}, rule, bound);
+}
+
+std::uint64_t FaultInjector::take_offer(const FaultOffer& offer, const Fault& rule,
+                                        std::uint64_t bound) {
+  const std::string_view name = offer.fault.name();
+  const std::uint64_t value = choose_fault(run_, offer, bound);
   // A cancellation may come too late to find its task.
   if (value != 0 && name != "cancel") note_reach(name, true);
   if (value != 0 && rule.at_most) {
     run_.touch_everything();
-    limited_strikes_.push_back(fault);
+    limited_strikes_.push_back(offer.fault);
   }
   return value;
+}
+
+std::uint64_t FaultInjector::choose_detail(std::string_view name, std::uint64_t drawn,
+                                           std::uint64_t bound) {
+  return bound != 0 ? choose_fault(run_, {FaultId::named(name), std::nullopt, drawn}, bound) : 0;
+}
+
+std::uint64_t FaultInjector::draw_below(std::uint64_t count) {
+  Rng* rng = run_.scheduler.strategy().sampling_rng();
+  return rng != nullptr ? rng->below(count) : 0;
+}
+
+FaultMix* FaultInjector::find_mix() {
+  Rng* rng = run_.scheduler.strategy().sampling_rng();
+  if (rng != nullptr && !mix_) mix_ = std::make_unique<FaultMix>(rng->next(), run_.rules.start);
+  return mix_.get();
+}
+
+FaultInjector::ClusterState& FaultInjector::cluster_state() {
+  if (!cluster_) cluster_ = std::make_unique<ClusterState>(run_, *this);
+  return *cluster_;
+}
+
+void FaultInjector::suspend() {
+  ++suspensions_;
+  if (cluster_ && !run_.watches.active()) cluster_->outages.end_all();
 }
 
 Nanos FaultInjector::offer_length(std::string_view name, Nanos usual) {
@@ -98,6 +129,13 @@ void FaultInjector::follow_nodes() {
   run_.update_interception();
 }
 
+void FaultInjector::follow_cluster() {
+  follows_steps_ |= std::ranges::any_of(run_.rules.faults, [](const Fault& rule) {
+    return rule.name == "*" || rule.name == "restart" || rule.name == "pause";
+  });
+  run_.update_interception();
+}
+
 void FaultInjector::set_cancellable(const TaskState& task, bool cancellable) {
   if (injects_cancellation_) cancellable_[task.id] = cancellable;
 }
@@ -115,9 +153,12 @@ void FaultInjector::before_step(TaskState& task, Op next) {
   if (next == Op::stall) return;
   // A waiter's pending step must stay the one that a notification replaces.
   if (run_.rules.max_stall != 0 && task.scheduling.wait_queue == nullptr) offer_stall();
+  if (cluster_ && (traits(next).cancellable || next == Op::io || next == Op::io_wait))
+    cluster_->outages.offer_node_faults(task);
   if (traits(next).cancellable && task.cancellation == Cancellation::none &&
       may_be_cancelled(run_, task)) {
-    if (NodeState* node = NodeState::of(task)) node->offer_crash();
+    if (NodeState* node = NodeState::of(task); node != nullptr && !node->is_member())
+      node->offer_crash();
     if (is_cancellable(task)) offer_cancellation(task);
   }
   if (!cancellations_.empty()) carry_out_cancellations();

@@ -3,10 +3,14 @@
 #include <cstdint>
 #include <heddle/fault.hpp>
 #include <map>
+#include <memory>
+#include <optional>
 #include <set>
 #include <string_view>
 #include <vector>
 
+#include "faults/mix.hpp"
+#include "faults/outages.hpp"
 #include "kernel/execution.hpp"
 
 namespace heddle::detail {
@@ -23,6 +27,20 @@ class FaultInjector final : public FaultSource {
   [[nodiscard]] const Fault* rule_by_name(std::string_view name) const;
   /// From 1 to `bound` if it strikes, and otherwise 0.
   std::uint64_t offer(std::string_view name, const Fault& rule, std::uint64_t bound);
+  /// The same for a fault of a cluster. In a sampled run, and unless the rule has a chance,
+  /// `draw(FaultMix&, FaultId)` gives the answer.
+  template <class Draw>
+  std::uint64_t offer_from_mix(std::string_view name, const Fault& rule, std::uint64_t bound,
+                               Draw draw) {
+    FaultOffer offer{FaultId::named(name), rule.chance};
+    if (FaultMix* mix = rule.chance ? nullptr : find_mix()) offer.drawn = draw(*mix, offer.fault);
+    return take_offer(offer, rule, bound);
+  }
+  /// Settles something about a fault that has struck, from 0, the simplest, to `bound`. A sampler
+  /// takes `drawn`.
+  std::uint64_t choose_detail(std::string_view name, std::uint64_t drawn, std::uint64_t bound);
+  /// A random number for a sampler to take; 0 in any other run.
+  std::uint64_t draw_below(std::uint64_t count);
   /// For a fault that has a length: that length, or zero if it does not strike.
   Nanos offer_length(std::string_view name, Nanos usual);
   /// Writes into the journal, if there is one, that a fault has struck.
@@ -33,12 +51,23 @@ class FaultInjector final : public FaultSource {
   /// By this time, all that faults have held up so far will have gone on.
   [[nodiscard]] Nanos delays_end() const { return delays_end_; }
 
-  /// No fault strikes until `resume` has been called as often as this.
-  void suspend() { ++suspensions_; }
+  /// The user's code has asked about that fault.
+  void note_question(std::string_view name) { has_own_clock_jump_ |= name == "clock_jump"; }
+  [[nodiscard]] bool has_own_clock_jump() const { return has_own_clock_jump_; }
+
+  /// These two are made when they are first needed.
+  Cluster& cluster() { return cluster_state().cluster; }
+  Outages& outages() { return cluster_state().outages; }
+  [[nodiscard]] bool has_cluster() const { return cluster_ != nullptr; }
+
+  /// No fault strikes until `resume` has been called as often as this, and all outages end.
+  void suspend();
   void resume() { --suspensions_; }
 
   /// A node exists, so the fault `restart` needs to see every step.
   void follow_nodes();
+  /// The same for the faults of a cluster's members.
+  void follow_cluster();
   /// Says whether the fault `cancel` may strike `task`. By default it may strike all but the body.
   void set_cancellable(const TaskState& task, bool cancellable);
   /// Lets `cancel` also strike `task` between a wake-up and its acting on it, however long it
@@ -54,6 +83,12 @@ class FaultInjector final : public FaultSource {
     std::uint64_t step;
     const Object* awaited = nullptr;  ///< For `on_waking`, once the task has been seen to wait.
   };
+  struct ClusterState {
+    ClusterState(Execution& run, FaultInjector& faults)
+        : cluster(run), outages(run, faults, cluster) {}
+    Cluster cluster;
+    Outages outages;
+  };
   static constexpr std::uint64_t on_waking = UINT64_MAX;  ///< In place of a step.
 
   [[nodiscard]] bool follows_steps() const override { return follows_steps_; }
@@ -61,6 +96,10 @@ class FaultInjector final : public FaultSource {
 
   [[nodiscard]] bool allows(const Fault& rule, std::string_view name) const;
   void note_reach(std::string_view name, bool struck) const;
+  std::uint64_t take_offer(const FaultOffer& offer, const Fault& rule, std::uint64_t bound);
+  /// Null unless the run is sampled.
+  FaultMix* find_mix();
+  ClusterState& cluster_state();
   void offer_cancellation(TaskState& task);
   [[nodiscard]] bool is_due(PlannedCancellation& planned) const;
   void carry_out_cancellations();
@@ -70,6 +109,7 @@ class FaultInjector final : public FaultSource {
   bool names_a_fault_;
   bool injects_cancellation_;
   bool follows_steps_;
+  bool has_own_clock_jump_ = false;
   std::uint32_t suspensions_ = 0;
   TaskId first_protected_ = UINT32_MAX;
   Nanos delays_end_;
@@ -77,6 +117,8 @@ class FaultInjector final : public FaultSource {
   std::map<TaskId, bool> cancellable_;
   std::set<TaskId> aimed_at_;
   std::vector<PlannedCancellation> cancellations_;
+  std::unique_ptr<FaultMix> mix_;
+  std::unique_ptr<ClusterState> cluster_;
 };
 
 inline FaultInjector& faults_of(Execution& run) { return static_cast<FaultInjector&>(*run.faults); }

@@ -7,17 +7,34 @@
 
 namespace heddle::detail {
 
-std::optional<Clock::duration> LinkCore::send(const Message& message) {
+bool LinkCore::begin_send() {
   Execution& run = Execution::current("Link");
   unless_cancelled(run.step(object_, Op::put));
-  if (closed_ || is_unwinding_after_crash(run.task()) || fault("drop")) return std::nullopt;
+  return !closed_ && !is_unwinding_after_crash(run.task());
+}
+
+void LinkCore::deliver(const Message& message, Nanos arrival, std::uint32_t sender) {
+  in_flight_.emplace(arrival, Letter{message, sender});
+  notify_all(*current_run, receivers_);
+}
+
+void LinkCore::take_out(const std::function<bool(Nanos, std::uint32_t)>& is_lost,
+                        std::vector<Message>& lost) {
+  for (auto next = in_flight_.begin(); next != in_flight_.end();) {
+    const auto letter = next++;
+    if (is_lost(letter->first, letter->second.sender))
+      lost.push_back(std::move(in_flight_.extract(letter).mapped().message));
+  }
+}
+
+std::optional<Clock::duration> LinkCore::send(const Message& message) {
+  if (!begin_send() || fault("drop")) return std::nullopt;
   Clock::duration first = Clock::duration::max();
   for (int copies = fault("duplicate") ? 2 : 1; copies > 0; --copies) {
     const Clock::duration delay = fault_duration("delay", std::chrono::seconds(1));
-    in_flight_.emplace(saturating_add(run.now(), delay.count()), message);
+    deliver(message, saturating_add(current_run->now(), delay.count()));
     first = std::min(first, delay);
   }
-  notify_all(run, receivers_);
   return first;
 }
 
@@ -34,7 +51,7 @@ LinkCore::Message LinkCore::take(Nanos now) {
     if (jump != 0) faults_of(run).note_strike("reorder");
     std::advance(next, jump);
   }
-  return std::move(in_flight_.extract(next).mapped());
+  return std::move(in_flight_.extract(next).mapped().message);
 }
 
 LinkCore::Message LinkCore::receive(Nanos deadline) {

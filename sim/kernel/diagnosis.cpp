@@ -13,6 +13,7 @@ namespace {
 
 std::string describe_activity(const TaskState& task, const TaskTable& tasks) {
   const PendingStep& step = task.pending;
+  if (task.scheduling.paused) return "is paused";
   if (step.op == Op::sleep && step.deadline == never) return "sleeps for ever";
   if (step.op == Op::sleep) return "sleeps";
   if (step.op == Op::settle) return "waits for the others to settle";

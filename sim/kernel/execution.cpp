@@ -152,7 +152,7 @@ inline Wake Execution::step_alone(TaskState& self, Object& object, Op op, Gate& 
 }
 
 void Execution::update_interception() {
-  intercepts_steps_ = ended() || in_generator() || watches.active() || has_signals ||
+  intercepts_steps_ = ended() || in_generator() || watches.active() || has_signals || idle.paused != 0 ||
                       watches.has(When::every_step) ||
                       (faults != nullptr && faults->follows_steps());
   shortcut_limit_ = intercepts_steps_ ? 0 : next_checkpoint_;

@@ -60,7 +60,7 @@ void advance_time(Execution& run, Nanos time) {
     }
     run.observers.notify(&StepObserver::on_idle);
     const bool all_blocked = run.idle.stalled == 0;
-    if (all_blocked) run.watches.run(When::idle);
+    if (all_blocked && run.idle.paused == 0) run.watches.run(When::idle);
     const bool settled = all_blocked && run.timeline.next_deadline() > run.now();
     const auto is_over = [&] { return run.ended() || scheduler.has_runnable(); };
     if (run.idle.handler != nullptr && settled && run.idle.settling.empty() && !is_over())

@@ -21,6 +21,7 @@ class IdleHandler {
 struct IdleState {
   TaskList settling{};               ///< The tasks that wait in `heddle::settle`.
   std::uint32_t stalled = 0;         ///< How many tasks are in a stall: slow, but not blocked.
+  std::int32_t paused = 0;           ///< How many processes are.
   std::uint64_t last_time_step = 0;  ///< The step count when time last moved.
   std::uint64_t events_run = 0;
   Nanos busy_time = 0;  ///< How much time has passed while some task was spinning or at work.

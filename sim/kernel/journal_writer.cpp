@@ -54,6 +54,12 @@ JournalEntry& JournalWriter::add_entry(const TaskState& task, std::string text,
   add_entry(run_.task(), std::move(text), capture_backtrace()).is_step = false;
 }
 
+void JournalWriter::note_event(std::string text) {
+  JournalEntry& entry = add_entry(run_.tasks[0], std::move(text), 0);
+  entry.is_step = false;
+  entry.site = nullptr;
+}
+
 void JournalWriter::note_fault(std::string text) {
   note(std::move(text));
   journal_.entries.back().is_fault = true;

@@ -6,7 +6,7 @@
 namespace heddle::detail {
 
 void Scheduler::count(TaskState& task) {
-  task.scheduling.counted_at_gate = !task.pending.interrupted;
+  task.scheduling.counted_at_gate = !task.pending.interrupted && !task.scheduling.paused;
   task.pending.gate->ready += task.scheduling.counted_at_gate ? 1 : 0;
   runnable_ += task.runnable() ? 1 : 0;
 }
@@ -68,6 +68,13 @@ void Scheduler::set_strategy(Strategy& next) {
 void Scheduler::interrupt(TaskState& task) {
   change_pending_step(task, [&] { task.pending.interrupted = true; });
   if (task.scheduling.status != TaskStatus::parked) return;
+  unpark(task);
+  make_ready(task);
+}
+
+void Scheduler::set_paused(TaskState& task, bool paused) {
+  change_pending_step(task, [&] { task.scheduling.paused = paused; });
+  if (task.scheduling.status != TaskStatus::parked || !task.runnable()) return;
   unpark(task);
   make_ready(task);
 }
@@ -151,7 +158,7 @@ void Scheduler::check_invariants(const TaskTable& tasks) const {
     const SchedulingState& state = task.scheduling;
     const Gate* gate = task.pending.gate;
     const bool is_ready = state.status == TaskStatus::ready;
-    HEDDLE_INVARIANT(state.counted_at_gate == (is_ready && !task.pending.interrupted));
+    HEDDLE_INVARIANT(state.counted_at_gate == (is_ready && !task.pending.interrupted && !state.paused));
     HEDDLE_INVARIANT(state.wait_queue == nullptr ||
                      waiters(*state.wait_queue)[state.wait_queue_slot] == &task);
     HEDDLE_INVARIANT(task.ended.open == task.finished());
@@ -171,7 +178,7 @@ void Scheduler::check_invariants(const TaskTable& tasks) const {
       HEDDLE_INVARIANT(std::ranges::count(spinners_, &task) == 1);
     } else if (state.status == TaskStatus::parked) {
       // It may be left at an open gate only as one of a crowd, which goes through one by one.
-      HEDDLE_INVARIANT(!task.pending.interrupted && (!gate->open || strategy_samples()));
+      HEDDLE_INVARIANT(state.paused || (!task.pending.interrupted && (!gate->open || strategy_samples())));
       HEDDLE_INVARIANT(gate == &shut_gate_ ||
                        storage_.parked[gate->parked][state.parked_slot] == &task);
     }

@@ -71,6 +71,8 @@ class Scheduler {
   }
   /// Makes a task runnable whatever its gate, because its deadline or its cancellation has come.
   void interrupt(TaskState& task);
+  /// A paused task is not runnable, whatever becomes of its gate and its deadline.
+  void set_paused(TaskState& task, bool paused);
   /// Calls `change`, which may alter the gate of the task's pending step, and keeps the counts
   /// right. A parked task must be at the shut gate.
   template <class Change>

@@ -119,6 +119,7 @@ Stack take_stack(Execution& run) {
                reinterpret_cast<std::uintptr_t>(closure.call)};
   task.fiber.stack = stack;
   task.owns_stack = !own_stack.empty();
+  task.scheduling.paused = process.paused;
   Switcher::prepare(task.fiber, reserved, task_main);
   run.announce(task, task.self, Op::start, run.scheduler.open_gate(), never);
   task.pending.woken_by = run.steps();
@@ -162,6 +163,16 @@ void kill_process(Execution& run, Process& process) {
   if (!kills_caller) return;
   run.switch_to(pick_successor(run, self));
   discard_own_stack(run);
+}
+
+void pause_process(Execution& run, Process& process, bool paused) {
+  if (run.ended() || std::exchange(process.paused, paused) == paused) return;
+  run.touch_everything();
+  run.idle.paused += paused ? 1 : -1;
+  run.update_interception();
+  for (TaskState* task : run.tasks.unfinished()) {
+    if (task->process == &process) run.scheduler.set_paused(*task, paused);
+  }
 }
 
 std::uint64_t next_object_key() noexcept {

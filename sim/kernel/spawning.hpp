@@ -19,6 +19,9 @@ TaskState& spawn_task(Execution& run, std::string_view name, const Closure& clos
 /// If the running task belongs to the process, this does not return.
 void kill_process(Execution& run, Process& process);
 
+/// While it is paused, the tasks of `process` take no steps. Their deadlines still come.
+void pause_process(Execution& run, Process& process, bool paused);
+
 /// Lets those go on who wait to join `task`, which takes no more steps.
 void mark_finished(Execution& run, TaskState& task);
 

@@ -53,6 +53,7 @@ enum class TaskStatus : std::uint8_t {
 struct SchedulingState {
   TaskStatus status = TaskStatus::running;
   bool counted_at_gate = false;  ///< It is one of its gate's `ready` tasks.
+  bool paused = false;           ///< It is not runnable, whatever its pending step.
   std::uint32_t parked_slot = 0;
   TaskList* wait_queue = nullptr;  ///< Where a notification may pick it from.
   std::uint32_t wait_queue_slot = 0;
@@ -107,7 +108,7 @@ struct TaskState {
 
   /// Whether it could take its pending step now.
   [[nodiscard]] bool runnable() const {
-    return (int{pending.gate->open} | int{pending.interrupted}) != 0;
+    return (int{pending.gate->open} | int{pending.interrupted}) > int{scheduling.paused};
   }
   [[nodiscard]] bool running() const { return scheduling.status == TaskStatus::running; }
   [[nodiscard]] bool finished() const { return scheduling.status == TaskStatus::finished; }

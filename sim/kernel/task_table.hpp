@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "kernel/local_clock.hpp"
 #include "kernel/task.hpp"
 
 namespace heddle::detail {
@@ -20,11 +21,13 @@ class ProcessOwner {
   ~ProcessOwner() = default;
 };
 
-/// Tasks that can be killed together. A task belongs to the process of the one that spawned it,
+/// Tasks that can be killed or paused together. A task belongs to the process of the one that spawned it,
 /// unless it is given another.
 struct Process {
   ProcessOwner* owner = nullptr;
+  LocalClock* clock = nullptr;  ///< Null unless it has clocks of its own.
   bool killed = false;
+  bool paused = false;
 };
 
 /// The tasks and the processes of one run.

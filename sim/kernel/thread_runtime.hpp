@@ -2,8 +2,10 @@
 
 #include <string>
 
+#include "kernel/local_clock.hpp"
 #include "kernel/outcome.hpp"
 #include "kernel/task.hpp"
+#include "kernel/virtual_machine.hpp"
 
 namespace heddle::detail {
 
@@ -42,6 +44,10 @@ class ThreadRuntime {
   /// More words for what a blocked task waits for; "" if there are none. For a system call,
   /// all the words.
   [[nodiscard]] virtual std::string describe_wait(const TaskState& task) const = 0;
+
+  virtual VirtualMachine& add_machine(const MachineSettings& settings) = 0;
+  /// Moves the waits that the wall clock of `clock` times, since that has been set ahead by `shift`.
+  virtual void on_wall_clock_shift(const LocalClock& clock, Nanos shift) = 0;
 
   /// Called in a forked process, before its run or within it.
   virtual void after_fork() = 0;

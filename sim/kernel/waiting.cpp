@@ -20,6 +20,12 @@ TaskState* take_waiter(Execution& run, TaskList& queue, std::size_t index) {
   if (due) run.mark_idle();
 }
 
+void shift_wall_clock(Execution& run, LocalClock& clock, Nanos shift) {
+  run.touch_everything();
+  clock.wall_offset = saturating_add(clock.wall_offset, shift);
+  if (run.engine.threads) run.engine.threads->on_wall_clock_shift(clock, shift);
+}
+
 void stall(Execution& run, Nanos length) {
   ++run.idle.stalled;
   run.step(run.clock, Op::stall, run.scheduler.shut_gate(), saturating_add(run.now(), length));

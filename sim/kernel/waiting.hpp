@@ -15,6 +15,9 @@ inline bool unless_cancelled(Wake wake) {
 /// A cancellation point.
 void sleep_until(Execution& run, Nanos deadline);
 
+/// Sets the wall clock of `clock` ahead, and moves the waits that it times.
+void shift_wall_clock(Execution& run, LocalClock& clock, Nanos shift);
+
 /// Holds the current task up for `length`, as a loaded machine would.
 void stall(Execution& run, Nanos length);
 

@@ -104,6 +104,18 @@ class Arena {
   /// The sum of the sizes that were asked for, over the blocks that have not been freed.
   [[nodiscard]] std::size_t live_bytes() const { return live_bytes_; }
 
+  /// Of the pages that hold something live.
+  [[nodiscard]] std::size_t resident_bytes() const { return resident_pages_ * page_size; }
+  /// Calls `visit(block, size)` for each live block.
+  template <class Visit>
+  void for_each_block(Visit visit) const {
+    for (std::size_t line = skip(0, top_, 0); line < top_;) {
+      const std::size_t size = size_of(memory_ + line * line_size);
+      visit(memory_ + line * line_size, size);
+      line = skip(line + lines_for(size), top_, 0);
+    }
+  }
+
   /// Failed runs leak all that they own. Once that is much, large blocks should come from
   /// elsewhere, so that the addresses last.
   [[nodiscard]] bool turns_away(std::size_t size) const {

@@ -2,8 +2,11 @@
 
 #include <unistd.h>
 
+#include "faults/clock_faults.hpp"
+#include "faults/injector.hpp"
+#include "faults/node_state.hpp"
+#include "kernel/waiting.hpp"
 #include "plain/runtime.hpp"
-#include "plain/waits.hpp"
 
 namespace heddle::detail::plain {
 namespace {
@@ -40,27 +43,36 @@ std::optional<Nanos> cpu_time(Thread& self, clockid_t clock) {
   return thread->task.busy_time + static_cast<Nanos>(thread->cpu_clock_readings) * per_reading;
 }
 
-void move_wall_clock(Thread& self, Nanos shift) {
-  self.run.touch_everything();
-  Nanos& offset = self.runtime.process().wall_clock_offset;
-  offset = saturating_add(offset, shift);
-  for (Thread* thread : self.runtime.threads()) {
-    if (thread != nullptr && thread->wait.expiry.on_wall_clock)
-      move_expiry(*thread, saturating_add(thread->wait.expiry.time, -shift));
+/// A check may have a fault of its own by that name, and ask about it just after its first reading.
+/// Nobody could tell a jump before that reading from another start anyway.
+void offer_jump(const Thread& self) {
+  const Call call;
+  LocalClock& clock = clock_of(self);
+  if (self.task.process->clock != nullptr) {
+    offer_clock_jump(self.run, clock, NodeState::of(self.task)->name());
+  } else if (std::exchange(self.runtime.process().has_read_wall_clock, true) &&
+             self.run.rules.simulates_io && !faults_of(self.run).has_own_clock_jump()) {
+    offer_clock_jump(self.run, clock, "");
   }
 }
 
 }  // namespace
 
-Nanos wall_time(const Thread& self) {
-  return saturating_add(self.run.now(), self.runtime.process().wall_clock_offset);
+LocalClock& clock_of(const Thread& thread) {
+  LocalClock* own = thread.task.process->clock;
+  return own != nullptr ? *own : thread.runtime.process().clock;
 }
+
+Nanos wall_time(const Thread& self) { return clock_of(self).wall(self.run.now()); }
 
 std::optional<Nanos> read_clock(Thread& self, clockid_t clock) {
   self.run.step(self.run.clock, Op::now);
   self.runtime.work_clock().note_clock_reading(self);
-  if (is_wall_clock(clock)) return wall_time(self);
-  if (is_monotonic(clock)) return uptime(self.run);
+  if (is_wall_clock(clock)) {
+    offer_jump(self);
+    return wall_time(self);
+  }
+  if (is_monotonic(clock)) return uptime(self);
   return counts_processor_time(clock) ? cpu_time(self, clock) : std::nullopt;
 }
 
@@ -90,24 +102,26 @@ Expiry expiry_at(const Thread& self, clockid_t clock, const timespec* time) {
   if (!is_normal(*time)) return {.time = 0, .is_valid = false};
   const Nanos nanos = nanos_of(*time);
   if (nanos == never) return {};
-  const Nanos reads = is_wall_clock(clock) ? wall_time(self) : uptime(self.run);
-  return {std::max(saturating_add(nanos, self.run.now() - reads), Nanos{0}), is_wall_clock(clock)};
+  if (is_wall_clock(clock)) offer_jump(self);
+  const LocalClock& own = clock_of(self);
+  const Nanos ahead = is_wall_clock(clock) ? own.wall_offset : -self.host->switched_on;
+  return {std::max(own.time_of(saturating_add(nanos, -ahead)), Nanos{0}), is_wall_clock(clock)};
 }
 
 Expiry expiry_after(const Thread& self, const timespec* span) {
   if (span == nullptr) return {};
   if (!is_normal(*span) || span->tv_sec < 0) return {.time = 0, .is_valid = false};
-  return {saturating_add(self.run.now(), nanos_of(*span))};
+  return {time_after(self, nanos_of(*span))};
 }
 
 void shift_wall_clock(Thread& self, Nanos shift) {
   self.run.step(self.run.clock, Op::set);
-  move_wall_clock(self, shift);
+  detail::shift_wall_clock(self.run, clock_of(self), shift);
 }
 
 void set_wall_clock(Thread& self, Nanos time) {
   self.run.step(self.run.clock, Op::set);
-  move_wall_clock(self, time - wall_time(self));
+  detail::shift_wall_clock(self.run, clock_of(self), time - wall_time(self));
 }
 
 }  // namespace heddle::detail::plain

@@ -21,8 +21,17 @@ inline bool is_normal(const timespec& time) { return time.tv_nsec >= 0 && time.t
 
 inline Deadline deadline_at(Nanos time) { return Clock::time_point(Clock::duration(time)); }
 
-/// What the monotonic clocks read. A run begins a day after its machine was started.
-inline Nanos uptime(const Execution& run) { return run.now() - run.rules.start + 86'400 * second; }
+/// Those of the thread's node, or else those of the program.
+LocalClock& clock_of(const Thread& thread);
+
+/// What the monotonic clocks read.
+inline Nanos uptime(const Thread& self) {
+  return clock_of(self).steady(self.run.now()) - self.host->switched_on;
+}
+/// When `span` will have passed by the thread's clocks.
+inline Nanos time_after(const Thread& self, Nanos span) {
+  return clock_of(self).time_after(self.run.now(), span);
+}
 
 /// Whether locks, conditions and joins can be timed by this clock.
 inline bool can_time_waits(clockid_t clock) {
@@ -54,11 +63,12 @@ Expiry expiry_at(const Thread& self, clockid_t clock, const timespec* time);
 Expiry expiry_after(const Thread& self, const timespec* span);
 
 /// How long it is until `time`; 0 if that has passed.
-inline timespec time_left(const Execution& run, Nanos time) {
-  return timespec_of(std::max<Nanos>(time - run.now(), 0));
+inline timespec time_left(const Thread& self, Nanos time) {
+  const LocalClock& clock = clock_of(self);
+  return timespec_of(std::max<Nanos>(clock.steady(time) - clock.steady(self.run.now()), 0));
 }
 
-/// Takes a step that moves the wall clock of this run, and with it the waits that it times.
+/// Takes a step that moves the wall clock of the thread's machine, and with it the waits that it times.
 void shift_wall_clock(Thread& self, Nanos shift);
 void set_wall_clock(Thread& self, Nanos time);
 

@@ -8,6 +8,7 @@
 #include "memory/arena.hpp"
 #include "memory/recycler.hpp"
 #include "memory/shadow.hpp"
+#include "plain/leftovers.hpp"
 #include "plain/system_call_trap.hpp"
 #include "plain/tls_blocks.hpp"
 
@@ -55,7 +56,13 @@ class Region {
   std::pmr::memory_resource& empty_storage();
   Shadow& blank_shadow();
 
+  /// For after a run in which threads were killed.
+  void collect_leftovers() {
+    leftovers.collect(arena, {scratch_, heap_offset + heap_limits.capacity});
+  }
+
   Arena arena;
+  Leftovers leftovers;
   TlsBlocks blocks;
   SystemCallTrap trap;
   bool taken = true;

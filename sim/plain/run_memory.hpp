@@ -41,6 +41,13 @@ template <class Key, class T>
 using MultiMap = std::multimap<Key, T, std::less<>, RunAllocator<std::pair<const Key, T>>>;
 using String = std::basic_string<char, std::char_traits<char>, RunAllocator<char>>;
 
+/// It is never destroyed.
+template <class T, class... Arguments>
+T* make_for_run(Arguments&&... arguments) {
+  return std::pmr::polymorphic_allocator<>(&this_thread->memory.storage)
+      .new_object<T>(std::forward<Arguments>(arguments)...);
+}
+
 template <class T, class... Arguments>
 std::shared_ptr<T> make(Arguments&&... arguments) {
   return std::allocate_shared<T>(RunAllocator<T>(), std::forward<Arguments>(arguments)...);

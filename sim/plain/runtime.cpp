@@ -11,6 +11,7 @@
 #include "kernel/failure.hpp"
 #include "kernel/no_verdict.hpp"
 #include "memory/modules.hpp"
+#include "plain/clocks.hpp"
 #include "plain/instrumentation.hpp"
 #include "plain/stuck_threads.hpp"
 #include "plain/thread_locals.hpp"
@@ -72,8 +73,13 @@ void Runtime::begin_run(Execution& run) {
   std::pmr::memory_resource& storage = region_.empty_storage();
   state_ = std::pmr::polymorphic_allocator<>(&storage).new_object<RunState>(
       run, region_, *options_.classifier, storage);
+  // A run begins a day after its machine was started.
+  state_->host = {.private_disk = run.rules.private_disk,
+                  .power_can_fail = run.rules.recover.has_value(),
+                  .disk_model = run.rules.disk_model,
+                  .switched_on = run.rules.start - 86'400 * second};
   if (const Remains* remains = run.boot->remains)
-    state_->process.wall_clock_offset =
+    state_->process.clock.wall_offset =
         saturating_add(remains->wall_clock - run.now(), time_to_boot);
   region_.blocks.give_back_all();
   address_space_.rewind();
@@ -91,12 +97,16 @@ void Runtime::end_run() {
   if (!keeps_traps) region_.trap.turn(false);
   state_->memory.run.outcome.threads_at_once = static_cast<std::uint32_t>(
       std::min<std::size_t>(state_->thread_by_block.size(), most_prepared_threads));
-  if (OperatingSystem* system = state_->process.system; system != nullptr && !runs_whole_program())
+  for (VirtualMachine* machine : state_->machines) machine->end_run();
+  if (OperatingSystem* system = state_->host.system; system != nullptr && !runs_whole_program())
     system->end_run_of_check();
   if (runs_whole_program() && !keeps_traps) free_time_stamp_counter();
   state_->signal_masks.restore();
+  const bool has_killed_threads = !state_->machines.empty();
+  if (has_killed_threads) region_.collect_leftovers();
   region_.arena.end_run();
-  if (state_->memory.run.outcome.cut_short && !runs_whole_program()) forget_library_waiters();
+  if ((state_->memory.run.outcome.cut_short || has_killed_threads) && !runs_whole_program())
+    forget_library_waiters();
   if (runs_whole_program()) add_instrumentation_to(state_->memory.run.outcome);
 }
 
@@ -135,8 +145,11 @@ void Runtime::on_spawn(TaskState& task, const TaskState* parent) {
   forget_earlier_user(block, task.fiber.stack);
   Thread& thread = *std::pmr::polymorphic_allocator<>(&memory.storage)
                         .new_object<Thread>(*this, memory, task, block);
+  thread.host = &state_->host;
   if (parent != nullptr) {
-    thread.heritage = static_cast<Thread&>(memory.order.memory_of(*parent)).heritage;
+    const Thread& spawner = thread.thread_of(*parent);
+    thread.heritage = spawner.heritage;
+    if (parent->process == task.process) thread.host = spawner.host;
   } else {
     std::string_view(program_invocation_short_name)
         .copy(thread.heritage.name.data(), thread.heritage.name.size() - 1);
@@ -172,7 +185,7 @@ void Runtime::on_exit() {
   destroy_key_values(self);
   run_signal_handlers(self);
   self.in_runtime = self.is_ending = true;
-  if (OperatingSystem* system = state_->process.system) system->on_mask_change(self);
+  if (OperatingSystem* system = self.host->system) system->on_mask_change(self);
   if (self.after_destructors != nullptr) self.after_destructors(self);
   self.memory.order.finish_task(self);
   const Stack stack = self.task.fiber.stack;
@@ -244,10 +257,39 @@ void Runtime::retire(Thread& thread) {
   region_.blocks.give_back(thread.block);
 }
 
+VirtualMachine& Runtime::add_machine(const MachineSettings& settings) {
+  const Call call;
+  return *state_->machines.emplace_back(&make_node_machine(settings));
+}
+
+void Runtime::bury_threads(const HostState& host) {
+  Thread& self = *this_thread;
+  for (Thread* thread : state_->thread_by_block) {
+    if (thread == nullptr || thread->host != &host || !thread->task.finished()) continue;
+    for (const HeldLock& lock : thread->held_locks) {
+      if (lock.location->sync == lock.state) lock.abandon(*thread, *lock.location);
+    }
+    if (!std::exchange(thread->is_ending, true)) state_->memory.order.finish_task(*thread);
+    self.acquire(thread->clock);
+    retire(*thread);
+  }
+}
+
+void Runtime::on_wall_clock_shift(const LocalClock& clock, Nanos shift) {
+  for (Thread* thread : state_->thread_by_block) {
+    if (thread == nullptr || !thread->wait.expiry.on_wall_clock || &clock_of(*thread) != &clock)
+      continue;
+    move_expiry(*thread,
+                clock.time_of(saturating_add(clock.steady(thread->wait.expiry.time), -shift)));
+  }
+}
+
 std::string Runtime::describe_wait(const TaskState& task) const {
+  const Thread& thread = static_cast<Thread&>(state_->memory.order.memory_of(task));
+  if (task.scheduling.paused) return "";
   if (task.pending.op == Op::io_wait && task.blocked())
-    return state_->process.system->describe_wait(task);
-  const std::uint32_t* futex = static_cast<Thread&>(state_->memory.order.memory_of(task)).futex;
+    return thread.host->system->describe_wait(task);
+  const std::uint32_t* futex = thread.futex;
   return futex != nullptr && *futex != 0 && *futex < 0x8000'0000 ? ", whose value is no longer 0"
                                                                  : "";
 }

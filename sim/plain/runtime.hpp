@@ -11,6 +11,7 @@
 
 #include "kernel/thread_runtime.hpp"
 #include "plain/address_space.hpp"
+#include "plain/node_streams.hpp"
 #include "plain/operating_system.hpp"
 #include "plain/region.hpp"
 #include "plain/signal_masks.hpp"
@@ -30,14 +31,19 @@ struct RuntimeOptions {
 
 /// What the threads of one run share, where a real process would ask the system.
 struct ProcessState {
-  Nanos wall_clock_offset = 0;  ///< How far the program has set the wall clock ahead.
+  LocalClock clock;  ///< Of the threads whose node has none of its own.
+  bool has_read_wall_clock = false;
   std::uint64_t cpu_clock_readings = 0;
   std::uint64_t temporary_names = 0;  ///< How many have been made up.
   std::uint32_t locked_streams = 0;   ///< How many calls of `flockfile` are in force.
-  OperatingSystem* system = nullptr;  ///< Null until the run has needed it.
+  /// How many threads are in a call that the C library has made for them, perhaps under its locks.
+  std::uint32_t calls_within_library = 0;
   std::optional<rlimit> stack_limit;  ///< As the program has set it.
   bool has_read_random_device = false;
 };
+
+/// plain/os has the definition. Call it within a `Call`.
+VirtualMachine& make_node_machine(const MachineSettings& settings);
 
 class Runtime final : public ThreadRuntime {
  public:
@@ -53,6 +59,8 @@ class Runtime final : public ThreadRuntime {
   [[nodiscard]] rlim_t inherited_descriptor_limit() const { return descriptor_limit_.rlim_cur; }
   [[nodiscard]] ProcessState& process() const { return state_->process; }
   [[nodiscard]] WorkClock& work_clock() const { return state_->work_clock; }
+  [[nodiscard]] NodeStreams& node_streams() const { return state_->node_streams; }
+  [[nodiscard]] Leftovers& leftovers() const { return region_.leftovers; }
   [[nodiscard]] SignalMasks& signal_masks() const { return state_->signal_masks; }
 
   /// Those that are running or joinable, with null in between.
@@ -61,6 +69,9 @@ class Runtime final : public ThreadRuntime {
   [[nodiscard]] Thread* find_thread(pthread_t id) const;
   /// Frees the id and the thread-local block of a thread that has ended, and that nobody may join.
   void retire(Thread& thread);
+  /// For the threads of a machine that has crashed: frees their locks, and retires them. All that
+  /// they have done happens before what the caller does next.
+  void bury_threads(const HostState& host);
   /// What tells the threads that run the same code from others.
   std::uintptr_t code_of(void* (*routine)(void*), const void* argument);
 
@@ -73,6 +84,9 @@ class Runtime final : public ThreadRuntime {
 
     MemoryModel memory;
     ProcessState process;
+    HostState host;  ///< Of the threads that are on no machine.
+    std::pmr::vector<VirtualMachine*> machines{&memory.storage};
+    NodeStreams node_streams{memory.storage};
     WorkClock work_clock{memory.run};
     SignalMasks signal_masks;
     std::pmr::vector<Thread*> thread_by_block{&memory.storage};
@@ -93,6 +107,8 @@ class Runtime final : public ThreadRuntime {
   void on_fatal_signal() override;
   void fail_if_stuck() override;
   [[nodiscard]] std::string describe_wait(const TaskState& task) const override;
+  VirtualMachine& add_machine(const MachineSettings& settings) override;
+  void on_wall_clock_shift(const LocalClock& clock, Nanos shift) override;
   void after_fork() override;
   void learn_from(const Rules& rules, const Outcome& outcome) override;
 

@@ -11,6 +11,7 @@
 
 #include "base/rng.hpp"
 #include "memory/memory_model.hpp"
+#include "plain/host_state.hpp"
 #include "plain/tls_blocks.hpp"
 #include "plain/work_clock.hpp"
 
@@ -61,6 +62,18 @@ struct Heritage {
   int priority = 0;
 };
 
+struct Thread;
+
+/// A lock that a thread of a machine holds, or is in a call on. The machine's crash frees it, since
+/// other nodes may share it only because they share the program's globals.
+struct HeldLock {
+  using Abandon = void (*)(Thread& holder, Location& location);
+
+  Location* location;
+  const SyncState* state;  ///< If the location has another by now, there is nothing to free.
+  Abandon abandon;
+};
+
 /// A task as the C library's thread functions see it.
 struct Thread : TaskMemory {
   Thread(Runtime& its_runtime, MemoryModel& its_memory, TaskState& its_task, TlsBlock& its_block)
@@ -71,6 +84,7 @@ struct Thread : TaskMemory {
         block(its_block),
         destructors(&its_memory.storage),
         robust_mutexes(&its_memory.storage),
+        held_locks(&its_memory.storage),
         cancellers(its_memory.storage) {}
 
   /// The thread behind another task of the same run.
@@ -78,16 +92,31 @@ struct Thread : TaskMemory {
     return static_cast<Thread&>(memory.order.memory_of(other));
   }
 
+  void note_held(Location& location, HeldLock::Abandon abandon) {
+    if (host->is_node()) [[unlikely]]
+      held_locks.push_back({&location, location.sync, abandon});
+  }
+  void note_released(const Location& location, HeldLock::Abandon abandon) {
+    if (held_locks.empty()) [[likely]]
+      return;
+    const auto held = std::ranges::find_if(held_locks, [&](const HeldLock& lock) {
+      return lock.location == &location && lock.abandon == abandon;
+    });
+    if (held != held_locks.end()) held_locks.erase(held);
+  }
+
   Runtime& runtime;
   Execution& run;
   MemoryModel& memory;
   TlsBlock& block;
+  HostState* host = nullptr;
   bool in_runtime_before_watch = false;
   const void* call = nullptr;  ///< Its latest `Call`, which marks where heddle's frames begin.
   bool joinable = false;
   void* result = nullptr;
   std::pmr::vector<std::pair<Destructor, void*>> destructors;  ///< Of its `thread_local` objects.
   std::pmr::vector<MutexState*> robust_mutexes;                ///< Those that it holds.
+  std::pmr::vector<HeldLock> held_locks;
   /// If not null, it is called as the thread ends, once its own code has all run.
   void (*after_destructors)(Thread&) = nullptr;
   const std::uint32_t* futex = nullptr;  ///< The one that it sleeps on.

@@ -32,7 +32,7 @@ std::uint64_t read_counter() {
   // A reading is no step, so a loop that waits for the counter must move it by itself.
   constexpr std::uint64_t cycles_per_nanosecond = 2;
   constexpr std::uint64_t cycles_per_reading = 2000;
-  return static_cast<std::uint64_t>(uptime(self->run)) * cycles_per_nanosecond +
+  return static_cast<std::uint64_t>(uptime(*self)) * cycles_per_nanosecond +
          ++counter_trap.readings * cycles_per_reading;
 }
 

@@ -34,7 +34,7 @@ void cut_wait_for_signal(Thread& thread) {
 }
 
 bool run_signal_handlers(Thread& self) {
-  return !self.has_signal || self.runtime.process().system->run_signal_handlers(self);
+  return !self.has_signal || self.host->system->run_signal_handlers(self);
 }
 
 std::string describe_uncancellable(const Thread& thread) {

@@ -62,7 +62,7 @@ int loop_signal() { return SIGRTMAX - 4; }
 
 /// Whether a signal is pending for a thread that takes no steps, or would come `within` that time.
 bool awaits_signal(const Thread& self, Nanos within) {
-  const OperatingSystem* system = self.runtime.process().system;
+  const OperatingSystem* system = self.host->system;
   const Nanos time = system != nullptr ? system->next_signal_time() : never;
   return self.has_signal || (time != never && time - self.run.now() <= within);
 }
@@ -70,7 +70,7 @@ bool awaits_signal(const Thread& self, Nanos within) {
 void sleep_until_signal(int /*signal*/) {
   Thread& self = *this_thread;
   if (const Call call; !self.has_signal) {
-    const Waiting waiting(self, {self.runtime.process().system->next_signal_time()}, Op::sleep,
+    const Waiting waiting(self, {self.host->system->next_signal_time()}, Op::sleep,
                           true);
     sleep_until(self.run, waiting.deadline);
     self.wait_was_cut = false;

@@ -15,6 +15,12 @@ Clock::time_point Clock::now() {
 
 detail::Nanos detail::peek_time() { return Execution::current("Clock").now(); }
 
+detail::Nanos detail::time_after(Nanos span) {
+  const Execution& run = Execution::current("Clock");
+  const LocalClock* clock = run.task().process->clock;
+  return clock != nullptr ? clock->time_after(run.now(), span) : saturating_add(run.now(), span);
+}
+
 void sleep_until(detail::Deadline when) {
   detail::sleep_until(Execution::current("sleep_until"), when.time);
 }
@@ -22,6 +28,8 @@ void sleep_until(detail::Deadline when) {
 Ticker::Ticker(detail::Timeout period)
     : period_(period.span), last_(Execution::current("Ticker").now()) {
   if (period_ <= 0) throw std::invalid_argument("heddle::Ticker needs a period above zero");
+  if (const detail::LocalClock* clock = detail::current_run->task().process->clock)
+    period_ = clock->true_length(period_);
 }
 
 Clock::time_point Ticker::wait() {

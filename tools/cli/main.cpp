@@ -295,7 +295,7 @@ class CommandLine {
   void add_faults(CLI::App& command) {
     add_repeatable(command, "--faults", "NAME,...", arguments_.search.faults,
                    "Faults of a program to turn on as well: reset, refuse, partition, eintr, "
-                   "disk_full, io_error. none "
+                   "disk_full, io_error, clock_jump, clock_drift. none "
                    "turns off stall, net_delay, short_io and small_buffer");
   }
 

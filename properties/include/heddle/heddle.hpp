@@ -14,8 +14,10 @@
 #include <heddle/linearizable.hpp>
 #include <heddle/link.hpp>
 #include <heddle/mutex.hpp>
+#include <heddle/network.hpp>
 #include <heddle/node.hpp>
 #include <heddle/on_exit.hpp>
+#include <heddle/partition.hpp>
 #include <heddle/queue.hpp>
 #include <heddle/require.hpp>
 #include <heddle/semaphore.hpp>

@@ -44,6 +44,8 @@ constexpr Nanos saturating_add(Nanos time, Nanos span) {
 
 /// The time, read without taking a step.
 Nanos peek_time();
+/// When `span` will have passed by the clocks of the current task's node, which may drift.
+Nanos time_after(Nanos span);
 
 /// A parameter that takes any chrono duration.
 struct Timeout {
@@ -57,7 +59,7 @@ struct Deadline {
   template <class Duration>
   constexpr Deadline(std::chrono::time_point<Clock, Duration> when)
       : time(to_nanos(when.time_since_epoch())) {}
-  explicit Deadline(Timeout timeout) : time(saturating_add(peek_time(), timeout.span)) {}
+  explicit Deadline(Timeout timeout) : time(time_after(timeout.span)) {}
   constexpr Deadline() = default;
   Nanos time = never;
 };

@@ -28,15 +28,17 @@ bool fault(std::string_view name);
 /// `usual`.
 Clock::duration fault_duration(std::string_view name, detail::Timeout usual);
 
-/// No fault strikes from now on. What has been delayed already stays so.
+/// No fault strikes from now on, and the outages that faults have begun in a cluster end. What has
+/// been delayed already stays so.
 void stop_faults();
 
 /// A machine's own clock. The fault `clock_skew` sets it ahead or behind when it is made, by up to
-/// a second unless its `up_to` says otherwise.
+/// a second unless its `up_to` says otherwise. Read on a node of a cluster, it also shows what
+/// `clock_drift` and `clock_jump` have done to that node.
 class SkewedClock {
  public:
   SkewedClock();
-  [[nodiscard]] Clock::time_point now() const { return Clock::now() + skew_; }
+  [[nodiscard]] Clock::time_point now() const;
   [[nodiscard]] Clock::duration skew() const { return skew_; }
 
  private:

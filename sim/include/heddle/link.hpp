@@ -2,30 +2,45 @@
 
 #include <heddle/clock.hpp>
 #include <heddle/detail/object.hpp>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace heddle {
 namespace detail {
 
-/// The part of a link that does not depend on its type.
+/// The part of a link that does not depend on its type, and the inbox of an endpoint.
 class LinkCore {
  public:
   using Message = std::shared_ptr<const void>;
 
-  explicit LinkCore(const char* name) : object_("link", name) {}
+  explicit LinkCore(const char* name, const char* kind = "link") : object_(kind, name) {}
 
   std::optional<Clock::duration> send(const Message& message);
   /// Null on a timeout, or if no more will come.
   Message receive(Nanos deadline);
   void close();
 
+  /// Takes the step of a send. False if the message is to go nowhere.
+  bool begin_send();
+  void deliver(const Message& message, Nanos arrival, std::uint32_t sender = 0);
+  /// Moves to `lost` the messages for which `is_lost(arrival, sender)` holds.
+  void take_out(const std::function<bool(Nanos, std::uint32_t)>& is_lost,
+                std::vector<Message>& lost);
+  void reopen() { closed_ = false; }
+
  private:
+  struct Letter {
+    Message message;
+    std::uint32_t sender;
+  };
+
   Message take(Nanos now);
 
-  std::multimap<Nanos, Message> in_flight_;  ///< By time of arrival.
+  std::multimap<Nanos, Letter> in_flight_;  ///< By time of arrival.
   bool closed_ = false;
   TaskList receivers_{};
   Object object_;

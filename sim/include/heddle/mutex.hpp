@@ -22,6 +22,7 @@ class Lock {
  protected:
   /// As part of the current step. The caller holds the lock, once.
   void unlock_without_step();
+  [[nodiscard]] const TaskState* holder() const { return free_.holder; }
 
  private:
   friend class Condition;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <heddle/clock.hpp>
 #include <heddle/detail/object.hpp>
 #include <map>
 #include <memory>
@@ -65,15 +66,37 @@ concept Sequence = requires(Value value) {
 /// pause of up to the fault's `up_to`.
 ///
 /// A crash cancels the tasks, so destructors run, but nothing that they write to a `Store` or send
-/// on a `Link` gets out. State that a crash should wipe belongs inside `boot`.
+/// on a `Link` or a `Network` gets out. State that a crash should wipe belongs inside `boot`.
 class Node {
  public:
+  /// Makes a node a whole machine for plain threads, in an instrumented program. It has its own
+  /// address, descriptors, disk and clocks, but **all nodes share the program's globals**. When it
+  /// crashes, its threads stop dead, with no destructor run, and its connections break.
+  struct Machine {
+    std::string address{};         ///< IPv4. By default the first that is free from 10.0.0.1 on.
+    std::string disk = "posix";    ///< What a power loss may take: "posix" or "ext4".
+    std::uint64_t max_disk = 512;  ///< How many MiB its changes to files may take.
+  };
+
   Node(std::string name, std::function<void()> boot);
-  /// Cancels and joins the tasks.
+  Node(std::string name, const Machine& machine, std::function<void()> boot);
+  /// Cancels and joins the tasks, or kills the threads of a machine.
   ~Node();
 
-  /// Crashes it, and returns when `boot` has been started again. A cancellation point.
+  [[nodiscard]] const std::string& name() const;
+  /// Empty unless it is a machine.
+  [[nodiscard]] const std::string& address() const;
+
+  /// Crashes it unless it is down, and returns when `boot` has been started again. A cancellation
+  /// point, as are the next two.
   void restart();
+  /// Its power fails, and it stays down until `restart`.
+  void crash();
+  /// The same, but only its process dies, so what it has written stays even if it was not synced.
+  void kill();
+  /// None of its tasks takes a step for that long, while time goes on. It returns at once.
+  void pause(detail::Timeout span);
+  [[nodiscard]] bool is_up() const;
   [[nodiscard]] std::uint64_t restarts() const;
   /// Waits until all its tasks have ended by themselves. A cancellation point.
   void join();

@@ -24,7 +24,7 @@ long require_shared_copy(long result) {
 }  // namespace
 
 WriteLog* FileData::open_log() {
-  if (!log && this_thread->run.rules.recover) log.emplace(contents);
+  if (!log && this_thread->host->power_can_fail) log.emplace(contents);
   return log ? &*log : nullptr;
 }
 
@@ -50,7 +50,7 @@ void FileData::resize(std::uint64_t size) {
 }
 
 void FileData::sync(Range range) {
-  if (this_thread->run.rules.recover) collect_stores(range);
+  if (this_thread->host->power_can_fail) collect_stores(range);
   if (log) log->sync(range);
 }
 

@@ -48,12 +48,32 @@ FileSystem::FileSystem(const DiskImage* image) : tree(image) {
   std::array<char, PATH_MAX> path{};
   raw_system_call(SYS_getcwd, path.data(), path.size());
   first_folder = path.data();
+  begin_process();
+}
+
+void FileSystem::begin_process() {
   Place place;
   // The program may have removed it before a power loss.
   tree.find(tree.root(), first_folder, LastPart::follow, place);
   working_folder = place.inode ? place.inode : tree.make_inode(S_IFDIR | ACCESSPERMS, tree.root());
   umask = static_cast<mode_t>(raw_system_call(SYS_umask, S_IWGRP | S_IWOTH));
   raw_system_call(SYS_umask, umask);
+}
+
+void FileSystem::end_process() {
+  constexpr std::uint64_t highest_address = std::uint64_t{1} << 56;
+  mappings.collect_stores();
+  mappings.forget({0, highest_address});
+  for (Inode* inode : tree.known_inodes()) inode->record_locks = inode->whole_locks = {};
+  begin_process();
+}
+
+void FileSystem::discard() {
+  mappings.close_copies();
+  for (Inode* inode : tree.known_inodes()) {
+    inode->data.log.reset();
+    inode->data.contents.resize(0);
+  }
 }
 
 std::string FileSystem::name_of(const Inode& inode) const {
@@ -78,7 +98,7 @@ std::string FileSystem::name_for_loss(const Inode& inode) const {
 void FileSystem::change_names(std::string_view verb,
                               std::initializer_list<std::pair<const Place&, InodeRef>> edits) {
   ++version_;
-  const bool is_logged = this_thread->run.rules.recover.has_value();
+  const bool is_logged = this_thread->host->power_can_fail;
   NameChange change;
   for (const auto& [place, inode] : edits) {
     if (is_logged) change.edits.push_back({place.folder, place.name, place.inode, inode});
@@ -187,7 +207,7 @@ long FileSystem::rename(const Place& from, const Place& to, unsigned flags) {
       refusal != 0 || from.inode == to.inode)
     return refusal;
   if (const long refusal = check_rename_rights(from, to, exchanges); refusal != 0) return refusal;
-  if (this_thread->run.rules.recover) from.inode->data.collect_stores();
+  if (this_thread->host->power_can_fail) from.inode->data.collect_stores();
   change_names("rename", {{from, exchanges ? to.inode : nullptr}, {to, from.inode}});
   return 0;
 }
@@ -218,7 +238,7 @@ void FileSystem::sync(Inode& inode, Range range) {
 
 void FileSystem::sync_all() {
   ++version_;
-  if (!this_thread->run.rules.recover) return;
+  if (!this_thread->host->power_can_fail) return;
   names_.sync_all();
   for (Inode* inode : tree.known_inodes()) inode->data.sync();
 }

@@ -35,6 +35,11 @@ class FileSystem {
   bool has_pending_changes();
   /// Lets the search pick what survives. Nothing else may be done afterwards.
   DiskImage lose_power();
+  /// Frees most of its memory. Nothing else may be done afterwards.
+  void discard();
+  /// Drops what belongs to a process, for one that has been killed: its locks, its mappings, which
+  /// must have been unmapped, its working folder and its umask.
+  void end_process();
 
   /// For reports: from the folder that the run began in, if it lies there.
   [[nodiscard]] std::string name_of(const Inode& inode) const;
@@ -50,6 +55,7 @@ class FileSystem {
   [[nodiscard]] static long check_removal(const Place& place, bool as_folder);
   [[nodiscard]] static long check_rename_names(const Place& from, const Place& to, unsigned flags);
   [[nodiscard]] long check_rename_rights(const Place& from, const Place& to, bool exchanges);
+  void begin_process();
   /// `verb` is for reports.
   void change_names(std::string_view verb,
                     std::initializer_list<std::pair<const Place&, InodeRef>> edits);

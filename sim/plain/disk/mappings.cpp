@@ -146,6 +146,11 @@ void Mappings::collect_stores() {
   for (const InodeRef& inode : copied_) inode->data.collect_stores();
 }
 
+void Mappings::unmap_all() const {
+  for (const auto& [begin, mapping] : shared_)
+    raw_system_call(SYS_munmap, begin, mapping.addresses.end - begin);
+}
+
 void Mappings::close_copies() {
   for (const InodeRef& inode : copied_) raw_system_call(SYS_close, inode->data.shared_copy());
 }

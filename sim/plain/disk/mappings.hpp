@@ -29,7 +29,8 @@ class Mappings {
   void before_change(Inode& inode);
   [[nodiscard]] bool any_can_store() const;
   void collect_stores();
-  /// For the end of a run.
+  /// These two are for the end of a process or a run.
+  void unmap_all() const;
   void close_copies();
 
  private:

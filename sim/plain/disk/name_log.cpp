@@ -6,7 +6,7 @@ namespace heddle::detail::plain::disk {
 
 namespace {
 
-bool keeps_order() { return this_thread->run.rules.disk_model == DiskModel::ext4; }
+bool keeps_order() { return this_thread->host->disk_model == DiskModel::ext4; }
 
 /// The names whose earlier changes must survive, since some later changes do.
 class NeededNames {

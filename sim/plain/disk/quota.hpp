@@ -12,11 +12,13 @@ class Quota {
  public:
   /// Ends the run with no verdict unless there is room for so many more bytes.
   void require(std::uint64_t bytes) const {
-    Execution& run = this_thread->run;
-    if (used_ + bytes <= run.rules.private_disk << 20) return;
+    const HostState& host = *this_thread->host;
+    if (used_ + bytes <= host.private_disk << 20) return;
     stop_without_verdict(
-        run, fmt::format("the run's own files take more than {} MiB; if that is meant, raise {}",
-                         run.rules.private_disk, "--max-disk, or max_disk in a check"));
+        this_thread->run,
+        fmt::format("{}'s own files take more than {} MiB; if that is meant, raise {}",
+                    host.is_node() ? host.name : "the run", host.private_disk,
+                    host.is_node() ? "its max_disk" : "--max-disk, or max_disk in a check"));
   }
   void take(std::uint64_t bytes) {
     require(bytes);

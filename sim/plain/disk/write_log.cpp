@@ -153,7 +153,7 @@ const Contents& WriteLog::lose_power(const LossPattern& pattern, std::uint64_t n
   const FaultId fault = FaultId::named(fmt::format("lost_write/{}", number));
   const Length length = choose_length(pattern, fault);
   std::size_t survivors = changes_.size();
-  if (this_thread->run.rules.disk_model == DiskModel::ext4) {
+  if (this_thread->host->disk_model == DiskModel::ext4) {
     survivors = length.changes;
     while (survivors < changes_.size() && !changes_[survivors].cuts()) ++survivors;
   }

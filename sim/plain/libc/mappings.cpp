@@ -17,7 +17,9 @@ namespace {
 /// Whatever was known of these addresses is about other memory.
 void* as_fresh_mapping(Thread& self, void* mapping, std::size_t size) {
   const auto begin = reinterpret_cast<std::uintptr_t>(mapping);
-  if (mapping != MAP_FAILED) self.memory.races.forget(begin, begin + size);
+  if (mapping == MAP_FAILED) return mapping;
+  self.memory.races.forget(begin, begin + size);
+  self.runtime.leftovers().forget_mappings(mapping, size);
   return mapping;
 }
 
@@ -30,6 +32,14 @@ disk::Range range_of(const void* address, std::size_t size) {
 disk::Mappings* file_mappings(const Thread& self) {
   os::Machine* machine = os::Machine::find(self);
   return machine != nullptr && machine->disk ? &machine->disk->files.mappings : nullptr;
+}
+
+/// A machine's shared mappings of its files end with its process. Any other may belong to a static.
+void* note_mapping_of_node(Thread& self, void* mapping, std::size_t size) {
+  if (self.host->is_node() && mapping != MAP_FAILED &&
+      file_mappings(self)->within(range_of(mapping, size)).empty())
+    self.runtime.leftovers().add_mapping(mapping, size);
+  return mapping;
 }
 
 void* map_for_program(Thread& self, void* address, std::size_t size, int protection, int flags,
@@ -82,8 +92,8 @@ void* mmap(void* address, std::size_t size, int protection, int flags, int file,
   if (!call) return HEDDLE_REAL(mmap)(address, size, protection, flags, file, offset);
   if (address == nullptr && (flags & (MAP_FIXED | MAP_32BIT)) == 0)
     address = call->runtime.address_space().for_mapping(size);
-  return as_fresh_mapping(
-      *call, map_for_program(*call, address, size, protection, flags, file, offset), size);
+  void* mapping = map_for_program(*call, address, size, protection, flags, file, offset);
+  return note_mapping_of_node(*call, as_fresh_mapping(*call, mapping, size), size);
 }
 
 void* mmap64(void* address, std::size_t size, int protection, int flags, int file,
@@ -99,9 +109,12 @@ void* mremap(void* address, std::size_t old_size, std::size_t size, int flags, .
   const Call call;
   if (!call) return HEDDLE_REAL(mremap)(address, old_size, size, flags, target);
   void* moved = remap_for_program(*call, address, old_size, size, flags, target);
-  if (disk::Mappings* files = file_mappings(*call); files != nullptr && moved != MAP_FAILED)
+  if (moved == MAP_FAILED) return moved;
+  if (disk::Mappings* files = file_mappings(*call))
     files->move(range_of(address, old_size), range_of(moved, size));
-  return moved;
+  call->runtime.leftovers().forget_mappings(address, old_size);
+  call->runtime.leftovers().forget_mappings(moved, size);
+  return note_mapping_of_node(*call, moved, size);
 }
 
 int munmap(void* address, std::size_t size) noexcept {

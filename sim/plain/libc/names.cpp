@@ -1,4 +1,4 @@
-// Looking up hosts. Numeric addresses and the names of this machine exist, and nothing else.
+// Looking up hosts. Numeric addresses and the names of the run's machines exist, and nothing else.
 #include <netdb.h>
 #include <strings.h>
 #include <unistd.h>
@@ -7,6 +7,7 @@
 #include <climits>
 #include <string_view>
 
+#include "faults/injector.hpp"
 #include "plain/libc/simulated.hpp"
 #include "plain/real.hpp"
 
@@ -27,7 +28,23 @@ bool is_local_name(const char* name) {
          strcasecmp(name, own.data()) == 0;
 }
 
+/// Empty unless a node that is a machine has that name.
+std::string address_of_node(heddle::detail::Execution& run, const char* name) {
+  if (name == nullptr || !faults_of(run).has_cluster()) return "";
+  heddle::detail::Cluster& cluster = faults_of(run).cluster();
+  const auto host = cluster.find(name);
+  return host ? cluster.address_text(*host) : "";
+}
+
 }  // namespace
+
+HEDDLE_REPLACE(int, gethostname, (char* name, std::size_t size)) {
+  if (!Call() || !this_thread->host->is_node()) return real_gethostname()(name, size);
+  const std::string_view own = this_thread->host->name;
+  if (own.copy(name, size) == size) return through_errno(ENAMETOOLONG);
+  name[own.size()] = '\0';
+  return 0;
+}
 
 extern "C" int getaddrinfo(const char* name, const char* service, const addrinfo* hints,
                            addrinfo** found) {
@@ -37,7 +54,10 @@ extern "C" int getaddrinfo(const char* name, const char* service, const addrinfo
   addrinfo numeric = hints != nullptr ? *hints : addrinfo{};
   const bool is_local =
       name != nullptr && (numeric.ai_flags & AI_NUMERICHOST) == 0 && is_local_name(name);
+  const std::string of_node =
+      (numeric.ai_flags & AI_NUMERICHOST) == 0 ? address_of_node(call->run, name) : "";
   numeric.ai_flags = (numeric.ai_flags & ~AI_ADDRCONFIG) | AI_NUMERICHOST;
+  if (!of_node.empty()) return real(of_node.c_str(), service, &numeric, found);
   if (name != nullptr && !is_local) return real(name, service, &numeric, found);
 
   // One family at a time, or the order would depend on the machine's routes.

@@ -93,7 +93,7 @@ int select(int count, fd_set* in, fd_set* out, fd_set* errors, timeval* timeout)
                                  to_nanos(std::chrono::microseconds(timeout->tv_usec))));
   const Nanos end = expiry_after(*this_thread, &span).time;
   const int ready = pselect(count, in, out, errors, &span, nullptr);
-  const timespec left = time_left(this_thread->run, end);
+  const timespec left = time_left(*this_thread, end);
   *timeout = {left.tv_sec, left.tv_nsec / 1000};
   return ready;
 }

@@ -64,7 +64,7 @@ int pthread_sigmask(int how, const sigset_t* set, sigset_t* old) noexcept {
   if (const Call call; set != nullptr) {
     change_signal_mask(self.heritage.blocked_signals, how, *set);
     self.runtime.signal_masks().on_change(self);
-    if (OperatingSystem* system = self.runtime.process().system) system->on_mask_change(self);
+    if (OperatingSystem* system = self.host->system) system->on_mask_change(self);
   }
   if (old != nullptr) *old = before;
   run_signal_handlers(self);

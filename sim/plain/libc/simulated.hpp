@@ -18,7 +18,7 @@ inline bool simulates_io() {
 
 inline bool has_private_files() {
   const Call call;
-  return call && call->run.rules.private_disk != 0;
+  return call && call->host->private_disk != 0;
 }
 
 /// What a function of the C library returns for that result. Nothing for `pass_on`.

@@ -2,6 +2,8 @@
 //
 // The real lock stays free. A function on a stream takes no step, so it is never torn, and has only
 // to wait while another thread has the stream locked by `flockfile`.
+#include <stdio_ext.h>
+
 #include <cstdarg>
 #include <cstdio>
 
@@ -42,6 +44,27 @@ int print_to_stream(LibraryCall call, std::FILE* stream, const char* format, std
   return HEDDLE_REAL(vfprintf)(stream, format, values);
 }
 
+std::FILE* note_opened(std::FILE* stream) {
+  if (const Call call; call && stream != nullptr && call->host->is_node())
+    call->runtime.node_streams().add(stream, *call->host);
+  return stream;
+}
+
+void note_closing(std::FILE* stream) {
+  if (const Call call; call) call->runtime.node_streams().remove(stream);
+}
+
+/// What `fflush` of no stream does on a machine, which has only its own to flush.
+int flush_streams_of_node() {
+  const Thread& self = *this_thread;
+  int result = HEDDLE_REAL(fflush)(stdout);
+  for (std::FILE* stream = nullptr;
+       (stream = self.runtime.node_streams().next_of(*self.host, stream)) != nullptr;) {
+    if (__fwriting(stream) != 0 && HEDDLE_REAL(fflush)(stream) != 0) result = EOF;
+  }
+  return result;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -54,6 +77,8 @@ int print_to_stream(LibraryCall call, std::FILE* stream, const char* format, std
     accesses;                                                                   \
     return given;                                                               \
   }
+#define HEDDLE_OPENS(name, parameters, arguments) \
+  HEDDLE_REPLACE(FILE*, name, parameters) { return note_opened(real_##name() arguments); }
 // The forms that `_FORTIFY_SOURCE` calls go without their check of "%n".
 #define HEDDLE_PRINT(name, parameters, stream)                                      \
   int printing_##name parameters asm(#name);                                        \
@@ -91,15 +116,30 @@ void funlockfile(std::FILE* stream) noexcept {
     --call->runtime.process().locked_streams;
 }
 
+HEDDLE_REPLACE(int, fflush, (std::FILE * stream)) {
+  await_stream(stream);
+  if (stream == nullptr && Call() && this_thread->host->is_node()) return flush_streams_of_node();
+  return real_fflush()(stream);
+}
+
+HEDDLE_REPLACE(int, fclose, (std::FILE * stream)) {
+  await_stream(stream);
+  note_closing(stream);
+  return real_fclose()(stream);
+}
+
 // clang-format off
+HEDDLE_OPENS(fopen, (const char* path, const char* mode), (path, mode))
+HEDDLE_OPENS(fopen64, (const char* path, const char* mode), (path, mode))
+HEDDLE_OPENS(fdopen, (int file, const char* mode), (file, mode))
+HEDDLE_OPENS(tmpfile, (), ())
+HEDDLE_OPENS(tmpfile64, (), ())
 HEDDLE_ON_STREAM(int, fputs, (const char* text, FILE* to), (text, to), to, call.reads_text(text))
 HEDDLE_ON_STREAM(int, puts, (const char* text), (text), stdout, call.reads_text(text))
 HEDDLE_ON_STREAM(int, fputc, (int byte, FILE* to), (byte, to), to, )
 HEDDLE_ON_STREAM(int, putc, (int byte, FILE* to), (byte, to), to, )
 HEDDLE_ON_STREAM(int, putchar, (int byte), (byte), stdout, )
 HEDDLE_ON_STREAM(size_t, fwrite, (const void* items, size_t each, size_t count, FILE* to), (items, each, count, to), to, call.reads(items, each * given))
-HEDDLE_ON_STREAM(int, fflush, (FILE* to), (to), to, )
-HEDDLE_ON_STREAM(int, fclose, (FILE* file), (file), file, )
 HEDDLE_ON_STREAM(int, fseek, (FILE* file, long offset, int from), (file, offset, from), file, )
 HEDDLE_ON_STREAM(long, ftell, (FILE* file), (file), file, )
 HEDDLE_ON_STREAM(int, fgetc, (FILE* from), (from), from, )

@@ -240,7 +240,7 @@ long heddle::detail::plain::handle_trapped_call(long number, const Registers& ar
   if (!is_for_local_daemon(number, arguments) || !is_in_c_library(pc)) {
     const os::Entrance entrance{
         .is_within_library = true,
-        .is_from_loader = this_thread->run.rules.private_disk != 0 && is_in_loader(pc)};
+        .is_from_loader = this_thread->host->private_disk != 0 && is_in_loader(pc)};
     if (const long result = os::simulate(number, arguments, entrance); result != os::pass_on)
       return result;
     if (connects_real_socket(number, arguments))

@@ -64,7 +64,7 @@ std::clock_t times(tms* used) noexcept {
   constexpr Nanos per_tick = second / 100;
   const Nanos work = *read_clock(*call, CLOCK_PROCESS_CPUTIME_ID);
   if (used != nullptr) *used = {work / per_tick, 0, 0, 0};
-  return uptime(call->run) / per_tick;
+  return uptime(*call) / per_tick;
 }
 
 int getrusage(__rusage_who_t who, rusage* usage) noexcept {
@@ -92,7 +92,7 @@ int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* 
   const bool is_absolute = (flags & TIMER_ABSTIME) != 0;
   const Expiry expiry = is_absolute ? expiry_at(self, clock, time) : expiry_after(self, time);
   const int error = sleep_thread(expiry);
-  if (error == EINTR && !is_absolute && left != nullptr) *left = time_left(self.run, expiry.time);
+  if (error == EINTR && !is_absolute && left != nullptr) *left = time_left(self, expiry.time);
   return error;
 }
 

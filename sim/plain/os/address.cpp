@@ -18,6 +18,13 @@ constexpr socklen_t path_offset = offsetof(sockaddr_un, sun_path);
 
 Address Address::unbound(int family) { return {.host = family == AF_INET ? any_v4 : Host{}}; }
 
+Address::Host Address::v4(std::uint32_t number) {
+  Host own = any_v4;
+  number = htonl(number);
+  std::memcpy(&own[v4_offset], &number, sizeof number);
+  return own;
+}
+
 long Address::read(int family, const sockaddr* from, socklen_t length) {
   if (length > sizeof(sockaddr_storage) || length < sizeof(sa_family_t)) return -EINVAL;
   if (from == nullptr) return -EFAULT;

@@ -14,6 +14,7 @@ struct Address {
 
   /// The one that a socket of `family` has before it is bound.
   static Address unbound(int family);
+  static Host v4(std::uint32_t number);
   /// Gives 0, or why Linux would refuse it for a socket of `family`.
   long read(int family, const sockaddr* from, socklen_t length);
   /// As a socket of `family` reports it. Does nothing if `to` is null.

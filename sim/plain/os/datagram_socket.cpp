@@ -20,6 +20,15 @@ void DatagramSocket::deliver(Message& message, const Address& from, Nanos time) 
                                    std::move(message.files),
                                    inbox_.empty() ? time : std::max(time, inbox_.back().time)});
   message.bytes.take(message.bytes.left(), datagram.bytes);
+  admit(datagram);
+}
+
+void DatagramSocket::deliver_from_afar(const Vector<char>& bytes, const Address& from, Nanos time) {
+  admit(*inbox_.insert(std::ranges::upper_bound(inbox_, time, {}, &Datagram::time),
+                       {from, bytes, {}, time}));
+}
+
+void DatagramSocket::admit(const Datagram& datagram) {
   bytes_held_ += datagram.bytes.size();
   release_to_readers();
   if (datagram.time <= this_thread->run.now()) return notify(readable);
@@ -73,7 +82,8 @@ long UdpSocket::connect(SystemCall& /*call*/, const Address& address) {
   if (const long refusal = bind_to_any_port(); refusal != 0) return refusal;
   Address to = address;
   if (to.is_wildcard()) to.host = to.loopback();
-  if (local.is_wildcard()) local.host = to.loopback();
+  if (network.far_end_for(to) != nullptr && local.is_loopback()) return -EINVAL;
+  if (local.is_wildcard()) local.host = network.source_for(to);
   remote = to;
   return 0;
 }
@@ -95,19 +105,41 @@ long UdpSocket::send(SystemCall& call, Message& message) {
   if (write_shut) return -EPIPE;
   if (to.is_wildcard()) to.host = to.loopback();
   Address from = local;
-  if (from.is_wildcard()) from.host = to.loopback();
+  if (from.is_wildcard()) from.host = network.source_for(to);
 
   auto* target = static_cast<UdpSocket*>(network.find_by_port(SOCK_DGRAM, from, to));
-  if (target != nullptr && !target->is_full() && NetworkFaults::partition(call) == 0) {
+  bool is_refused = target == nullptr;
+  if (network.far_end_for(to) != nullptr) {
+    if (from.is_loopback()) return -EINVAL;
+    is_refused = send_afar(call, message, from, to);
+  } else if (target != nullptr && !target->is_full() && NetworkFaults::partition(call) == 0) {
     target->deliver(message, from, saturating_add(call.run.now(), call.machine.faults.delay(call)));
   } else {
     message.bytes.skip(size);
   }
-  if (target == nullptr && remote == to) {
+  if (is_refused && remote == to) {
     error = ECONNREFUSED;
     notify(POLLERR);
   }
   return static_cast<long>(size);
+}
+
+bool UdpSocket::send_afar(SystemCall& call, Message& message, const Address& from,
+                          const Address& to) {
+  const Internet::Interface& here = *network.interface;
+  const Internet::Interface& there = *network.far_end_for(to);
+  Vector<char> bytes;
+  message.bytes.take(message.bytes.left(), bytes);
+  auto* target = static_cast<UdpSocket*>(network.find_by_port(SOCK_DGRAM, from, to));
+  for (int copies = NetworkFaults::copies_between(call, here.host, there.host); copies > 0;
+       --copies) {
+    const Nanos delay = NetworkFaults::delay_between(call, here.host, there.host);
+    if (Internet::is_cut(here, there)) return false;
+    if (target == nullptr) return !Internet::is_cut(there, here);
+    if (!target->is_full())
+      target->deliver_from_afar(bytes, from, saturating_add(call.run.now(), delay));
+  }
+  return false;
 }
 
 UnixDatagramSocket::~UnixDatagramSocket() { network.make_room(); }

@@ -25,6 +25,8 @@ class DatagramSocket : public Socket {
   [[nodiscard]] bool is_full() const;
   /// Takes all of `message`. It arrives at `time`, or with the one before it.
   void deliver(Message& message, const Address& from, Nanos time);
+  /// For one from another machine, which may overtake others.
+  void deliver_from_afar(const Vector<char>& bytes, const Address& from, Nanos time);
   /// Whether there was anything.
   bool drop_inbox();
 
@@ -39,6 +41,7 @@ class DatagramSocket : public Socket {
   [[nodiscard]] bool has_arrival() const {
     return !inbox_.empty() && inbox_.front().time <= this_thread->run.now();
   }
+  void admit(const Datagram& datagram);
   void announce_arrivals();
 
   List<Datagram> inbox_;
@@ -54,6 +57,10 @@ class UdpSocket final : public DatagramSocket {
   long connect(SystemCall& call, const Address& address) override;
   long disconnect(SystemCall& call) override;
   long send(SystemCall& call, Message& message) override;
+
+ private:
+  /// Whether the other machine answers that nobody has the port.
+  bool send_afar(SystemCall& call, Message& message, const Address& from, const Address& to);
 };
 
 class UnixDatagramSocket final : public DatagramSocket {

@@ -192,7 +192,7 @@ long calls::timerfd_settime(SystemCall& call, File& file, int flags, const itime
   const std::optional<Schedule> schedule =
       Schedule::of(call.self, timer->clock, (flags & TFD_TIMER_ABSTIME) != 0, *setting);
   if (!schedule) return -EINVAL;
-  if (old != nullptr) *old = timer->schedule().left_at(call.run.now());
+  if (old != nullptr) *old = timer->schedule().left_for(call.self);
   timer->release_to_readers();
   timer->set(*schedule);
   call.tell([&] {
@@ -206,7 +206,7 @@ long calls::timerfd_settime(SystemCall& call, File& file, int flags, const itime
 long calls::timerfd_gettime(SystemCall& call, File& file, itimerspec* setting) {
   const auto* timer = dynamic_cast<const TimerFile*>(&file);
   if (timer == nullptr || setting == nullptr) return timer == nullptr ? -EINVAL : -EFAULT;
-  *setting = timer->schedule().left_at(call.run.now());
+  *setting = timer->schedule().left_for(call.self);
   return 0;
 }
 

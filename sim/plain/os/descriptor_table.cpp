@@ -75,20 +75,28 @@ long DescriptorTable::put(int descriptor, FileRef file, int flags) {
 void DescriptorTable::close(int descriptor) {
   find(descriptor)->on_descriptor_closed();
   if (std::exchange(entry(descriptor), {}).hides_real) raw_system_call(SYS_close, descriptor);
+  adopted_.erase(descriptor);
   if (descriptor < first_untried_) freed_.insert(descriptor);
 }
 
 long DescriptorTable::adopt_real(long descriptor, int least) {
-  if (descriptor < 0 || find(static_cast<int>(descriptor)) == nullptr) return descriptor;
+  if (descriptor < 0) return descriptor;
+  if (find(static_cast<int>(descriptor)) == nullptr)
+    return *adopted_.insert(static_cast<int>(descriptor)).first;
   long number = take_lowest_free(least);
   const bool closes_on_exec = raw_system_call(SYS_fcntl, descriptor, F_GETFD) == FD_CLOEXEC;
   if (number >= 0)
     number = raw_system_call(SYS_dup3, descriptor, number, closes_on_exec ? O_CLOEXEC : 0);
   raw_system_call(SYS_close, descriptor);
-  return number >= 0 ? number : -EMFILE;
+  return number >= 0 ? *adopted_.insert(static_cast<int>(number)).first : -EMFILE;
+}
+
+void DescriptorTable::close_real_ones() const {
+  for (const int descriptor : adopted_) raw_system_call(SYS_close, descriptor);
 }
 
 void DescriptorTable::forget_real(int descriptor) {
+  adopted_.erase(descriptor);
   real_files_.erase(descriptor);
   if (descriptor >= 0 && descriptor < first_untried_) freed_.insert(descriptor);
 }

@@ -38,6 +38,8 @@ class DescriptorTable {
   void forget_real(int descriptor);
   /// Stands for a real descriptor until that is closed. Null if it is not open.
   File* real_file(int descriptor);
+  /// Closes the real descriptors that have been adopted, for a machine that goes down.
+  void close_real_ones() const;
 
  private:
   long take_lowest_free(int least);
@@ -46,6 +48,7 @@ class DescriptorTable {
   int first_untried_ = 0;
   Set<int> freed_;  ///< Those below `first_untried_` that may be free.
   Map<int, FileRef> real_files_;
+  Set<int> adopted_;
 };
 
 bool is_really_open(int descriptor);

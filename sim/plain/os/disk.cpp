@@ -17,11 +17,6 @@ std::uint64_t offer_disk_fault(SystemCall& call, std::string_view name, std::uin
 
 }  // namespace
 
-const DiskImage* Disk::image_for_boot() {
-  const Remains* remains = this_thread->run.boot->remains;
-  return remains != nullptr ? &remains->disk : nullptr;
-}
-
 bool Disk::fails(SystemCall& call) {
   if (offer_disk_fault(call, "io_error", io_errors_, 1) == 0) return false;
   call.tell_fault("io_error");

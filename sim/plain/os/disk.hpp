@@ -8,7 +8,8 @@ namespace heddle::detail::plain::os {
 /// The part of the simulated kernel that exists only with private files.
 class Disk {
  public:
-  Disk() : files(image_for_boot()) {}
+  /// `image` is null for the real files as they are.
+  explicit Disk(const DiskImage* image) : files(image) {}
 
   /// Lets the fault `io_error` strike.
   bool fails(SystemCall& call);
@@ -24,8 +25,6 @@ class Disk {
   Vector<std::weak_ptr<File>> lock_waiters;
 
  private:
-  static const DiskImage* image_for_boot();
-
   std::uint64_t io_errors_ = 0;
   std::uint64_t times_full_ = 0;
   bool has_cut_write_ = false;  ///< The next one that needs room finds none.

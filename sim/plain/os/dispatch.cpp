@@ -2,6 +2,7 @@
 
 #include "plain/os/calls.hpp"
 #include "plain/os/real_changes.hpp"
+#include "plain/runtime.hpp"
 #include "plain/sync/threads.hpp"
 
 namespace heddle::detail::plain::os {
@@ -28,11 +29,12 @@ long carry_out(Entrance entrance, Handler handler) {
       SystemCall call(self, machine, entrance.name, entrance.caller);
       call.names_simulated_thread = entrance.names_simulated_thread;
       call.is_from_loader = entrance.is_from_loader;
-      machine.calls_within_library += entrance.is_within_library ? 1 : 0;
+      std::uint32_t& calls_within_library = self.runtime.process().calls_within_library;
+      calls_within_library += entrance.is_within_library ? 1 : 0;
       self.in_system_call = true;
       result = handler(call);
       self.in_system_call = false;
-      machine.calls_within_library -= entrance.is_within_library ? 1 : 0;
+      calls_within_library -= entrance.is_within_library ? 1 : 0;
       if (call.has_begun && result != pass_on) call.tell_result(result);
       if (call.has_begun && result >= 0 && !call.only_looked)
         self.run.scheduler.set_effect(Effect::progress);
@@ -52,7 +54,7 @@ long carry_out(Entrance entrance, Handler handler) {
 
 long simulate(long number, const Registers& arguments, Entrance entrance) {
   const CallEntry& entry = entry_of_call(number);
-  const bool has_disk = this_thread->run.rules.private_disk != 0;
+  const bool has_disk = this_thread->host->private_disk != 0;
   const NumberedCall general = has_disk ? at_form(number, arguments) : NumberedCall{};
   const CallEntry::Handler on_disk =
       has_disk ? entry_of_call(general.number).disk_handler : nullptr;
@@ -97,8 +99,7 @@ long await_real_input(const char* name, int descriptor) {
 }
 
 bool is_any_call_within_library() {
-  const Machine* machine = Machine::find(*this_thread);
-  return machine != nullptr && machine->calls_within_library != 0;
+  return this_thread->runtime.process().calls_within_library != 0;
 }
 
 }  // namespace heddle::detail::plain::os

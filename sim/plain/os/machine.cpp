@@ -21,21 +21,26 @@ int moved_aside(long descriptor, int least) {
 
 }  // namespace
 
-Machine::Machine(Runtime& runtime) : signals(runtime) {
-  const Rules& rules = this_thread->run.rules;
-  if (rules.private_disk != 0) disk.emplace();
-  if (disk && rules.recover) disk->power.begin_boot(descriptors);
+Machine::Machine(Runtime& runtime, Internet& internet, Disk* its_disk)
+    : network(internet),
+      signals(runtime, *this_thread->host),
+      faults(internet.faults),
+      disk(its_disk),
+      object(internet.object) {
+  if (disk != nullptr && this_thread->run.rules.recover) disk->power.begin_boot(descriptors);
 }
 
-Machine* Machine::find(const Thread& self) {
-  return static_cast<Machine*>(self.runtime.process().system);
-}
+Machine* Machine::find(const Thread& self) { return static_cast<Machine*>(self.host->system); }
 
 Machine& Machine::of(Thread& self) {
-  OperatingSystem*& system = self.runtime.process().system;
-  if (system == nullptr)
-    system =
-        std::pmr::polymorphic_allocator<>(&self.memory.storage).new_object<Machine>(self.runtime);
+  OperatingSystem*& system = self.host->system;
+  if (system == nullptr) {
+    const Remains* remains = self.run.boot->remains;
+    Disk* disk = self.host->private_disk != 0
+                     ? make_for_run<Disk>(remains != nullptr ? &remains->disk : nullptr)
+                     : nullptr;
+    system = make_for_run<Machine>(self.runtime, *make_for_run<Internet>(), disk);
+  }
   return static_cast<Machine&>(*system);
 }
 

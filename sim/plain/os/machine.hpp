@@ -9,13 +9,15 @@
 
 namespace heddle::detail::plain::os {
 
-/// All that the simulated kernel holds for one run. It is made by the first call that needs it.
+/// All that the simulated kernel holds for one boot of a node that is a machine, or for all other
+/// threads of a run. Theirs is made by the first call that needs it.
 class Machine final : public OperatingSystem {
  public:
-  explicit Machine(Runtime& runtime);
+  /// For the host of the current thread. `its_disk` is null if the files are the real ones.
+  Machine(Runtime& runtime, Internet& internet, Disk* its_disk);
 
   static Machine& of(Thread& self);
-  /// Null if the run has none yet.
+  /// Null if it has none yet.
   static Machine* find(const Thread& self);
 
   [[nodiscard]] std::string describe_wait(const TaskState& task) const override;
@@ -31,17 +33,14 @@ class Machine final : public OperatingSystem {
 
   Network network;
   Signals signals;
-  NetworkFaults faults;
+  NetworkFaults& faults;
   DescriptorTable descriptors;
-  std::optional<Disk> disk;  ///< With private files.
+  Disk* disk;  ///< With private files.
   SignalTimer alarm{signals, {SIGALRM, SI_KERNEL}, CLOCK_MONOTONIC};
   Map<int, SignalTimer> timers;
   int timers_made = 0;
   Map<TaskId, BlockedCall> waits;  ///< The last of each task.
-  /// How many threads are in a call that the C library has made for them, perhaps under its locks.
-  std::uint32_t calls_within_library = 0;
-  /// Every call is a step on this one object, so no order of calls is taken to be like another.
-  Object object{"system", nullptr, UINT64_MAX - 1};
+  Object& object;  ///< The one of its `Internet`.
 
  private:
   void keep_open_descriptors();

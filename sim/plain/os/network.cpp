@@ -74,6 +74,24 @@ long prepare_to_connect(const String& path, String& name) {
 
 }  // namespace
 
+void Network::attach(Internet::Interface& its_interface) {
+  interface = &its_interface;
+  its_interface.network = this;
+}
+
+bool Network::has_address(const Address& address) const {
+  return address.is_loopback() || (interface != nullptr && address.host == interface->address);
+}
+
+const Internet::Interface* Network::far_end_for(const Address& to) const {
+  return interface == nullptr || has_address(to) ? nullptr : internet.find(to.host);
+}
+
+Address::Host Network::source_for(const Address& to) const {
+  return interface != nullptr && to.is_v4() && !to.is_loopback() ? interface->address
+                                                                 : to.loopback();
+}
+
 bool Network::is_taken(const Socket& socket, const Address& address) const {
   const auto [begin, end] = ports_.equal_range(std::pair(socket.socket_type, address.port));
   return std::any_of(begin, end, [&](const auto& entry) {
@@ -127,9 +145,16 @@ void Network::unbind(const Socket& socket) {
   if (path->first.starts_with('\0')) paths_.erase(path);
 }
 
-// The closest match wins. Sockets that share a port take turns by the sender's port.
 Socket* Network::find_by_port(int type, const Address& from, const Address& to) const {
-  if (!to.is_loopback()) return nullptr;
+  if (has_address(to)) return find_here(type, from, to);
+  const Internet::Interface* far_end = far_end_for(to);
+  return far_end != nullptr && far_end->network != nullptr
+             ? far_end->network->find_here(type, from, to)
+             : nullptr;
+}
+
+// The closest match wins. Sockets that share a port take turns by the sender's port.
+Socket* Network::find_here(int type, const Address& from, const Address& to) const {
   Vector<Socket*> best;
   int best_score = 0;
   for (auto [entry, end] = ports_.equal_range(std::pair(type, to.port)); entry != end; ++entry) {

@@ -11,6 +11,8 @@ namespace heddle::detail::plain::os {
 
 namespace {
 
+constexpr Nanos longest_delay = 100'000'000;
+
 std::uint64_t offer(Execution& run, std::string_view name, std::uint64_t bound) {
   const Fault* rule = bound != 0 ? faults_of(run).rule_for(name) : nullptr;
   return rule != nullptr ? faults_of(run).offer(name, *rule, bound) : 0;
@@ -29,19 +31,32 @@ Nanos offer_hold_up(SystemCall& call, std::string_view name, Nanos usual) {
 // By default delays stop once they add up to the longest one. Otherwise a long conversation would
 // run into timeouts that no working network comes near.
 Nanos NetworkFaults::delay(SystemCall& call) {
-  constexpr Nanos longest = 100'000'000;
   const Fault* rule = faults_of(call.run).rule_for("net_delay");
   if (rule == nullptr ||
-      (total_delay_ >= longest && !rule->up_to && !rule->at_most && !rule->chance))
+      (total_delay_ >= longest_delay && !rule->up_to && !rule->at_most && !rule->chance))
     return 0;
-  const Nanos length = offer_hold_up(call, "net_delay", longest);
+  const Nanos length = offer_hold_up(call, "net_delay", longest_delay);
   total_delay_ = saturating_add(total_delay_, length);
   return length;
 }
 
+Nanos NetworkFaults::delay_between(SystemCall& call, HostId from, HostId to) {
+  FaultInjector& faults = faults_of(call.run);
+  call.allow_for_faults();
+  faults.outages().offer_partition(faults.rule_by_name("partition"), from, to);
+  return faults.outages().delay_message("net_delay", longest_delay, from, to);
+}
+
+int NetworkFaults::copies_between(SystemCall& call, HostId from, HostId to) {
+  Outages& outages = faults_of(call.run).outages();
+  call.allow_for_faults();
+  if (outages.strikes_message("drop", from, to)) return 0;
+  return outages.strikes_message("duplicate", from, to) ? 2 : 1;
+}
+
 // TCP gives up after about a quarter of an hour, so a connection outlives this.
 Nanos NetworkFaults::partition(SystemCall& call) {
-  return faults_of(call.run).rule_by_name("partition") != nullptr
+  return !call.self.host->is_node() && faults_of(call.run).rule_by_name("partition") != nullptr
              ? offer_hold_up(call, "partition", 60 * second)
              : 0;
 }

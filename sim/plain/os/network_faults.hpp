@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "heddle/fault.hpp"
+#include "kernel/virtual_machine.hpp"
 #include "plain/thread.hpp"
 
 namespace heddle::detail::plain::os {
@@ -15,7 +16,11 @@ class NetworkFaults {
  public:
   /// How late something that is sent now arrives.
   Nanos delay(SystemCall& call);
-  /// For how long a connection is cut off from now; 0 if it is not.
+  /// The same between two machines, which a partition may first cut apart.
+  static Nanos delay_between(SystemCall& call, HostId from, HostId to);
+  /// How many copies of a datagram get from one machine to another.
+  static int copies_between(SystemCall& call, HostId from, HostId to);
+  /// For how long a connection on loopback is cut off from now; 0 if it is not.
   static Nanos partition(SystemCall& call);
   /// How many of `count` bytes a read gets: `least` or more.
   static std::size_t cut_read(SystemCall& call, std::size_t count, std::size_t least);

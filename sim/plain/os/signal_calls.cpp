@@ -173,7 +173,7 @@ long calls::setitimer(SystemCall& call, int which, const itimerval* setting, iti
 long calls::getitimer(SystemCall& call, int which, itimerval* setting) {
   if (which != ITIMER_REAL || setting == nullptr) return pass_on;
   call.begin();
-  const auto [interval, value] = call.machine.alarm.schedule().left_at(call.run.now());
+  const auto [interval, value] = call.machine.alarm.schedule().left_for(call.self);
   *setting = {{interval.tv_sec, interval.tv_nsec / 1000}, {value.tv_sec, value.tv_nsec / 1000}};
   return 0;
 }
@@ -210,7 +210,7 @@ long calls::timer_gettime(SystemCall& call, int id, itimerspec* setting) {
   call.begin();
   const SignalTimer* timer = timer_numbered(call, id);
   if (timer == nullptr || setting == nullptr) return timer == nullptr ? -EINVAL : -EFAULT;
-  *setting = timer->schedule().left_at(call.run.now());
+  *setting = timer->schedule().left_for(call.self);
   return 0;
 }
 

@@ -69,7 +69,7 @@ File& Signals::arrivals() {
 
 void Signals::send(const Signal& signal, Thread* target) {
   const int number = signal.number;
-  if (target != nullptr && !is_alive(target)) return;
+  if (target != nullptr && !(is_own(target) && is_alive(target))) return;
   if (!signal.is_from_timer()) this_thread->release(order_);
   const auto is_same = [&](const Pending& other) {
     return other.signal.number == number &&
@@ -78,7 +78,7 @@ void Signals::send(const Signal& signal, Thread* target) {
             (signal.code == SI_TIMER && other.signal.code == SI_TIMER));
   };
   if (std::ranges::any_of(pending_, is_same)) return;
-  const Thread* first = target != nullptr ? target : runtime_.threads().front();
+  const Thread* first = target != nullptr ? target : first_thread();
   if (is_ignored(number, action_of(number)) && (first == nullptr || !blocks_signal(*first, number)))
     return;
   pending_.insert(std::ranges::find_if(
@@ -89,6 +89,14 @@ void Signals::send(const Signal& signal, Thread* target) {
   for (File* file : files) file->notify(readable);
 }
 
+const Thread* Signals::first_thread() const {
+  const Thread* first = nullptr;
+  for (const Thread* thread : runtime_.threads()) {
+    if (is_own(thread) && (first == nullptr || thread->id < first->id)) first = thread;
+  }
+  return first;
+}
+
 // Linux prefers the first thread. One that waits for a lock could not run a handler here.
 Thread* Signals::choose_target(int number) const {
   Thread* best = nullptr;
@@ -96,18 +104,19 @@ Thread* Signals::choose_target(int number) const {
     return !thread.task.blocked() || thread.wait.ends_on_signal();
   };
   for (Thread* thread : runtime_.threads()) {
-    if (!is_alive(thread) || blocks_signal(*thread, number)) continue;
+    if (!is_own(thread) || !is_alive(thread) || blocks_signal(*thread, number)) continue;
     if (best == nullptr || (!is_prompt(*best) && is_prompt(*thread))) best = thread;
   }
   return best;
 }
 
 void Signals::choose_targets() {
-  for (Thread* thread : runtime_.threads()) {
-    if (thread != nullptr) thread->has_signal = false;
-  }
   Execution& run = this_thread->run;
   run.has_signals = false;
+  for (Thread* thread : runtime_.threads()) {
+    if (is_own(thread)) thread->has_signal = false;
+    run.has_signals |= thread != nullptr && thread->has_signal;
+  }
   for (Pending& each : pending_) {
     const auto takes_it = [&] {
       return is_alive(each.target) && !blocks_signal(*each.target, each.signal.number);

@@ -21,7 +21,7 @@ class Signals {
     sigval value{};
   };
 
-  explicit Signals(Runtime& runtime) : runtime_(runtime) {}
+  Signals(Runtime& runtime, const HostState& host) : runtime_(runtime), host_(host) {}
 
   /// `target` is null for the process as a whole.
   void send(const Signal& signal, Thread* target);
@@ -53,10 +53,15 @@ class Signals {
     bool is_for_process;
   };
 
+  [[nodiscard]] bool is_own(const Thread* thread) const {
+    return thread != nullptr && thread->host == &host_;
+  }
+  [[nodiscard]] const Thread* first_thread() const;
   void choose_targets();
   [[nodiscard]] Thread* choose_target(int number) const;
 
   Runtime& runtime_;
+  const HostState& host_;
   List<Pending> pending_;
   FileRef arrivals_;
   VectorClock order_{this_thread->memory.storage};

@@ -28,7 +28,7 @@ std::string Socket::kind() const {
 
 long Socket::bind(const Address& address) {
   if (family == AF_UNIX) return network.bind_path(*this, address);
-  if (!address.is_wildcard() && !address.is_loopback() && !address.is_multicast())
+  if (!address.is_wildcard() && !network.has_address(address) && !address.is_multicast())
     return -EADDRNOTAVAIL;
   return local.port != 0 ? -EINVAL : network.bind_port(*this, address);
 }

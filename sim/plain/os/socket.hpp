@@ -46,6 +46,8 @@ class Socket : public File {
   /// For `SIOCOUTQ`.
   [[nodiscard]] virtual long count_unsent() const { return 0; }
 
+  [[nodiscard]] bool is_on(const Network& other) const { return &network == &other; }
+
   /// The pending error as a result, which is then cleared; 0 if there is none.
   long take_error() { return -std::exchange(error, 0); }
 

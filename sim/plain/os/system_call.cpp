@@ -55,7 +55,8 @@ void SystemCall::concerns(const char* path) {
 
 void SystemCall::add_to_story(const std::string& text) {
   is_told_ = true;
-  if (std::exchange(follows_fault_, false)) run.journal->note(subject_);
+  if (std::exchange(may_follow_fault_, false) && run.journal->ends_in_fault())
+    run.journal->note(subject_);
   run.journal->describe_step(text);
 }
 
@@ -79,7 +80,7 @@ void SystemCall::tell_result(long result) {
 
 void SystemCall::tell_fault(std::string_view text, Nanos length) {
   faults_of(run).note_strike(text, length);
-  follows_fault_ = true;
+  may_follow_fault_ = true;
 }
 
 long SystemCall::wait(Waiter& waiter, Nanos deadline) {
@@ -103,7 +104,7 @@ long SystemCall::wait(Waiter& waiter, Nanos deadline) {
   self.wait_was_cut = false;
   run.mark_idle();
   if (run.recording()) run.journal->rename_step(subject_);
-  follows_fault_ = false;
+  may_follow_fault_ = false;
   waiter.has_seen_all_idle = wake != Wake::opened && run.now() >= limit;
   return 0;
 }

@@ -67,6 +67,8 @@ class SystemCall {
   void tell_bytes(const Buffers& buffers);
   void tell_result(long result);
   void tell_fault(std::string_view text, Nanos length = 0);
+  /// Faults that do not know of this call may now add to the story.
+  void allow_for_faults() { may_follow_fault_ = true; }
 
   /// Gives 0 when it is worth looking again, or `-ETIMEDOUT` or `interrupted`.
   long wait(Waiter& waiter, Nanos deadline);
@@ -77,7 +79,7 @@ class SystemCall {
   long retry(File& file, Events events, Nanos timeout, Attempt attempt) {
     long result = attempt();
     if (result != -EAGAIN || timeout == 0) return result;
-    const Nanos deadline = saturating_add(run.now(), timeout);
+    const Nanos deadline = time_after(self, timeout);
     Waiter waiter;
     waiter.watch(file, events);
     while (result == -EAGAIN) {
@@ -111,7 +113,7 @@ class SystemCall {
 
   std::string subject_;  ///< Only while a story is written.
   bool is_told_ = false;
-  bool follows_fault_ = false;
+  bool may_follow_fault_ = false;
 };
 
 inline Nanos timeout_of(const File& file) { return file.blocks() ? never : 0; }

@@ -9,6 +9,11 @@
 namespace heddle::detail::plain::os {
 
 TcpSocket::~TcpSocket() {
+  hang_up();
+  set_far_end(nullptr);
+}
+
+void TcpSocket::hang_up() {
   TcpSocket* other = tcp_peer();
   leave_peer();
   if (other == nullptr) return;
@@ -76,7 +81,9 @@ long TcpSocket::begin_connecting(SystemCall& call, Address to) {
   if (to.is_v4() && options.number(IPPROTO_IPV6, IPV6_V6ONLY) != 0) return -ENETUNREACH;
   if (const long refusal = bind_to_any_port(); refusal != 0) return refusal;
   if (to.is_wildcard()) to.host = to.loopback();
-  if (local.is_wildcard()) local.host = to.loopback();
+  if (network.far_end_for(to) != nullptr && local.is_loopback()) return -EINVAL;
+  if (local.is_wildcard()) local.host = network.source_for(to);
+  set_far_end(network.far_end_for(to));
   remote = to;
   state = State::connecting;
   progress_ = Progress::begun;
@@ -97,13 +104,14 @@ void TcpSocket::shake_hands() {
   constexpr int most_tries = 7;
   auto* listener =
       static_cast<TcpSocket*>(network.find_by_port(SOCK_STREAM, local, remote.value()));
-  if (listener == nullptr) return break_off(ECONNREFUSED);
-  if (listener->is_full()) {
+  if (listener == nullptr && !gets_no_answers()) return break_off(ECONNREFUSED);
+  if (gets_no_answers() || listener->is_full()) {
     // The request is dropped, and made again after twice as long each time.
     if (tries_ == most_tries) return break_off(ETIMEDOUT);
     return timer_.set(this_thread->run.now() + (second << tries_++));
   }
-  auto accepted = make<TcpSocket>(network, listener->family, 0);
+  auto accepted = make<TcpSocket>(listener->network, listener->family, 0);
+  if (far_end_ != nullptr) accepted->set_far_end(network.interface);
   accepted->options = listener->options;
   accepted->local = remote.value();
   accepted->progress_ = Progress::done;
@@ -163,6 +171,12 @@ long TcpSocket::end_of_input() {
 
 Nanos TcpSocket::arrival_time(SystemCall& call) {
   const Nanos now = call.run.now();
+  if (far_end_ != nullptr) {
+    cut_off_until_ = now;
+    const Nanos delay = NetworkFaults::delay_between(call, network.interface->host, far_end_->host);
+    if (gets_no_answers()) await_answer(true);
+    return saturating_add(now, delay);
+  }
   if (cut_off_until_ <= now) {
     cut_off_until_ = saturating_add(now, NetworkFaults::partition(call));
     if (peer != nullptr) tcp_peer()->cut_off_until_ = cut_off_until_;
@@ -199,13 +213,15 @@ void TcpSocket::offer_reset(SystemCall& call) {
 }
 
 void TcpSocket::expect(Segment segment) {
-  if (on_the_way_.empty() && segment.time <= this_thread->run.now()) return arrive(segment);
+  if (on_the_way_.empty() && segment.time <= this_thread->run.now() && !cannot_hear())
+    return arrive(segment);
   if (on_the_way_.empty()) timer_.set(segment.time);
   on_the_way_.push_back(segment);
 }
 
 void TcpSocket::on_timer() {
   if (state == State::connecting) return shake_hands();
+  if (cannot_hear()) return;
   while (!on_the_way_.empty() && on_the_way_.front().time <= this_thread->run.now()) {
     const Segment segment = on_the_way_.front();
     on_the_way_.pop_front();
@@ -235,6 +251,7 @@ void TcpSocket::arrive(const Segment& segment) {
 void TcpSocket::break_off(int reason) {
   leave_peer();
   timer_.set(never);
+  silence_.set(never);
   on_the_way_.clear();
   inbox.truncate(arrived);
   error = reason;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plain/os/internet.hpp"
 #include "plain/os/stream_socket.hpp"
 #include "plain/os/timer.hpp"
 
@@ -17,6 +18,13 @@ class TcpSocket final : public StreamSocket {
   long shut_down(SystemCall& call, bool reading, bool writing) override;
   [[nodiscard]] bool is_connected() const override { return state == State::connected; }
   [[nodiscard]] long count_unsent() const override;
+
+  // For one whose other end is on another machine.
+
+  /// Call it when the two machines may have been cut apart, or joined again.
+  void follow_route();
+  /// Its own machine has crashed.
+  void abandon(Crash how);
 
  private:
   struct Segment {
@@ -44,6 +52,17 @@ class TcpSocket final : public StreamSocket {
   void arrive(const Segment& segment);
   void on_timer();
   void break_off(int reason);
+  /// Tells the peer what closing the socket would.
+  void hang_up();
+
+  void set_far_end(const Internet::Interface* interface);
+  [[nodiscard]] bool cannot_hear() const;
+  [[nodiscard]] bool gets_no_answers() const;
+  /// Limits how long it waits for the peer to acknowledge bytes, or else to answer a probe.
+  void await_answer(bool has_sent);
+  void give_up();
+  /// Breaks off, and what it has sent but has not arrived is lost.
+  void vanish();
 
   Progress progress_ = Progress::none;
   bool has_finish_ = false;  ///< The peer's has arrived.
@@ -52,6 +71,9 @@ class TcpSocket final : public StreamSocket {
   Nanos cut_off_until_ = 0;
   List<Segment> on_the_way_;
   Timer timer_ = Timer::calling<&TcpSocket::on_timer>(this);
+  const Internet::Interface* far_end_ = nullptr;  ///< Null if the other end is on this machine.
+  List<TcpSocket*>::iterator place_among_far_;
+  Timer silence_ = Timer::calling<&TcpSocket::give_up>(this);
 };
 
 }  // namespace heddle::detail::plain::os

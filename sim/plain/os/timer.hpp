@@ -50,6 +50,7 @@ struct Schedule {
     if (!is_valid(setting.it_value) || !is_valid(setting.it_interval)) return std::nullopt;
     const timespec* value = nanos_of(setting.it_value) != 0 ? &setting.it_value : nullptr;
     return Schedule{(is_absolute ? expiry_at(self, clock, value) : expiry_after(self, value)).time,
+                    clock_of(self).true_length(nanos_of(setting.it_interval)),
                     nanos_of(setting.it_interval)};
   }
 
@@ -61,14 +62,16 @@ struct Schedule {
     return static_cast<std::uint64_t>(rounds) + 1;
   }
 
-  [[nodiscard]] itimerspec left_at(Nanos now) const {
+  [[nodiscard]] itimerspec left_for(const Thread& self) const {
     Schedule later = *this;
-    later.pass(now);
-    return {timespec_of(interval), timespec_of(later.next == never ? 0 : later.next - now)};
+    later.pass(self.run.now());
+    return {timespec_of(interval_as_set),
+            later.next == never ? timespec{} : time_left(self, later.next)};
   }
 
   Nanos next = never;
   Nanos interval = 0;
+  Nanos interval_as_set = 0;  ///< By the machine's own clocks, which may drift.
 };
 
 }  // namespace heddle::detail::plain::os

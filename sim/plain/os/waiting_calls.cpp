@@ -12,7 +12,7 @@ namespace {
 constexpr Nanos millisecond = 1'000'000;
 
 Nanos deadline_in(const SystemCall& call, int milliseconds) {
-  return milliseconds < 0 ? never : saturating_add(call.run.now(), milliseconds * millisecond);
+  return milliseconds < 0 ? never : time_after(call.self, milliseconds * millisecond);
 }
 
 /// Sets each `revents`, and gives how many are not 0. Of an entry's events, only those that are
@@ -67,7 +67,7 @@ long with_timeout(SystemCall& call, timespec* timeout, const std::uint64_t* mask
   if (!expiry.is_valid) return -EINVAL;
   use_mask_for_call(call, mask);
   const long result = wait(expiry.time);
-  if (timeout != nullptr) *timeout = time_left(call.run, expiry.time);
+  if (timeout != nullptr) *timeout = time_left(call.self, expiry.time);
   return result;
 }
 

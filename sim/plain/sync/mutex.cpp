@@ -11,11 +11,22 @@ namespace {
 
 using Health = MutexState::Health;
 
+/// The holder may be waiting on a condition, and so not have the lock just now.
+void abandon_mutex(Thread& holder, Location& location) {
+  auto& state = static_cast<MutexState&>(*location.sync);
+  if (state.lock.holder() == &holder.task) state.lock.unlock_without_step();
+  if (state.owner != &holder) return;
+  state.owner = nullptr;
+  if (std::ranges::count(holder.robust_mutexes, &state) != 0) state.health = Health::owner_died;
+  holder.release(location.released);
+}
+
 [[gnu::noinline]] int take_robust_mutex(const MutexUse& mutex) {
   MutexState& state = mutex.state;
   if (state.health == Health::unrecoverable) {
     state.owner = nullptr;
     state.lock.unlock_without_step();
+    mutex.self.note_released(mutex.location, abandon_mutex);
     return ENOTRECOVERABLE;
   }
   state.location = &mutex.location;
@@ -83,6 +94,7 @@ int lock_mutex(const MutexUse& mutex, MutexType type, Expiry expiry) {
   } else if (const int error = lock_or_give_up(mutex, expiry)) {
     return error;
   }
+  self.note_held(mutex.location, abandon_mutex);
   return take_ownership(mutex, type);
 }
 
@@ -95,6 +107,7 @@ int unlock_mutex(const MutexUse& mutex, MutexType type) {
     return type.robust && state.health == Health::owner_died ? ENOTRECOVERABLE : 0;
   if (state.is_hidden) [[unlikely]] {
     give_up_ownership(mutex, type);
+    self.note_released(mutex.location, abandon_mutex);
     return 0;
   }
   if (state.owner != &self || self.run.rules.extra_steps.unlocks) {
@@ -103,6 +116,7 @@ int unlock_mutex(const MutexUse& mutex, MutexType type) {
     state.lock.unlock_without_step();
   }
   give_up_ownership(mutex, type);
+  self.note_released(mutex.location, abandon_mutex);
   return 0;
 }
 

@@ -21,6 +21,7 @@ struct MutexState : SyncState {
   /// Recursion is counted outside it, since one address may hold mutexes of several types in turn.
   struct NonRecursiveLock : Lock {
     NonRecursiveLock() : Lock(false, nullptr) {}
+    using Lock::holder;
     using Lock::unlock_without_step;
   } lock;
   std::uint32_t depth = 0;

@@ -36,6 +36,25 @@ int pass_rwlock_gate(const RwLockUse& rwlock, Op op, Gate& gate, Expiry expiry) 
   return 0;
 }
 
+void abandon_rwlock(Thread& holder, Location& location) {
+  auto& state = static_cast<RwLockState&>(*location.sync);
+  if (state.owner == &holder) {
+    state.owner = nullptr;
+    holder.release(location.released);
+  } else {
+    --state.readers;
+    std::erase(holder.task.shared_locks, state.object.id);
+    holder.release(state.released_by_readers);
+  }
+  update_gates(holder.run, state);
+}
+
+void abandon_place_ahead(Thread& writer, Location& location) {
+  auto& state = static_cast<RwLockState&>(*location.sync);
+  --state.writers_ahead;
+  update_gates(writer.run, state);
+}
+
 }  // namespace
 
 int lock_for_reading(const RwLockUse& rwlock, Expiry expiry) {
@@ -44,6 +63,7 @@ int lock_for_reading(const RwLockUse& rwlock, Expiry expiry) {
   if (const int error = pass_rwlock_gate(rwlock, Op::lock_shared, state.for_readers, expiry))
     return error;
   ++state.readers;
+  rwlock.self.note_held(rwlock.location, abandon_rwlock);
   rwlock.self.task.shared_locks.push_back(state.object.id);
   update_gates(rwlock.self.run, state);
   return 0;
@@ -58,13 +78,18 @@ int lock_for_writing(const RwLockUse& rwlock, bool prefers_writers, Expiry expir
     // Readers can tell when it has arrived, so that is a step of its own.
     self.run.step(state.object, Op::wait);
     ++state.writers_ahead;
+    self.note_held(rwlock.location, abandon_place_ahead);
     update_gates(self.run, state);
   }
   const int error = pass_rwlock_gate(rwlock, Op::lock, state.for_writers, expiry);
-  state.writers_ahead -= goes_ahead ? 1 : 0;
+  if (goes_ahead) {
+    --state.writers_ahead;
+    self.note_released(rwlock.location, abandon_place_ahead);
+  }
   if (error == 0) {
     self.acquire(state.released_by_readers);
     state.owner = &self;
+    self.note_held(rwlock.location, abandon_rwlock);
   }
   update_gates(self.run, state);
   return error;
@@ -91,6 +116,7 @@ void unlock_rwlock(const RwLockUse& rwlock) {
     --state.readers;
     self.release(state.released_by_readers);
   }
+  self.note_released(rwlock.location, abandon_rwlock);
   update_gates(self.run, state);
 }
 

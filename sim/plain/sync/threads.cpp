@@ -1,7 +1,10 @@
 #include "plain/sync/threads.hpp"
 
+#include <fmt/format.h>
+
 #include <cstdlib>
 
+#include "faults/clock_faults.hpp"
 #include "kernel/spawning.hpp"
 #include "kernel/waiting.hpp"
 #include "plain/clocks.hpp"
@@ -85,9 +88,9 @@ Thread* start_thread(Thread& self, Routine routine, StackRequest request, bool j
   const std::optional<Stack> stack = find_stack(self, request);
   if (!stack) return nullptr;
   auto body = [routine] { run_routine(routine); };
-  TaskState& task = spawn_task(
-      self.run, "thread" + std::to_string(self.run.boot->tasks_before + self.run.tasks.size()),
-      closure_of(body), *self.task.process, *stack);
+  std::string name = "thread" + std::to_string(self.run.boot->tasks_before + self.run.tasks.size());
+  if (self.host->is_node()) name = fmt::format("{}/{}", self.host->name, name);
+  TaskState& task = spawn_task(self.run, name, closure_of(body), *self.task.process, *stack);
   task.body.code = routine.posix != nullptr ? self.runtime.code_of(routine.posix, routine.argument)
                                             : reinterpret_cast<std::uintptr_t>(routine.c11);
   task.detached = !joinable;
@@ -157,6 +160,7 @@ void run_main(const std::function<int()>& main) {
   // The task itself must last, since the run ends with it.
   Gate exited{.holder = &self.task};
   self.exited = &exited;
+  if (const Call call; call) offer_clock_drift(self.run, clock_of(self), "");
   run_until_exit([&main] { std::exit(main()); });
   destroy_key_values(self);
   outlive_other_threads(*Call());

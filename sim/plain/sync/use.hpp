@@ -66,10 +66,14 @@ class Use {
     if (std::memcmp(bytes(), &destroyed, sizeof destroyed) == 0) [[unlikely]]
       fail_for_misuse("{} used a {} that has been destroyed");
     ++state.users;
+    self.note_held(location, abandon);
   }
   Use(const Use&) = delete;
   Use& operator=(const Use&) = delete;
-  ~Use() { --state.users; }
+  ~Use() {
+    --state.users;
+    self.note_released(location, abandon);
+  }
 
   /// For a `destroy` function. The mark is in the program's memory, because a new object is often
   /// made at the same address with no call that could be seen.
@@ -87,6 +91,7 @@ class Use {
  private:
   static constexpr std::uint32_t destroyed = 0xdead10cc;
 
+  static void abandon(Thread& /*user*/, Location& used) { --used.sync->users; }
   [[nodiscard]] void* bytes() const { return reinterpret_cast<void*>(location.address); }
   [[gnu::noinline]] void fail_for_misuse(const char* format) const {
     fail(self.run, "misuse",
