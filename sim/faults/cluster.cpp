@@ -117,9 +117,9 @@ bool Cluster::is_among(HostId id, const std::vector<bool>& group) const {
   return has(id) || has(hosts_[id].lies_on);
 }
 
-bool Cluster::is_cut(HostId from, HostId to) const {
+bool Cluster::is_cut(HostId from, HostId to, std::optional<Cause> cause) const {
   return std::ranges::any_of(
-      cuts_, [&](const Cut& cut) { return is_among(from, cut.from) && is_among(to, cut.to); });
+      cuts_, [&](const Cut& cut) { return cut.cause == cause.value_or(cut.cause) && is_among(from, cut.from) && is_among(to, cut.to); });
 }
 
 void Cluster::cut(const Group& from, const Group& to, bool both_ways, Cause cause) {

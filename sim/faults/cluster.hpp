@@ -62,7 +62,8 @@ class Cluster {
   void note_use(HostId endpoint);
 
   [[nodiscard]] bool is_down(HostId id) const;
-  [[nodiscard]] bool is_cut(HostId from, HostId to) const;
+  /// By a cut of that cause, or by default of any.
+  [[nodiscard]] bool is_cut(HostId from, HostId to, std::optional<Cause> cause = {}) const;
   /// Nothing gets from any of `from` to any of `to`, and if `both_ways`, nothing back.
   void cut(const Group& from, const Group& to, bool both_ways, Cause cause);
   [[nodiscard]] bool has_cut(Cause cause) const;

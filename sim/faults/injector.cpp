@@ -80,9 +80,11 @@ std::uint64_t FaultInjector::take_offer(const FaultOffer& offer, const Fault& ru
   return value;
 }
 
-std::uint64_t FaultInjector::choose_detail(std::string_view name, std::uint64_t drawn,
+std::uint64_t FaultInjector::choose_detail(std::string_view name, std::optional<std::uint64_t> drawn,
                                            std::uint64_t bound) {
-  return bound != 0 ? choose_fault(run_, {FaultId::named(name), std::nullopt, drawn}, bound) : 0;
+  if (bound == 0) return 0;
+  const FaultId detail = FaultId::named(std::string(detail_prefix) += name);
+  return choose_fault(run_, {detail, 1.0, drawn}, bound);
 }
 
 std::uint64_t FaultInjector::draw_below(std::uint64_t count) {

@@ -42,7 +42,7 @@ FaultMix::Rhythm& FaultMix::rhythm_of(FaultId fault, const Fault& rule, Opportun
       known != rhythms_.end())
     return *known;
   Rhythm& rhythm =
-      rhythms_.emplace_back(Rhythm{fault, std::uint64_t{2} << rng_.below(4), rng_.one_in(2)});
+      rhythms_.emplace_back(Rhythm{fault, std::uint64_t{2} << rng_.below(4), kind == Opportunity::often && rng_.one_in(2)});
   rhythm.longest_countdown = std::uint64_t{1} << (static_cast<std::uint64_t>(kind) - rng_.below(8));
   begin_gap(rhythm, now, rng_.one_in(4) ? 0 : scale_at(rule, now));
   return rhythm;

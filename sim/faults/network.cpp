@@ -38,10 +38,11 @@ class NetworkCore::State final : public Cluster::Listener {
   std::map<std::string, Port, std::less<>> ports;
 
  private:
+  // What is on its way when the fault strikes has passed the place of the cut, or else is dropped.
   void on_routes_changed() override {
     for (auto& [name, port] : ports) {
       const auto is_cut_off = [&, to = port.host](Nanos arrival, HostId sender) {
-        return arrival > run.now() && cluster.is_cut(sender, to);
+        return arrival > run.now() && cluster.is_cut(sender, to, Cluster::Cause::request);
       };
       port.inbox.take_out(is_cut_off, lost_);
     }

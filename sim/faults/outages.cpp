@@ -84,7 +84,7 @@ void Outages::offer_partition(const Fault* rule, HostId from, HostId to) {
   traffic_.resize(cluster_.size());
   ++traffic_[from];
   ++traffic_[to];
-  if (cluster_.has_cut(Cluster::Cause::fault)) return;
+  // It is offered even while one lasts, so that the shrinker can drop one and not move the next.
   const std::optional<Nanos> length = offer_episode("partition", *rule, FaultMix::Opportunity::seldom, false);
   if (!length) return;
 
@@ -124,6 +124,8 @@ void Outages::offer_partition(const Fault* rule, HostId from, HostId to) {
                                     cluster_.names_of(near), ways == 0 ? "and" : "to",
                                     cluster_.names_of(far)));
   }
+  run_.timeline.cancel(healing_);
+  cluster_.mend(Cluster::Cause::fault);
   cluster_.cut(near, far, ways == 0, Cluster::Cause::fault);
   healing_ = run_.timeline.schedule(saturating_add(run_.now(), *length), [this] { end_partition(); });
 }
@@ -153,7 +155,7 @@ void Outages::offer_crash(const TaskState& actor) {
   const std::optional<Nanos> length =
       rule != nullptr ? offer_episode("restart", *rule, FaultMix::Opportunity::often, true) : std::nullopt;
   if (!length) return;
-  std::vector<NodeState*> victims = choose_victims(actor, true);
+  std::vector<NodeState*> victims = choose_victims(actor, !rule->at_most);
   const bool keeps_power =
       std::ranges::any_of(victims, &NodeState::is_machine) &&
       faults_.choose_detail("restart.power", faults_.draw_below(3) != 0 ? 1 : 0, 1) == 0;

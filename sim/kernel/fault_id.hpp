@@ -6,6 +6,9 @@
 
 namespace heddle::detail {
 
+/// How the name of a choice begins that settles something about the fault that has just struck.
+inline constexpr std::string_view detail_prefix = "detail:";
+
 /// The interned name of a fault. Two ids are equal only if their names are.
 class FaultId {
  public:
@@ -19,6 +22,7 @@ class FaultId {
   [[nodiscard]] std::string_view name() const {
     return entry_ != nullptr ? entry_->name : std::string_view();
   }
+  [[nodiscard]] bool is_detail() const { return name().starts_with(detail_prefix); }
   /// A hash of the name that is the same on every machine. It seeds the fault's odds.
   [[nodiscard]] std::uint64_t hash() const { return entry_ != nullptr ? entry_->hash : 0; }
   /// The part of the hash that goes into digests.

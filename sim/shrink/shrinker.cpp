@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <tuple>
 
 #include "shrink/effort.hpp"
@@ -26,6 +27,11 @@ bool is_action(const Pick& pick) { return pick.kind == ChoiceKind::action && pic
 bool is_power_point(const Pick& pick) { return pick.fault.name() == power_loss; }
 
 bool is_loss(const Pick& pick) { return pick.fault.name().starts_with(loss_prefix); }
+
+bool is_strike(const Pick& pick) {
+  return pick.kind == ChoiceKind::fault && pick.value != 0 && !is_power_point(pick) &&
+         !pick.fault.is_detail();
+}
 
 struct Cost {
   Cost(const Outcome& outcome, const Plan& plan)
@@ -73,6 +79,7 @@ class Shrinker {
         runs_left_(runs) {}
 
   Outcome run() {
+    thin_out_faults();
     // Cheap passes go first, and the costly ones only once those have stalled.
     while (runs_left_ != 0 && (improves([&] {
                                  drop_actions(1);
@@ -138,6 +145,35 @@ class Shrinker {
   template <class Item>
   static auto at(std::vector<Item>& items, std::size_t index) {
     return items.begin() + static_cast<std::ptrdiff_t>(std::min(index, items.size()));
+  }
+
+  /// A long run can use up the budget on its schedule alone, and would keep a flood of faults.
+  void thin_out_faults() {
+    constexpr std::uint64_t flood = 16;
+    if (cost_.faults < flood || best_.steps < steps_per_run) return;
+    std::vector<FaultId> kinds;
+    for (const Pick& pick : plan_.picks) {
+      if (is_strike(pick) && std::ranges::count(kinds, pick.fault) == 0) kinds.push_back(pick.fault);
+    }
+    for (const FaultId kind : kinds) drop_fault(kind);
+    zero_in_bulk(true, 1);
+  }
+
+  /// Without that fault there may be fewer opportunities for the others, so those are also tried
+  /// earlier, with fewer of the opportunities that they pass up.
+  void drop_fault(FaultId kind) {
+    for (const std::uint64_t kept_of_four : {4U, 3U, 2U, 1U, 0U}) {
+      const auto edit = [&](Plan& plan) {
+        std::map<std::pair<std::uint64_t, FaultId>, std::uint64_t> passed_up;
+        for (Pick& pick : plan.picks) pick.value = pick.fault == kind ? 0 : pick.value;
+        std::erase_if(plan.picks, [&](const Pick& pick) {
+          if (pick.kind != ChoiceKind::fault || is_loss(pick) || is_power_point(pick)) return false;
+          return pick.fault != kind && (pick.value == 0 && !pick.fault.is_detail() &&
+                  passed_up[{pick.task, pick.fault}]++ % 4 >= kept_of_four);
+        });
+      };
+      if (attempt_edit(edit)) return;
+    }
   }
 
   /// In long stretches first. The last sizes go one by one, since actions often cancel in pairs.
@@ -230,9 +266,7 @@ class Shrinker {
     constexpr std::size_t most_faults = 8;
     constexpr std::size_t latest = 16;
     std::vector<Pick> struck;
-    std::ranges::copy_if(plan_.picks, std::back_inserter(struck), [](const Pick& pick) {
-      return pick.kind == ChoiceKind::fault && pick.value != 0 && !is_power_point(pick);
-    });
+    std::ranges::copy_if(plan_.picks, std::back_inserter(struck), is_strike);
     struck.resize(std::min(struck.size(), most_faults));
     for (const Pick& fault : struck) {
       for (std::size_t passed_up = 0; passed_up <= latest && cost_.faults > 1; ++passed_up) {

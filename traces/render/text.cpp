@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "render/words.hpp"
 
@@ -39,27 +40,32 @@ std::vector<Row> rows_of(const Trace& trace, bool every_event) {
                        [](const Choice& choice) { return choice.kind == ChoiceKind::step; });
   const bool brief = !every_event && trace.origin.kind == "scenario";
 
-  std::vector<Row> rows;
-  for (auto event = trace.events.rbegin(); event != trace.events.rend(); ++event) {
-    if (!every_event && rows.size() > most_rows) break;
+  std::vector<std::pair<const TraceEvent*, const char*>> shown;
+  bool hides_step = false;
+  for (const TraceEvent& event : trace.events) {
     const char* remark = "";
-    if (event->is_step && event->step - 1 < steps.size()) {
-      const std::size_t index = event->step - 1;
+    if (event.is_step && event.step - 1 < steps.size()) {
+      const std::size_t index = event.step - 1;
       const Choice& step = steps[index];
       const bool resumes = index == 0 || steps[index - 1].task != step.task;
       const bool interrupted =
           index + 1 < steps.size() && steps[index + 1].how == Switch::preempted;
-      const bool inner = step.op == Op::start || !event->at.code.empty() || event->at.line.empty();
-      const bool matters =
-          step.op == Op::call || interrupted || (resumes && !event->at.line.empty());
-      if (brief && inner && !matters) continue;
+      const bool inner = step.op == Op::start || !event.at.code.empty() || event.at.line.empty();
+      const bool matters = step.op == Op::call || interrupted || (resumes && !event.at.line.empty());
+      hides_step = brief && inner && !matters;
       if (interrupted) remark = "  <- then preempted";
     }
-    rows.push_back(row_of(*event, trace.tasks[event->task].name, remark));
+    // Plain threads unlock and notify as part of the step before.
+    const bool is_part_of_step =
+        event.is_step || event.text.starts_with("unlock ") || event.text.starts_with("notify ");
+    if (!hides_step || !is_part_of_step) shown.emplace_back(&event, remark);
   }
-  if (!every_event && rows.size() > most_rows) rows.back() = {"...", "", "", "", ""};
-  rows.push_back({"step", "time", "task", "event", ""});
-  std::ranges::reverse(rows);
+
+  std::vector<Row> rows{{"step", "time", "task", "event", ""}};
+  const std::size_t count = every_event ? shown.size() : std::min(shown.size(), most_rows);
+  if (count < shown.size()) rows.push_back({"...", "", "", "", ""});
+  for (const auto& [event, remark] : std::span(shown).last(count))
+    rows.push_back(row_of(*event, trace.tasks[event->task].name, remark));
   return rows;
 }
 
