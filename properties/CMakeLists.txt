@@ -25,5 +25,6 @@ endif()
 
 if(HEDDLE_TESTS)
   heddle_test(properties LINK heddle_properties_internals SOURCES
-    check/check_test.cpp checkers/history_test.cpp checkers/model_test.cpp)
+    check/check_test.cpp checkers/history_test.cpp checkers/model_test.cpp
+    checkers/unknown_outcome_test.cpp)
 endif()

@@ -60,7 +60,7 @@ if(HEDDLE_TESTS)
     fiber/stack_pool_test.cpp kernel/failure_test.cpp kernel/process_test.cpp kernel/time_test.cpp
     kernel/timeline_test.cpp
     sync/sync_test.cpp sync/task_test.cpp
-    faults/fault_test.cpp runner/fork_runner_test.cpp
+    faults/cluster_test.cpp faults/fault_test.cpp runner/fork_runner_test.cpp
     search/exhaustive_test.cpp search/strategy_test.cpp)
   if(TARGET heddle_plain)
     file(GLOB memory_tests CONFIGURE_DEPENDS memory/*_test.cpp)

@@ -158,8 +158,8 @@ Json step_of(const SystemSpec& system, const Json& step, const Json& steps, cons
   words["explore"].update(
       any_of({calls, map_with({{"times", calls}, {"only", operations}, {"except", operations}})}));
   const Json side = any_of({name, list_of(name), reference("drawn")});
-  words["partition"].update(any_of(
-      {name, list_of(side), reference("drawn"), map_with({{"from", side}, {"to", side}}, {"from", "to"})}));
+  words["partition"].update(any_of({name, list_of(side), reference("drawn"),
+                                    map_with({{"from", side}, {"to", side}}, {"from", "to"})}));
   words["pause"].update(map_with(
       {{"node", drawn(type_of<std::string>())}, {"for", drawn(type_of<Clock::duration>())}},
       {"node", "for"}));

@@ -91,7 +91,8 @@ struct NodeStep {
 
 struct Step {
   using Action = std::variant<Settle, Invoke, Sleep, At, Signal, Wait, Expect, Repeat, Try, OneOf,
-                              Fail, Cancel, Eventually, Throughout, Let, If, Do, Explore, Attempt, Partition, Heal, NodeStep>;
+                              Fail, Cancel, Eventually, Throughout, Let, If, Do, Explore, Attempt,
+                              Partition, Heal, NodeStep>;
   Site site;
   Action action;
   std::size_t point = 0;

@@ -54,7 +54,9 @@ void offer_clock_jump(Execution& run, LocalClock& clock, std::string_view owner)
   const auto bound = static_cast<std::uint64_t>(longest / unit);
   const auto draw = [&](FaultMix& mix, FaultId fault) -> std::uint64_t {
     // The size of a jump says nothing of how often one comes.
-    if (!mix.draw_episode(fault, {.name = {}, .until = rule->until}, FaultMix::Opportunity::seldom, run.now())) return 0;
+    if (!mix.draw_episode(fault, {.name = {}, .until = rule->until}, FaultMix::Opportunity::seldom,
+                          run.now()))
+      return 0;
     if (faults.draw_below(4) == 0) return bound;
     return std::min(1 + mix.draw_magnitude(static_cast<int>(std::bit_width(bound))), bound);
   };

@@ -118,8 +118,10 @@ bool Cluster::is_among(HostId id, const std::vector<bool>& group) const {
 }
 
 bool Cluster::is_cut(HostId from, HostId to, std::optional<Cause> cause) const {
-  return std::ranges::any_of(
-      cuts_, [&](const Cut& cut) { return cut.cause == cause.value_or(cut.cause) && is_among(from, cut.from) && is_among(to, cut.to); });
+  return std::ranges::any_of(cuts_, [&](const Cut& cut) {
+    return cut.cause == cause.value_or(cut.cause) && is_among(from, cut.from) &&
+           is_among(to, cut.to);
+  });
 }
 
 void Cluster::cut(const Group& from, const Group& to, bool both_ways, Cause cause) {

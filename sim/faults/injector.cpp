@@ -80,7 +80,8 @@ std::uint64_t FaultInjector::take_offer(const FaultOffer& offer, const Fault& ru
   return value;
 }
 
-std::uint64_t FaultInjector::choose_detail(std::string_view name, std::optional<std::uint64_t> drawn,
+std::uint64_t FaultInjector::choose_detail(std::string_view name,
+                                           std::optional<std::uint64_t> drawn,
                                            std::uint64_t bound) {
   if (bound == 0) return 0;
   const FaultId detail = FaultId::named(std::string(detail_prefix) += name);

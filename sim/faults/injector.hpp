@@ -38,7 +38,8 @@ class FaultInjector final : public FaultSource {
   }
   /// Settles something about a fault that has struck, from 0, the simplest, to `bound`. A sampler
   /// takes `drawn`, if there is one.
-  std::uint64_t choose_detail(std::string_view name, std::optional<std::uint64_t> drawn, std::uint64_t bound);
+  std::uint64_t choose_detail(std::string_view name, std::optional<std::uint64_t> drawn,
+                              std::uint64_t bound);
   /// A random number for a sampler to take; 0 in any other run.
   std::uint64_t draw_below(std::uint64_t count);
   /// For a fault that has a length: that length, or zero if it does not strike.

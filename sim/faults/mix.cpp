@@ -11,7 +11,7 @@ FaultMix::FaultMix(std::uint64_t seed, Nanos start)
     : seed_(seed),
       start_(start),
       scale_(longest_episode >> rng_.below(12)),
-      growth_(rng_.one_in(3) ? 0 : Nanos{2} << rng_.below(4)),
+      growth_(rng_.one_in(4) ? 0 : Nanos{4} << rng_.below(4)),
       first_storm_(scale_ << (1 + rng_.below(4))) {}
 
 bool FaultMix::includes(FaultId fault) const { return derive(seed_, fault.hash()) % 3 != 0; }
@@ -37,12 +37,13 @@ std::uint64_t FaultMix::draw_magnitude(int bits) {
   return rng_.below(std::uint64_t{1} << rng_.up_to(static_cast<std::uint64_t>(bits)));
 }
 
-FaultMix::Rhythm& FaultMix::rhythm_of(FaultId fault, const Fault& rule, Opportunity kind, Nanos now) {
+FaultMix::Rhythm& FaultMix::rhythm_of(FaultId fault, const Fault& rule, Opportunity kind,
+                                      Nanos now) {
   if (const auto known = std::ranges::find(rhythms_, fault, &Rhythm::fault);
       known != rhythms_.end())
     return *known;
-  Rhythm& rhythm =
-      rhythms_.emplace_back(Rhythm{fault, std::uint64_t{2} << rng_.below(4), kind == Opportunity::often && rng_.one_in(2)});
+  Rhythm& rhythm = rhythms_.emplace_back(Rhythm{fault, std::uint64_t{2} << rng_.below(4),
+                                                kind == Opportunity::often && rng_.one_in(2)});
   rhythm.longest_countdown = std::uint64_t{1} << (static_cast<std::uint64_t>(kind) - rng_.below(8));
   begin_gap(rhythm, now, rng_.one_in(4) ? 0 : scale_at(rule, now));
   return rhythm;
@@ -57,7 +58,8 @@ void FaultMix::begin_gap(Rhythm& rhythm, Nanos time, Nanos scale) {
   rhythm.burst = 0;
 }
 
-std::optional<Nanos> FaultMix::draw_episode(FaultId fault, const Fault& rule, Opportunity kind, Nanos now) {
+std::optional<Nanos> FaultMix::draw_episode(FaultId fault, const Fault& rule, Opportunity kind,
+                                            Nanos now) {
   if (!includes(fault) || !is_stormy(rule, now)) return std::nullopt;
   Rhythm& rhythm = rhythm_of(fault, rule, kind, now);
   rhythm.burst = std::exchange(rhythm.burst_time, now) == now ? rhythm.burst + 1 : 0;

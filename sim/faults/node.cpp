@@ -54,9 +54,9 @@ void NodeState::make_machine(const Node::Machine& settings) {
   cluster_.main_host();
   cluster_.give_address(host_, settings.address);
   address = cluster_.address_text(host_);
-  machine_ = &run_.engine.threads->add_machine(
-      {host_, cluster_[host_].name, settings.max_disk,
-       static_cast<DiskModel>(model - disk_model_names.begin())});
+  machine_ =
+      &run_.engine.threads->add_machine({host_, cluster_[host_].name, settings.max_disk,
+                                         static_cast<DiskModel>(model - disk_model_names.begin())});
 }
 
 NodeState::~NodeState() {

@@ -15,7 +15,7 @@ namespace heddle::detail {
 class NodeState final : public ProcessOwner {
  public:
   /// `machine` is null for a node that is none.
-  NodeState(std::string name, const Node::Machine* machine, std::function<void()> boot);
+  NodeState(std::string name, const heddle::Node::Machine* machine, std::function<void()> boot);
   NodeState(const NodeState&) = delete;
   NodeState& operator=(const NodeState&) = delete;
   ~NodeState();
@@ -57,7 +57,7 @@ class NodeState final : public ProcessOwner {
 
  private:
   void on_spawn(TaskState& task) override;
-  void make_machine(const Node::Machine& settings);
+  void make_machine(const heddle::Node::Machine& settings);
   void start();
   void start_again();
   void recover(Crash how, Nanos pause);

@@ -85,7 +85,8 @@ void Outages::offer_partition(const Fault* rule, HostId from, HostId to) {
   ++traffic_[from];
   ++traffic_[to];
   // It is offered even while one lasts, so that the shrinker can drop one and not move the next.
-  const std::optional<Nanos> length = offer_episode("partition", *rule, FaultMix::Opportunity::seldom, false);
+  const std::optional<Nanos> length =
+      offer_episode("partition", *rule, FaultMix::Opportunity::seldom, false);
   if (!length) return;
 
   const auto is_client = [&](HostId id) {
@@ -103,12 +104,13 @@ void Outages::offer_partition(const Fault* rule, HostId from, HostId to) {
   Cluster::Group far;
   for (HostId id = 0; id < cluster_.size(); ++id) {
     const Cluster::Host& host = cluster_[id];
-    const bool takes_part = host.node != nullptr ? host.node->is_member()
-                                                 : host.has_endpoint || host.address != 0;
+    const bool takes_part =
+        host.node != nullptr ? host.node->is_member() : host.has_endpoint || host.address != 0;
     if (id == from || host.lies_on != id || !takes_part) continue;
-    const Place place = id == to && is_client(to) == is_client(from)
-                            ? Place::far
-                            : choose_place(is_client(id), is_client(id) ? varies_clients : varies_nodes);
+    const Place place =
+        id == to && is_client(to) == is_client(from)
+            ? Place::far
+            : choose_place(is_client(id), is_client(id) ? varies_clients : varies_nodes);
     if (place != Place::between) (place == Place::near ? near : far).push_back(id);
   }
   if (far.empty()) {
@@ -116,7 +118,8 @@ void Outages::offer_partition(const Fault* rule, HostId from, HostId to) {
     far.push_back(to);
   }
   // Both ways, only outwards, or only inwards.
-  const std::uint64_t ways = faults_.choose_detail("partition.ways", seldom() ? 1 + faults_.draw_below(2) : 0, 2);
+  const std::uint64_t ways =
+      faults_.choose_detail("partition.ways", seldom() ? 1 + faults_.draw_below(2) : 0, 2);
   if (ways == 2) std::swap(near, far);
   if (run_.recording()) {
     faults_.note_strike(fmt::format("partition of {}: nothing gets {} {{{}}} {} {{{}}}",
@@ -127,7 +130,8 @@ void Outages::offer_partition(const Fault* rule, HostId from, HostId to) {
   run_.timeline.cancel(healing_);
   cluster_.mend(Cluster::Cause::fault);
   cluster_.cut(near, far, ways == 0, Cluster::Cause::fault);
-  healing_ = run_.timeline.schedule(saturating_add(run_.now(), *length), [this] { end_partition(); });
+  healing_ =
+      run_.timeline.schedule(saturating_add(run_.now(), *length), [this] { end_partition(); });
 }
 
 void Outages::end_partition() {
@@ -153,7 +157,8 @@ std::vector<NodeState*> Outages::choose_victims(const TaskState& actor, bool may
 void Outages::offer_crash(const TaskState& actor) {
   const Fault* rule = faults_.rule_for("restart");
   const std::optional<Nanos> length =
-      rule != nullptr ? offer_episode("restart", *rule, FaultMix::Opportunity::often, true) : std::nullopt;
+      rule != nullptr ? offer_episode("restart", *rule, FaultMix::Opportunity::often, true)
+                      : std::nullopt;
   if (!length) return;
   std::vector<NodeState*> victims = choose_victims(actor, !rule->at_most);
   const bool keeps_power =
@@ -162,10 +167,12 @@ void Outages::offer_crash(const TaskState& actor) {
   const auto crash = [&](NodeState& node) {
     const bool is_killed = keeps_power && node.is_machine();
     if (run_.recording()) {
-      faults_.note_strike(fmt::format(
-          "restart: {} {}, and is back {}", node.name(),
-          is_killed ? "is killed" : node.is_machine() ? "loses power" : "crashes",
-          *length == 0 ? "at once" : "after " + duration_text(*length)));
+      faults_.note_strike(
+          fmt::format("restart: {} {}, and is back {}", node.name(),
+                      is_killed           ? "is killed"
+                      : node.is_machine() ? "loses power"
+                                          : "crashes",
+                      *length == 0 ? "at once" : "after " + duration_text(*length)));
     }
     node.crash(is_killed ? Crash::process : Crash::silent_power, *length);
   };
@@ -179,11 +186,12 @@ void Outages::offer_crash(const TaskState& actor) {
 void Outages::offer_pause(const TaskState& actor) {
   const Fault* rule = faults_.rule_by_name("pause");
   const std::optional<Nanos> length =
-      rule != nullptr ? offer_episode("pause", *rule, FaultMix::Opportunity::often, false) : std::nullopt;
+      rule != nullptr ? offer_episode("pause", *rule, FaultMix::Opportunity::often, false)
+                      : std::nullopt;
   if (!length) return;
   NodeState& node = *choose_victims(actor, false).front();
-  if (run_.recording()) faults_.note_strike("pause: " + node.name() + " stands still for " +
-                                            duration_text(*length));
+  if (run_.recording())
+    faults_.note_strike("pause: " + node.name() + " stands still for " + duration_text(*length));
   node.hold(*length, Cluster::Cause::fault);
 }
 

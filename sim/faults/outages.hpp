@@ -35,7 +35,8 @@ class Outages {
  private:
   enum class Place : std::uint8_t { far, near, between };
 
-  std::optional<Nanos> offer_episode(std::string_view name, const Fault& rule, FaultMix::Opportunity kind, bool may_be_instant);
+  std::optional<Nanos> offer_episode(std::string_view name, const Fault& rule,
+                                     FaultMix::Opportunity kind, bool may_be_instant);
   Place choose_place(bool is_client, bool varies);
   /// One node that is up, or all of them, with the actor's last.
   std::vector<NodeState*> choose_victims(const TaskState& actor, bool may_be_all);

@@ -152,8 +152,8 @@ inline Wake Execution::step_alone(TaskState& self, Object& object, Op op, Gate& 
 }
 
 void Execution::update_interception() {
-  intercepts_steps_ = ended() || in_generator() || watches.active() || has_signals || idle.paused != 0 ||
-                      watches.has(When::every_step) ||
+  intercepts_steps_ = ended() || in_generator() || watches.active() || has_signals ||
+                      idle.paused != 0 || watches.has(When::every_step) ||
                       (faults != nullptr && faults->follows_steps());
   shortcut_limit_ = intercepts_steps_ ? 0 : next_checkpoint_;
 }

@@ -158,7 +158,8 @@ void Scheduler::check_invariants(const TaskTable& tasks) const {
     const SchedulingState& state = task.scheduling;
     const Gate* gate = task.pending.gate;
     const bool is_ready = state.status == TaskStatus::ready;
-    HEDDLE_INVARIANT(state.counted_at_gate == (is_ready && !task.pending.interrupted && !state.paused));
+    HEDDLE_INVARIANT(state.counted_at_gate ==
+                     (is_ready && !task.pending.interrupted && !state.paused));
     HEDDLE_INVARIANT(state.wait_queue == nullptr ||
                      waiters(*state.wait_queue)[state.wait_queue_slot] == &task);
     HEDDLE_INVARIANT(task.ended.open == task.finished());
@@ -178,7 +179,8 @@ void Scheduler::check_invariants(const TaskTable& tasks) const {
       HEDDLE_INVARIANT(std::ranges::count(spinners_, &task) == 1);
     } else if (state.status == TaskStatus::parked) {
       // It may be left at an open gate only as one of a crowd, which goes through one by one.
-      HEDDLE_INVARIANT(state.paused || (!task.pending.interrupted && (!gate->open || strategy_samples())));
+      HEDDLE_INVARIANT(state.paused ||
+                       (!task.pending.interrupted && (!gate->open || strategy_samples())));
       HEDDLE_INVARIANT(gate == &shut_gate_ ||
                        storage_.parked[gate->parked][state.parked_slot] == &task);
     }

@@ -21,8 +21,8 @@ class ProcessOwner {
   ~ProcessOwner() = default;
 };
 
-/// Tasks that can be killed or paused together. A task belongs to the process of the one that spawned it,
-/// unless it is given another.
+/// Tasks that can be killed or paused together. A task belongs to the process of the one that
+/// spawned it, unless it is given another.
 struct Process {
   ProcessOwner* owner = nullptr;
   LocalClock* clock = nullptr;  ///< Null unless it has clocks of its own.

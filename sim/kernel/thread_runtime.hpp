@@ -46,7 +46,8 @@ class ThreadRuntime {
   [[nodiscard]] virtual std::string describe_wait(const TaskState& task) const = 0;
 
   virtual VirtualMachine& add_machine(const MachineSettings& settings) = 0;
-  /// Moves the waits that the wall clock of `clock` times, since that has been set ahead by `shift`.
+  /// Moves the waits that the wall clock of `clock` times, since that has been set ahead by
+  /// `shift`.
   virtual void on_wall_clock_shift(const LocalClock& clock, Nanos shift) = 0;
 
   /// Called in a forked process, before its run or within it.

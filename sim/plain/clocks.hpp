@@ -68,7 +68,8 @@ inline timespec time_left(const Thread& self, Nanos time) {
   return timespec_of(std::max<Nanos>(clock.steady(time) - clock.steady(self.run.now()), 0));
 }
 
-/// Takes a step that moves the wall clock of the thread's machine, and with it the waits that it times.
+/// Takes a step that moves the wall clock of the thread's machine, and with it the waits that it
+/// times.
 void shift_wall_clock(Thread& self, Nanos shift);
 void set_wall_clock(Thread& self, Nanos time);
 

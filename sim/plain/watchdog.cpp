@@ -70,8 +70,7 @@ bool awaits_signal(const Thread& self, Nanos within) {
 void sleep_until_signal(int /*signal*/) {
   Thread& self = *this_thread;
   if (const Call call; !self.has_signal) {
-    const Waiting waiting(self, {self.host->system->next_signal_time()}, Op::sleep,
-                          true);
+    const Waiting waiting(self, {self.host->system->next_signal_time()}, Op::sleep, true);
     sleep_until(self.run, waiting.deadline);
     self.wait_was_cut = false;
   }

@@ -153,7 +153,8 @@ class Shrinker {
     if (cost_.faults < flood || best_.steps < steps_per_run) return;
     std::vector<FaultId> kinds;
     for (const Pick& pick : plan_.picks) {
-      if (is_strike(pick) && std::ranges::count(kinds, pick.fault) == 0) kinds.push_back(pick.fault);
+      if (is_strike(pick) && std::ranges::count(kinds, pick.fault) == 0)
+        kinds.push_back(pick.fault);
     }
     for (const FaultId kind : kinds) drop_fault(kind);
     zero_in_bulk(true, 1);
@@ -169,7 +170,7 @@ class Shrinker {
         std::erase_if(plan.picks, [&](const Pick& pick) {
           if (pick.kind != ChoiceKind::fault || is_loss(pick) || is_power_point(pick)) return false;
           return pick.fault != kind && (pick.value == 0 && !pick.fault.is_detail() &&
-                  passed_up[{pick.task, pick.fault}]++ % 4 >= kept_of_four);
+                                        passed_up[{pick.task, pick.fault}]++ % 4 >= kept_of_four);
         });
       };
       if (attempt_edit(edit)) return;

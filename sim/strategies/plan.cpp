@@ -48,8 +48,8 @@ PlannedValues::PlannedValues(std::span<const Pick> picks) {
   for (auto pick = picks.rbegin(); pick != picks.rend(); ++pick) {
     // The details of a fault that no longer strikes must not pass to the next one that does.
     if (pick->fault.is_detail()) {
-      const auto strike =
-          std::find_if(pick, picks.rend(), [](const Pick& each) { return !each.fault.is_detail(); });
+      const auto strike = std::find_if(pick, picks.rend(),
+                                       [](const Pick& each) { return !each.fault.is_detail(); });
       if (strike != picks.rend() && strike->value == 0) continue;
     }
     if (pick->kind == ChoiceKind::stall) {

@@ -3,8 +3,8 @@ set(bin ${PROJECT_BINARY_DIR}/bin)
 include_directories(..)
 
 add_executable(heddle-bench
-  compiling.cpp disk.cpp interpreter.cpp main.cpp meters.cpp network.cpp programs.cpp search.cpp
-  speed.cpp steps.cpp sweep.cpp)
+  cluster.cpp compiling.cpp disk.cpp interpreter.cpp main.cpp meters.cpp network.cpp programs.cpp
+  search.cpp speed.cpp steps.cpp sweep.cpp)
 set_target_properties(heddle-bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(heddle-bench PRIVATE heddle::heddle heddle_scenarios_internals)
 target_compile_definitions(heddle-bench PRIVATE HEDDLE_BIN="${bin}/" HEDDLE_CXX="${CMAKE_CXX_COMPILER}"
@@ -29,9 +29,14 @@ endif()
 
 add_executable(bench-plain plain.cpp)
 target_link_libraries(bench-plain PRIVATE heddle::heddle)
+add_executable(bench-heartbeats heartbeats.cpp)
+target_link_libraries(bench-heartbeats PRIVATE heddle::heddle)
+add_dependencies(heddle-bench bench-heartbeats)
 if(TARGET heddle_sealed)
+  add_executable(bench-machines heartbeats.cpp)
+  heddle_instrument(bench-machines)
   heddle_instrument(bench-plain)
-  add_dependencies(heddle-bench bench-plain)
+  add_dependencies(heddle-bench bench-machines bench-plain)
   # bench_program(NAME SOURCE COMPILER [library...]), where COMPILER is a list that has its flags.
   function(bench_program name source compiler)
     add_custom_command(OUTPUT ${bin}/${name}

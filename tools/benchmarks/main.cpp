@@ -102,6 +102,7 @@ void compare(const std::string& title, const std::vector<Contender>& contenders,
 
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)()> sections{{"interpreter", heddle::bench::interpreter},
+                                                   {"cluster", heddle::bench::cluster},
                                                    {"compiling", heddle::bench::compiling},
                                                    {"computing", heddle::bench::computing},
                                                    {"starting", heddle::bench::starting},

@@ -44,6 +44,7 @@ Workload checked(void (*body)(), const char* strategy);
 long start(std::vector<std::string> command);
 
 // The sections.
+void cluster();
 void compiling();
 void computing();
 void disk();

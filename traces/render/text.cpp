@@ -51,7 +51,8 @@ std::vector<Row> rows_of(const Trace& trace, bool every_event) {
       const bool interrupted =
           index + 1 < steps.size() && steps[index + 1].how == Switch::preempted;
       const bool inner = step.op == Op::start || !event.at.code.empty() || event.at.line.empty();
-      const bool matters = step.op == Op::call || interrupted || (resumes && !event.at.line.empty());
+      const bool matters =
+          step.op == Op::call || interrupted || (resumes && !event.at.line.empty());
       hides_step = brief && inner && !matters;
       if (interrupted) remark = "  <- then preempted";
     }

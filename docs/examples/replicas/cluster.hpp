@@ -8,9 +8,17 @@
 class Cluster {
  public:
   explicit Cluster(bool syncs_folder)
-      : a_("a", {}, [=] { store::serve({{"b", "c"}, syncs_folder}); }),
-        b_("b", {}, [=] { store::serve({{"c", "a"}, syncs_folder}); }),
-        c_("c", {}, [=] { store::serve({{"a", "b"}, syncs_folder}); }) {
+      : a_("a", {},
+           [=] {
+             store::serve({{"b", "c"}, syncs_folder});
+           }),
+        b_("b", {},
+           [=] {
+             store::serve({{"c", "a"}, syncs_folder});
+           }),
+        c_("c", {}, [=] {
+          store::serve({{"a", "b"}, syncs_folder});
+        }) {
     heddle::settle();  // Now they listen.
   }
 

@@ -87,7 +87,8 @@ class Replica {
     Record newest = merge(key, *theirs);
     if (writes) merge(key, newest = {newest.version + 1, value});
     int copies = 1;
-    for (const std::string& peer : config_.peers) copies += ask(peer, "merge", key, newest, 1s) ? 1 : 0;
+    for (const std::string& peer : config_.peers)
+      copies += ask(peer, "merge", key, newest, 1s) ? 1 : 0;
     return copies >= 2 ? std::optional(newest) : std::nullopt;
   }
 

@@ -21,7 +21,8 @@ int on_store(const Command& command, int client) {
   const std::string host(1, static_cast<char>('a' + client));
   heddle::sleep_for(1s * heddle::choose(0, 10));
   if (command.value != 0 && store::put(host, command.key, command.value)) return command.value;
-  const std::optional<int> value = command.value == 0 ? store::get(host, command.key) : std::nullopt;
+  const std::optional<int> value =
+      command.value == 0 ? store::get(host, command.key) : std::nullopt;
   if (!value) throw heddle::UnknownOutcome();
   return *value;
 }
@@ -54,7 +55,8 @@ int main(int count, char** words) {
   const bool fixed = count > 1 && std::string(words[1]) == "fixed";
   const heddle::Report report =
       heddle::check([&] { use_store(fixed); },
-                    {.runs = 4000, .name = "replicas",
+                    {.runs = 4000,
+                     .name = "replicas",
                      .faults = {{"net_delay"}, {"partition"}, {.name = "restart", .at_most = 1}}});
   std::cout << report.text;
   return report.passed() ? 0 : 1;

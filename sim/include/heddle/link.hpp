@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <heddle/clock.hpp>
 #include <heddle/detail/object.hpp>
-#include <functional>
 #include <map>
 #include <memory>
 #include <optional>

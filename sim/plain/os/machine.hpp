@@ -40,7 +40,7 @@ class Machine final : public OperatingSystem {
   Map<int, SignalTimer> timers;
   int timers_made = 0;
   Map<TaskId, BlockedCall> waits;  ///< The last of each task.
-  Object& object;  ///< The one of its `Internet`.
+  Object& object;                  ///< The one of its `Internet`.
 
  private:
   void keep_open_descriptors();

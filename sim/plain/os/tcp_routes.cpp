@@ -42,7 +42,8 @@ void TcpSocket::await_answer(bool has_sent) {
   if (!has_sent && options.is_on(SO_KEEPALIVE)) {
     const Nanos probes = option(TCP_KEEPINTVL) * option(TCP_KEEPCNT);
     limit = to_nanos(std::chrono::seconds(option(TCP_KEEPIDLE) + probes));
-    if (user_limit > 0) limit = std::max(user_limit, (option(TCP_KEEPIDLE) + option(TCP_KEEPINTVL)) * second);
+    if (user_limit > 0)
+      limit = std::max(user_limit, (option(TCP_KEEPIDLE) + option(TCP_KEEPINTVL)) * second);
   }
   silence_.set(std::min(silence_.time(), saturating_add(this_thread->run.now(), limit)));
 }

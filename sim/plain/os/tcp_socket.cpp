@@ -189,7 +189,8 @@ void TcpSocket::transmit(SystemCall& call, std::size_t count) {
   // Bytes for a socket that has been closed are answered with a reset.
   if (peer == nullptr) return expect({Segment::Kind::reset, 0, time});
   const std::size_t on_time =
-      time > cut_off_until_ ? faults_of(call.run).choose_detail("net_delay.split", {}, count - 1) : 0;
+      time > cut_off_until_ ? faults_of(call.run).choose_detail("net_delay.split", {}, count - 1)
+                            : 0;
   if (on_time != 0) {
     if (call.run.recording())
       call.run.journal->describe_step(fmt::format("after byte {}", on_time));

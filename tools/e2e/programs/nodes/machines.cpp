@@ -1,4 +1,5 @@
-// Nodes that are whole machines. It makes each check, or the one that is named, and prints the reports.
+// Nodes that are whole machines. It makes each check, or the one that is named, and prints the
+// reports.
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <netdb.h>
@@ -28,7 +29,8 @@
 #include <shared_mutex>
 #include <thread>
 
-#define EXPECT(condition) heddle::require(condition, "expected", "line {}: {}", __LINE__, #condition)
+#define EXPECT(condition) \
+  heddle::require(condition, "expected", "line {}: {}", __LINE__, #condition)
 
 namespace {
 
@@ -218,8 +220,8 @@ void partitions() {
 
   const int probing = dial("server");
   for (const int on = 1; const auto& [level, name] : {std::pair<int, int>{SOL_SOCKET, SO_KEEPALIVE},
-                                                     {IPPROTO_TCP, TCP_KEEPIDLE},
-                                                     {IPPROTO_TCP, TCP_KEEPINTVL}})
+                                                      {IPPROTO_TCP, TCP_KEEPIDLE},
+                                                      {IPPROTO_TCP, TCP_KEEPINTVL}})
     setsockopt(probing, level, name, &on, sizeof on);
   heddle::partition("server", "main");
   const Clock::time_point start = Clock::now();
@@ -296,10 +298,12 @@ void wait_on_condition() {
 /// Every way to wait for ten seconds takes that long by the node's own clock.
 void drift() {
   Node("node", {}, [] {
-    const std::array<void (*)(), 6> waits{
-        [] { sleep(10); },           [] { poll(nullptr, 0, 10'000); },
-        [] { heddle::sleep_for(10s); }, wait_for_timer,
-        wait_for_bytes,              wait_on_condition};
+    const std::array<void (*)(), 6> waits{[] { sleep(10); },
+                                          [] { poll(nullptr, 0, 10'000); },
+                                          [] { heddle::sleep_for(10s); },
+                                          wait_for_timer,
+                                          wait_for_bytes,
+                                          wait_on_condition};
     for (const auto wait : waits) {
       const auto own_start = std::chrono::steady_clock::now();
       const Clock::time_point start = Clock::now();
@@ -423,7 +427,8 @@ int main(int count, char** words) {
       {"nested_node", nested_node}};
   for (const Case& each : cases) {
     if (count > 1 && std::strcmp(words[1], each.name) != 0) continue;
-    const heddle::Options options{.runs = each.runs, .seed = 1, .name = each.name, .faults = each.faults};
+    const heddle::Options options{
+        .runs = each.runs, .seed = 1, .name = each.name, .faults = each.faults};
     std::fputs(heddle::check(each.body, options).text.c_str(), stdout);
   }
   rusage usage{};
