@@ -135,7 +135,9 @@ Report check_with(const Body& body, const Options& options) {
                                          ? std::optional(load_trace(path, Reading::without_events))
                                          : std::nullopt;
 
-  const RunMode mode{SupervisorLink::find(), trace ? break_step_for_replay(trace->steps()) : 0};
+  const RunMode mode{.supervisor = SupervisorLink::find(),
+                     .break_at = trace ? break_step_for_replay(trace->steps()) : 0,
+                     .forks = options.fork_runs};
   SupervisedRunner runner(body, trace ? trace->rules : rules_of(options),
                           {make_thread_runtime(mode), translate_framework_exception}, mode);
   const Subject subject{

@@ -56,8 +56,9 @@ bool SupervisedRunner::needs_fork(const Request& request) const {
     const std::uint64_t step = mode_.break_at - request.boot->steps_before;
     return mode_.whole_program && replayed != nullptr && step > count_steps(replayed->choices);
   }
-  return mode_.whole_program || (heartbeat_ != nullptr && heartbeat_->forks &&
-                                 heartbeat_->runs_begun >= heartbeat_->forks_from);
+  return mode_.whole_program || mode_.forks ||
+         (heartbeat_ != nullptr && heartbeat_->forks &&
+          heartbeat_->runs_begun >= heartbeat_->forks_from);
 }
 
 ForkRunner& SupervisedRunner::forking() {

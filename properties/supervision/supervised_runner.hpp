@@ -19,6 +19,8 @@ struct RunMode {
   std::uint64_t break_at = 0;
   /// The body is the `main` of a program, so every run needs a process of its own.
   bool whole_program = false;
+  /// The user has asked for a process for each run.
+  bool forks = false;
 };
 
 /// The runner of every front door. It makes a run in this process or in a fork, as the mode and the

@@ -43,7 +43,8 @@ Options options_of(const Scenario& scenario) {
   return options;
 }
 
-SupervisedRunner runner_of(const Scenario& scenario, Rules rules, const RunMode& mode) {
+SupervisedRunner runner_of(const Scenario& scenario, Rules rules, RunMode mode) {
+  mode.forks = scenario.system->forks_runs;
   return {[&scenario] { ScenarioRun(scenario).run_all(); },
           std::move(rules),
           {make_thread_runtime(mode), translate_framework_exception},

@@ -12,7 +12,7 @@ namespace heddle::detail {
 Options options_of(const Scenario& scenario);
 
 Rules rules_of(const Scenario& scenario, Options options);
-SupervisedRunner runner_of(const Scenario& scenario, Rules rules, const RunMode& mode);
+SupervisedRunner runner_of(const Scenario& scenario, Rules rules, RunMode mode);
 
 /// `command` is how the user calls this program.
 Subject subject_of(const Scenario& scenario, Runner& runner, const std::string& command);

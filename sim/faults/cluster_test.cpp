@@ -123,6 +123,26 @@ TEST_CASE("episodes last for a time, and a system is always left alone in the en
   CHECK(*longest_outages.rbegin() > 5s);
 }
 
+TEST_CASE("a cluster that does not recover from an outage fails") {
+  const auto body = [] {
+    Network<int> network;
+    const Node server("server", [&] {
+      // It answers only a client that has greeted it since it started.
+      while (network["server"].receive() != 0) {
+      }
+      do network["server"].send("client", 0);
+      while (network["server"].receive());
+    });
+    for (int number = 0; number < 20; ++number, sleep_for(1s)) {
+      do network["client"].send("server", number);
+      while (!network["client"].receive_for(1s));
+    }
+  };
+  CHECK(verdict(body, {.max_steps = 100'000, .faults = {{"partition"}, {"drop"}}}) == "passed");
+  CHECK_THAT(verdict(body, {.max_steps = 5000, .faults = {{"restart"}}}),
+             says("so the cluster makes no progress"));
+}
+
 TEST_CASE("to stop the faults ends their outages, but not those that were asked for") {
   std::set<bool> was_up;
   const auto body = [&] {

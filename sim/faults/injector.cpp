@@ -71,6 +71,7 @@ std::uint64_t FaultInjector::take_offer(const FaultOffer& offer, const Fault& ru
                                         std::uint64_t bound) {
   const std::string_view name = offer.fault.name();
   const std::uint64_t value = choose_fault(run_, offer, bound);
+  if (value != 0) last_strike_ = run_.now();
   // A cancellation may come too late to find its task.
   if (value != 0 && name != "cancel") note_reach(name, true);
   if (value != 0 && rule.at_most) {
@@ -125,6 +126,12 @@ void FaultInjector::note_strike(std::string_view name, Nanos length) {
 
 void FaultInjector::note_delay(Nanos length) {
   delays_end_ = std::max(delays_end_, saturating_add(run_.now(), length));
+}
+
+std::string FaultInjector::describe_calm() const {
+  if (!cluster_ || cluster_->cluster.members.empty() || !last_strike_) return "";
+  return fmt::format(", though no fault has struck for {}, so the cluster makes no progress",
+                     duration_text(run_.now() - *last_strike_));
 }
 
 void FaultInjector::follow_nodes() {

@@ -94,6 +94,7 @@ class FaultInjector final : public FaultSource {
 
   [[nodiscard]] bool follows_steps() const override { return follows_steps_; }
   void before_step(TaskState& task, Op next) override;
+  [[nodiscard]] std::string describe_calm() const override;
 
   [[nodiscard]] bool allows(const Fault& rule, std::string_view name) const;
   void note_reach(std::string_view name, bool struck) const;
@@ -114,6 +115,7 @@ class FaultInjector final : public FaultSource {
   std::uint32_t suspensions_ = 0;
   TaskId first_protected_ = UINT32_MAX;
   Nanos delays_end_;
+  std::optional<Nanos> last_strike_;
   std::vector<FaultId> limited_strikes_;  ///< One for each strike of a fault that has an `at_most`.
   std::map<TaskId, bool> cancellable_;
   std::set<TaskId> aimed_at_;

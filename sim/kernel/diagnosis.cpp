@@ -196,7 +196,8 @@ Diagnosis diagnose_step_limit(const Execution& run) {
 
   // Under a small limit, a long wait is too easily mistaken for an endless one.
   const std::uint64_t long_time = std::max<std::uint64_t>(run.steps() / 2, 1000);
-  const char* advice = "; if the run is meant to be this long, raise max_steps";
+  const std::string advice = (run.faults != nullptr ? run.faults->describe_calm() : "") +
+                             "; if the run is meant to be this long, raise max_steps";
   if (blocked_without_deadline(awaited) && waited > long_time &&
       run.idle.last_time_step > run.steps() / 2) {
     std::ranges::stable_partition(tasks, [&](const TaskState* task) { return task == awaited; });
@@ -210,7 +211,7 @@ Diagnosis diagnose_step_limit(const Execution& run) {
   const bool spins = run.scheduler.spin_detector().quiet_steps() > long_time;
   return blame(run, "step_limit",
                fmt::format("the run did not end within {} steps{}", run.rules.max_steps,
-                           spins ? ", and tasks spin while nothing changes" : advice),
+                           spins ? ", and tasks spin while nothing changes" : advice.c_str()),
                tasks);
 }
 

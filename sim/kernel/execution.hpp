@@ -39,6 +39,8 @@ class FaultSource {
   [[nodiscard]] virtual bool follows_steps() const = 0;
   /// Runs on `task` before it announces a step. It may take steps itself.
   virtual void before_step(TaskState& task, Op next) = 0;
+  /// For a run that does not end: more words on how long it has been left in peace, or "".
+  [[nodiscard]] virtual std::string describe_calm() const = 0;
 
  protected:
   ~FaultSource() = default;

@@ -18,7 +18,10 @@ struct HostState {
   std::uint64_t private_disk = 0;
   bool power_can_fail = false;
   DiskModel disk_model = DiskModel::posix;
-  Nanos switched_on = 0;              ///< What its steady clock showed then.
+  Nanos switched_on = 0;  ///< What its steady clock showed then.
+  /// Added to the number of each device. Libraries keep tables of files by device and inode in
+  /// globals, where the files of two nodes, or of two boots, must not meet.
+  std::uint64_t device_offset = 0;
   OperatingSystem* system = nullptr;  ///< Null until it is needed, and while a node is down.
 };
 

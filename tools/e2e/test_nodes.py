@@ -1,8 +1,9 @@
 """Clusters: machines, their clocks, and a Raft register with planted bugs."""
 import re
+import shutil
 import statistics
 
-from support import BUILD, Case
+from support import BUILD, ROOT, Case
 from test_exec import FULL, PROGRAMS
 from test_posix import Plain
 
@@ -39,6 +40,24 @@ class Machines(Plain):
         self.assertRegex(self.heddle("replay", found["trace"], exits=1).stdout, "the wall clock is set back by 1")
         refused = self.heddle("exec", "--faults", "clock_drift=5", "--", "./heartbeat", exits=2)
         self.assertIn("as in clock_drift=5%", refused.stderr)
+
+
+class Example(Case):
+    def test_the_manuals_store_fails_as_it_says_and_replays(self):
+        self.call("cmake", "--install", BUILD, "--prefix", self.folder / "installed")
+        shutil.copytree(ROOT / "docs/examples/replicas", self.folder / "replicas")
+        # CMake looks beside the folders of the path.
+        self.follow("docs/clusters.md", self.folder / "installed/bin")
+        trace = next(self.folder.glob("heddle-out/replicas-linearizable-*.trace"))
+        self.assertIn("lost_name", self.call("build/store_test", env={"HEDDLE_REPLAY": str(trace)}, exits=1).stdout)
+        self.call("build/store_test", "fixed", env={"HEDDLE_SEED": "1", "HEDDLE_RUNS": "300"})
+
+    def test_sqlite_keeps_on_each_machine_what_it_promises(self):
+        program = BUILD / "tools/e2e/sqlite_nodes"
+        if not program.exists():
+            self.skipTest("SQLite is not installed")
+        self.call(program, "FULL")
+        self.assertIn("durable: does not hold", self.call(program, "NORMAL", exits=1).stdout)
 
 
 class Raft(Case):

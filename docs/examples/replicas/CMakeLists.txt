@@ -1,6 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
 project(replicas CXX)
 
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)  # Optimised code is searched faster.
+endif()
 find_package(heddle REQUIRED)
 
 add_library(store store.cpp)

@@ -55,7 +55,7 @@ int main(int count, char** words) {
   const bool fixed = count > 1 && std::string(words[1]) == "fixed";
   const heddle::Report report =
       heddle::check([&] { use_store(fixed); },
-                    {.runs = 4000,
+                    {.runs = 5000,
                      .name = "replicas",
                      .faults = {{"net_delay"}, {"partition"}, {.name = "restart", .at_most = 1}}});
   std::cout << report.text;

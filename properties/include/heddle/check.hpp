@@ -39,6 +39,9 @@ struct Options {
   std::uint64_t max_disk = 512;  ///< How many MiB that copy may take.
   /// Real time after which the search ends, even if it has runs left. It makes one run at least.
   std::optional<std::chrono::nanoseconds> time_budget{};
+  /// Whether each run is made in a copy of the process, so that it finds the globals as the check
+  /// did. It is slower, and nothing that the body changes is seen afterwards.
+  bool fork_runs = false;
 };
 
 enum class Verdict {

@@ -146,6 +146,12 @@ class System {
     return *this;
   }
 
+  /// Makes each run in a copy of the process, for a model whose libraries keep state in globals.
+  System& fork_runs() {
+    spec_->forks_runs = true;
+    return *this;
+  }
+
   /// A bug on purpose, picked with `defect: NAME`, to show that the property `breaks` can fail.
   System& defect(std::string name, std::string help, std::string breaks,
                  std::function<void(Settings&)> apply) {

@@ -39,6 +39,7 @@ class NodeMachine final : public VirtualMachine {
     machine_ = make_for_run<Machine>(runtime_, internet_, disk_);
     host_.system = machine_;
     machine_->network.attach(interface_);
+    host_.device_offset = std::uint64_t{first.id} << 32;
     set_dark(false);
     Thread& thread = this_thread->thread_of(first);
     thread.host = &host_;

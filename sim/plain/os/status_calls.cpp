@@ -39,6 +39,7 @@ long disk_calls::newfstatat(SystemCall& call, int folder, const char* path, stru
     return raw_system_call(SYS_newfstatat, AT_FDCWD, place.outside.c_str(), status, flags);
   if (status == nullptr) return -EFAULT;
   *status = place.inode->describe();
+  status->st_dev += this_thread->host->device_offset;
   return 0;
 }
 

@@ -306,6 +306,7 @@ struct SystemSpec {
   std::vector<FaultSpec> faults{};
   std::vector<DefectSpec> defects{};
   std::function<void(void* model)> drain{};
+  bool forks_runs = false;
 };
 
 /// The spec lives, at a fixed address, until the program ends.
