@@ -8,6 +8,9 @@
 
 namespace heddle::detail::plain::os {
 
+TcpSocket::TcpSocket(Network& its_network, int its_family, int its_flags)
+    : StreamSocket(its_network, its_family, SOCK_STREAM, its_flags) {}
+
 TcpSocket::~TcpSocket() {
   hang_up();
   set_far_end(nullptr);
@@ -34,6 +37,12 @@ Events TcpSocket::readiness() {
   wants_room |= !has_room();
   return events | (write_shut || has_room() ? writable : 0);
 }
+
+bool TcpSocket::is_connected() const { return state == State::connected; }
+
+bool TcpSocket::has_room() const { return unread_by_peer() <= capacity() * 2 / 3; }
+
+TcpSocket* TcpSocket::tcp_peer() const { return static_cast<TcpSocket*>(peer); }
 
 long TcpSocket::count_unsent() const {
   return peer != nullptr ? static_cast<long>(tcp_peer()->inbox.size() - tcp_peer()->arrived) : 0;

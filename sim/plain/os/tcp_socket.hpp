@@ -8,15 +8,14 @@ namespace heddle::detail::plain::os {
 
 class TcpSocket final : public StreamSocket {
  public:
-  TcpSocket(Network& its_network, int its_family, int its_flags)
-      : StreamSocket(its_network, its_family, SOCK_STREAM, its_flags) {}
+  TcpSocket(Network& its_network, int its_family, int its_flags);
   ~TcpSocket() override;
 
   Events readiness() override;
   long listen(int wanted) override;
   long connect(SystemCall& call, const Address& address) override;
   long shut_down(SystemCall& call, bool reading, bool writing) override;
-  [[nodiscard]] bool is_connected() const override { return state == State::connected; }
+  [[nodiscard]] bool is_connected() const override;
   [[nodiscard]] long count_unsent() const override;
 
   // For one whose other end is on another machine.
@@ -40,9 +39,9 @@ class TcpSocket final : public StreamSocket {
   long end_of_input() override;
   void transmit(SystemCall& call, std::size_t count) override;
   void offer_reset(SystemCall& call) override;
-  [[nodiscard]] bool has_room() const override { return unread_by_peer() <= capacity() * 2 / 3; }
+  [[nodiscard]] bool has_room() const override;
 
-  [[nodiscard]] TcpSocket* tcp_peer() const { return static_cast<TcpSocket*>(peer); }
+  [[nodiscard]] TcpSocket* tcp_peer() const;
   long begin_connecting(SystemCall& call, Address to);
   void shake_hands();
   /// When something that is sent now arrives, if nothing is before it.
