@@ -35,7 +35,7 @@ Clock::duration parse_drift(std::string_view text, std::string_view what) {
   double percent = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), percent);
   if (error != std::errc{} || std::string_view(end, text.data() + text.size()) != "%" ||
-      !(percent > 0 && percent <= 90))
+      std::isnan(percent) || percent <= 0 || percent > 90)
     throw InputError(fmt::format(
         "{}: clock_drift takes a rate of up to 90%, as in clock_drift=5%, not \"{}\"", what, text));
   return std::chrono::round<Clock::duration>(std::chrono::duration<double>(percent / 100));

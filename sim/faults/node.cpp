@@ -44,6 +44,7 @@ void NodeState::make_machine(const Node::Machine& settings) {
     fail(run_, "misuse", "a node that is a machine needs a program built with heddle_instrument");
   if (!run_.rules.simulates_io)
     stop_without_verdict(run_, "a node that is a machine needs Linux 5.11 or later");
+  if (name_.empty()) throw std::invalid_argument("a node that is a machine needs a name");
   const auto* model = std::ranges::find(disk_model_names, settings.disk);
   if (model == disk_model_names.end())
     throw std::invalid_argument(fmt::format(

@@ -75,8 +75,8 @@ Outages::Place Outages::choose_place(bool is_client, bool varies) {
   return (is_client ? of_client : of_node).at(index);
 }
 
-// A sampler follows Alquraan and others (OSDI 2018). Most failures that they studied needed only
-// one node cut off, often a leader, and cut off both ways. Here the busier end stands for a leader.
+// A sampler mostly cuts off one node, which was enough for most of the failures that Alquraan and
+// others studied (OSDI 2018). It prefers the busier end, on which more depends.
 void Outages::offer_partition(const Fault* rule, HostId from, HostId to) {
   from = cluster_[from].lies_on;
   to = cluster_[to].lies_on;
