@@ -11,7 +11,8 @@ heddle_layer(sim SOURCES
   faults/clock_faults.cpp faults/cluster.cpp faults/fault.cpp faults/injector.cpp faults/link.cpp
   faults/mix.cpp faults/network.cpp faults/node.cpp faults/outages.cpp faults/partition.cpp
   faults/store.cpp
-  memory/atomic.cpp
+  memory/atomic.cpp memory/happens_before.cpp memory/own_atomics.cpp memory/stale_note.cpp
+  memory/weak_memory.cpp
   strategies/guided.cpp strategies/hold_back.cpp strategies/path_follower.cpp strategies/pct.cpp
   strategies/plan.cpp strategies/pos.cpp strategies/profile.cpp strategies/random_choices.cpp
   strategies/replay.cpp strategies/start_up.cpp strategies/surw.cpp
@@ -38,7 +39,8 @@ include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(_dl_find_object dlfcn.h HEDDLE_HAS_GLIBC_2_35)
 if(HEDDLE_HAS_GLIBC_2_35 AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   file(GLOB_RECURSE plain_sources CONFIGURE_DEPENDS memory/*.cpp plain/*.cpp)
-  list(FILTER plain_sources EXCLUDE REGEX "(_test|/memory/atomic)\\.cpp$")
+  list(FILTER plain_sources EXCLUDE REGEX
+       "(_test|/memory/(atomic|happens_before|own_atomics|stale_note|weak_memory))\\.cpp$")
   add_library(heddle_plain STATIC ${plain_sources})
   # One file, so that the hooks are inlined together with what they translate to.
   set_target_properties(heddle_plain PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -229,7 +229,7 @@ Investigation investigate(const Subject& subject, const Options& options) {
   copy_counts(report, found, found.distinct_runs);
   report.warnings = instrumentation_warnings(subject.origin);
   investigation.reach = found.reach;
-  if (report.exhausted) report.assumes = exhaustive_assumptions();
+  if (report.exhausted) report.assumes = exhaustive_assumptions(subject.runner.rules());
 
   std::function<void(Trace)> announce;
   if (watch.sends_reports() && !subject.expects_failure) {

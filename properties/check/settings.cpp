@@ -41,6 +41,12 @@ Clock::duration parse_drift(std::string_view text, std::string_view what) {
   return std::chrono::round<Clock::duration>(std::chrono::duration<double>(percent / 100));
 }
 
+WeakAtomics weak_atomics_of(const Options& options) {
+  if (options.memory == "weak") return WeakAtomics::all;
+  return options.memory.empty() && simulates_threads() ? WeakAtomics::instrumented
+                                                       : WeakAtomics::none;
+}
+
 }  // namespace
 
 std::uint64_t parse_count(std::string_view text, std::string_view what, std::uint64_t least) {
@@ -106,6 +112,7 @@ void apply_environment(Options& options) {
   count("HEDDLE_RUNS", 1, options.runs);
   count("HEDDLE_MAX_STEPS", 1, options.max_steps);
   word("HEDDLE_STRATEGY", options.strategy);
+  word("HEDDLE_MEMORY", options.memory);
   word("HEDDLE_OUT", options.out);
   if (const char* out = std::getenv(out_variable)) options.out = out;
   if (const std::string faults = environment("HEDDLE_FAULTS"); !faults.empty())
@@ -146,6 +153,10 @@ void validate(const Options& options) {
       !options.regressions.empty() && !std::filesystem::is_directory(options.regressions, error)) {
     throw InputError(options.regressions + ": the regressions folder does not exist");
   }
+  if (!options.memory.empty() && std::ranges::count(memory_models, options.memory) == 0) {
+    throw InputError(fmt::format("there is no memory model \"{}\"; choose from {}", options.memory,
+                                 fmt::join(memory_models, ", ")));
+  }
   if (std::ranges::find(strategy_names, options.strategy) == strategy_names.end()) {
     throw InputError(fmt::format("there is no strategy \"{}\"; choose from {}", options.strategy,
                                  fmt::join(strategy_names, ", ")));
@@ -165,6 +176,7 @@ Rules rules_of(const Options& options) {
           .spurious_wakeups = options.spurious_wakeups,
           .max_stall = max_stall.count(),
           .faults = options.faults,
+          .weak_atomics = weak_atomics_of(options),
           .races = options.races,
           .suppressions = read_suppressions(options.suppressions),
           .work_takes_time = simulates_threads(),

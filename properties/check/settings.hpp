@@ -19,6 +19,8 @@ inline constexpr const char* recover_variable = "HEDDLE_RECOVER_FLAG";
 /// Throws `InputError`, naming `what`, unless `text` is a number of processors.
 std::uint32_t parse_cpus(std::string_view text, std::string_view what);
 
+inline constexpr auto memory_models = std::to_array<std::string_view>({"weak", "sc"});
+
 /// The runs of a search that only its time limits.
 inline constexpr std::uint64_t unlimited_runs = UINT64_MAX;
 

@@ -35,6 +35,6 @@ std::vector<Warning> reach_warnings(const std::string& subject, std::span<const 
                                     const RunCounts& counts);
 
 /// What an exhaustive search in this process takes for granted.
-std::string exhaustive_assumptions();
+std::string exhaustive_assumptions(const Rules& rules);
 
 }  // namespace heddle::detail

@@ -50,7 +50,7 @@ class JobRunner {
     for (auto& [cause, candidate] : by_cause_) conclude(cause, candidate);
     runner_.rules() = original_rules_;
     tally_.warnings = instrumentation_warnings(subject_.origin);
-    if (tally_.exhausted) tally_.assumes = exhaustive_assumptions();
+    if (tally_.exhausted) tally_.assumes = exhaustive_assumptions(original_rules_);
     return std::move(answer_);
   }
 

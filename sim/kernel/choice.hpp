@@ -34,15 +34,23 @@ enum class ChoiceKind : std::uint8_t {
   /// Which of a task's actions comes next, from 1; 0 ends them. The task's choices up to its next
   /// action belong to this one, and the shrinker drops them together.
   action,
+  /// Which older store an operation on an atomic reads or follows, from 1 for the newest. It is
+  /// recorded only if that is not the latest.
+  stale,
 };
 
 /// As stored in traces, in the order of `ChoiceKind`.
 inline constexpr auto choice_kind_names =
     std::to_array<std::string_view>({"step", "value", "waiter", "spurious", "draw_seed",
-                                     "draw_size", "draw_path", "stall", "fault", "action"});
+                                     "draw_size", "draw_path", "stall", "fault", "action", "stale"});
+
+/// Whether a 0 of this kind goes unrecorded. Such a choice belongs to a step of its task.
+constexpr bool is_sparse(ChoiceKind kind) {
+  return kind == ChoiceKind::stall || kind == ChoiceKind::stale;
+}
 
 constexpr bool is_fault(ChoiceKind kind) {
-  return kind == ChoiceKind::spurious || kind == ChoiceKind::stall || kind == ChoiceKind::fault;
+  return kind == ChoiceKind::spurious || kind == ChoiceKind::fault || is_sparse(kind);
 }
 
 /// An opportunity for a fault to strike.

@@ -62,6 +62,11 @@ std::uint64_t choose_stall(Execution& run, std::optional<double> chance, std::ui
   return length == 0 ? 0 : record_choice(run, ChoiceKind::stall, length, bound);
 }
 
+std::uint64_t choose_stale(Execution& run, std::uint64_t older) {
+  const auto age = run.scheduler.strategy().pick_value(ChoiceKind::stale, run.task(), older);
+  return age == 0 ? 0 : record_choice(run, ChoiceKind::stale, age, older);
+}
+
 bool choose_spurious(Execution& run) {
   TaskState& self = run.task();
   self.woke_spuriously = run.rules.spurious_wakeups && !self.woke_spuriously &&

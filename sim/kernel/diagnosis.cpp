@@ -22,6 +22,7 @@ std::string describe_activity(const TaskState& task, const TaskTable& tasks) {
   if (task.runnable()) {
     if (step.op == Op::start) return "has not started";
     if (step.op == Op::yield) return "yields";
+    if (step.op == Op::fence) return "is at a fence";
     if (step.op == Op::io || step.op == Op::io_wait) return "is in a system call";
     return fmt::format("is about to {} {}", traits(step.op).name, object);
   }

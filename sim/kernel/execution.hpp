@@ -18,6 +18,8 @@
 
 namespace heddle::detail {
 
+class OwnAtomics;
+
 using Body = std::function<void()>;
 
 /// Why a step came to be taken.
@@ -170,6 +172,7 @@ class Execution {
   bool has_signals = false;
   FaultSource* faults = nullptr;
   JournalWriter* journal = nullptr;
+  OwnAtomics* own_atomics = nullptr;
   Object clock{"clock", nullptr, UINT64_MAX};
   /// If not null, every step of the user's code counts as writing this object. It stands for plain
   /// data that the code may share without a lock.

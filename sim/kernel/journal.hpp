@@ -5,6 +5,7 @@
 #include <heddle/clock.hpp>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "kernel/choice.hpp"
@@ -14,6 +15,15 @@ namespace heddle::detail {
 
 /// Return addresses, innermost first.
 using Backtrace = std::vector<std::uintptr_t>;
+
+/// A place in the code that a text speaks of. Its source line belongs at `offset`.
+struct Mention {
+  std::size_t offset = 0;
+  std::uint32_t backtrace = 0;
+};
+
+/// Begins the note of an operation that did not take the latest store of an atomic.
+inline constexpr std::string_view weak_memory_prefix = "weak memory: ";
 
 struct JournalEntry {
   bool is_step = true;     ///< Otherwise a note, made during the step before it.
@@ -25,6 +35,7 @@ struct JournalEntry {
   std::uint32_t backtrace = 0;
   const Site* site = nullptr;
   std::uint64_t woken_by = 0;
+  std::vector<Mention> mentions{};  ///< In order.
 };
 
 /// A quantity over the steps of a run.

@@ -26,7 +26,7 @@ class JournalWriter final : public StepObserver {
   /// For what no task does. It is shown as the body's.
   void note_event(std::string text);
   /// For a fault that is about what was done earlier, at the backtrace with this index.
-  void note_fault(std::string text, std::uint32_t backtrace);
+  void note_fault(std::string text, std::uint32_t backtrace, std::vector<Mention> mentions = {});
   [[nodiscard]] bool ends_in_fault() const { return journal_.entries.back().is_fault; }
   /// Appends to the text of the last line.
   void describe_step(std::string_view detail);

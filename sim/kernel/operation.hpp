@@ -69,10 +69,13 @@ inline constexpr auto op_traits = std::to_array<OpTraits>({
     {.name = "exit", .writes = false},
     {.name = "io"},
     {.name = "io_wait"},
+    {.name = "fence", .effect = Effect::read, .runs_in_cleanup = true},
 });
-static_assert(op_traits.size() == static_cast<std::size_t>(Op::io_wait) + 1);
+static_assert(op_traits.size() == static_cast<std::size_t>(Op::fence) + 1);
 
 constexpr const OpTraits& traits(Op op) { return op_traits[static_cast<std::size_t>(op)]; }
+
+constexpr bool is_atomic_access(Op op) { return op >= Op::load && op <= Op::watch; }
 
 constexpr std::optional<Op> op_named(std::string_view name) {
   for (std::size_t index = 0; index < op_traits.size(); ++index) {

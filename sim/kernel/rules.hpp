@@ -15,7 +15,7 @@ namespace heddle::detail {
 /// Operations of instrumented code that are steps only once a run has shown that their order
 /// matters.
 struct ExtraSteps {
-  [[nodiscard]] bool empty() const { return !unlocks && !patient && racing_accesses.empty(); }
+  [[nodiscard]] bool empty() const { return !unlocks && !patient && !stale_reads && racing_accesses.empty(); }
   [[nodiscard]] bool has_access(std::uint64_t code_offset) const {
     return std::ranges::binary_search(racing_accesses, code_offset);
   }
@@ -26,6 +26,7 @@ struct ExtraSteps {
   void add(const ExtraSteps& more) {
     unlocks |= more.unlocks;
     patient |= more.patient;
+    stale_reads |= more.stale_reads;
     for (const std::uint64_t code_offset : more.racing_accesses) add_access(code_offset);
   }
   friend bool operator==(const ExtraSteps&, const ExtraSteps&) = default;
@@ -38,7 +39,15 @@ struct ExtraSteps {
   /// Busy threads get far more steps before a deadline comes, because a run has failed only for
   /// lack of them.
   bool patient = false;
+  /// Weak atomics keep their older stores, and a sequentially consistent fence is a step, because a
+  /// run has had an operation that might have read one.
+  bool stale_reads = false;
 };
+
+/// Which atomics follow the C++ memory model. The others are sequentially consistent.
+enum class WeakAtomics : std::uint8_t { none, instrumented, all };
+inline constexpr auto weak_atomics_names =
+    std::to_array<std::string_view>({"none", "instrumented", "all"});
 
 inline constexpr std::uint32_t most_cpus = 1024;
 /// Tells the libraries of a plain program the number of processors before there is any run.
@@ -63,6 +72,7 @@ struct Rules {
   std::vector<std::string> muted{};  ///< Properties that are not checked.
   Nanos max_stall = 0;
   std::vector<Fault> faults{};
+  WeakAtomics weak_atomics = WeakAtomics::none;
 
   // For instrumented code.
   bool races = true;  ///< Whether data races are reported.

@@ -138,6 +138,7 @@ void mark_finished(Execution& run, TaskState& task) {
   task.pending.preemptible = false;
   run.tasks.count_finished();
   run.touch(task.self, true);
+  run.observers.notify(&StepObserver::on_finish, task);
   run.scheduler.open_for_all(task.ended);
 }
 

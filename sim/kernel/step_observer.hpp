@@ -32,6 +32,8 @@ class StepObserver {
   virtual void on_notify(const TaskState& /*task*/) {}
   /// The current step is about to kill `task`, which will then never take its pending step.
   virtual void on_kill(const TaskState& /*task*/) {}
+  /// `task` has ended or been killed.
+  virtual void on_finish(const TaskState& /*task*/) {}
   /// The current task has seen a state that the others brought about, and so comes after them.
   virtual void on_catch_up() {}
   /// A spinning task has had to give way.

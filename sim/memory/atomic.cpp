@@ -2,10 +2,21 @@
 
 #include "kernel/choosing.hpp"
 #include "kernel/waiting.hpp"
+#include "memory/own_atomics.hpp"
 
 namespace heddle::detail {
 
-[[gnu::flatten]] void AtomicCore::step(Op op) { Execution::current("Atomic").step(object_, op); }
+[[gnu::flatten]] bool AtomicCore::step(Op op) {
+  Execution& run = Execution::current("Atomic");
+  run.step(object_, op);
+  return run.rules.weak_atomics == WeakAtomics::all;
+}
+
+void AtomicCore::begin_weak(const AtomicAccess& access) {
+  current_run->own_atomics->begin(object_, access);
+}
+
+void AtomicCore::end_weak(bool wrote) { current_run->own_atomics->end(wrote); }
 
 void AtomicCore::unchanged() { current_run->mark_idle(); }
 
@@ -27,3 +38,8 @@ void AtomicCore::wake(std::uint32_t most) {
 }
 
 }  // namespace heddle::detail
+
+void heddle::fence(std::memory_order order) {
+  if (detail::OwnAtomics* atomics = detail::Execution::current("fence").own_atomics)
+    atomics->fence(order);
+}

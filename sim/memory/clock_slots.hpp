@@ -70,9 +70,9 @@ class ClockSlots {
     }
   }
 
-  [[nodiscard]] TaskId task_of(const Access& access) const {
-    const auto& turns = slots_[access.slot()].turns;
-    return std::prev(std::ranges::upper_bound(turns, access.time, {}, &Turn::from))->task;
+  [[nodiscard]] TaskId task_at(ClockSlot index, std::uint32_t time) const {
+    const auto& turns = slots_[index].turns;
+    return std::prev(std::ranges::upper_bound(turns, time, {}, &Turn::from))->task;
   }
 
  private:

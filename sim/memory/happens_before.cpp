@@ -51,7 +51,10 @@ void HappensBefore::on_step(const TaskState& task) {
   if (self.in_runtime) return;
   if (task.pending.op == Op::settle) acquire_everything(self);
   // Two operations of a scenario are no more ordered than two calls from threads would be.
-  if (task.pending.op != Op::call) use(self, *task.pending.object);
+  if (task.pending.op == Op::call || task.pending.op == Op::fence) return;
+  // A weak atomic orders only as much as its operations say.
+  if (run_.rules.weak_atomics != WeakAtomics::all || !is_atomic_access(task.pending.op))
+    use(self, *task.pending.object);
 }
 
 void HappensBefore::on_touch(const Object* object, bool /*writes*/) {

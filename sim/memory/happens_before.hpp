@@ -10,7 +10,7 @@
 
 namespace heddle::detail {
 
-/// The order among the tasks of one instrumented run.
+/// The order among the tasks of one run.
 ///
 /// Locks and atomics of the program say themselves what they acquire and release. heddle's own
 /// primitives do not, so this observes their steps. They are inlined into instrumented code, which

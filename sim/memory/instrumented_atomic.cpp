@@ -7,90 +7,70 @@
 #include "kernel/choosing.hpp"
 
 namespace heddle::detail {
-namespace {
 
-// The higher bits of an order are hints for the processor.
-bool acquires(int order) {
-  return (order & 0xff) != __ATOMIC_RELAXED && (order & 0xff) != __ATOMIC_RELEASE;
-}
-bool releases(int order) { return (order & 0xff) >= __ATOMIC_RELEASE; }
-
-}  // namespace
-
-AtomicOperation::AtomicOperation(MemoryModel& memory, TaskMemory& self,
-                                 const volatile void* address, std::size_t size, Op op,
+AtomicOperation::AtomicOperation(MemoryModel& memory, TaskMemory& self, const AtomicAccess& access,
                                  std::uintptr_t pc)
     : memory_(memory),
       self_(self),
-      location_(memory.races.location_at(address, "atomic")),
-      address_(const_cast<const void*>(address)),
-      size_(size),
-      pc_(pc) {
-  // Some libraries spin thousands of times before they sleep. A step now and then is enough.
+      access_(access),
+      location_(memory.races.location_at(access.address, "atomic")),
+      pc_(pc),
+      placed_(memory.weak, self, {location_.core.object(), location_.past, location_.released},
+              access_, take_step()),
+      before_(read_value()) {}
+
+/// False if it goes without one. Some libraries spin thousands of times before they sleep, and a
+/// step now and then is enough.
+bool AtomicOperation::take_step() {
   constexpr std::uint32_t long_spin = 64;
-  auto& polling = self.polling;
-  const bool repeats =
-      op == Op::load && polling.address == address_ && polling.at_step == self.task.steps;
+  auto& polling = self_.polling;
+  const bool repeats = access_.op == Op::load && polling.address == access_.address &&
+                       polling.at_step == self_.task.steps;
   const std::uint32_t count = repeats ? polling.count + 1 : 0;
-  if (count < long_spin || count % long_spin == 0) location_.core.step(op);
-  polling = {address_, count, self.task.steps};
+  const bool is_step = count < long_spin || count % long_spin == 0;
+  if (is_step) location_.core.step(access_.op);
+  polling = {access_.address, count, self_.task.steps};
+  notice_unseen_stores();
+  return is_step;
+}
 
-  before_ = read_value();
+void AtomicOperation::notice_unseen_stores() {
   // Prebuilt code has stored to it, and with that may have published anything.
-  if (location_.value && *location_.value != before_) memory.order.acquire_everything(self);
-  if (!location_.value) location_.released.join(memory.order.published_at_exit);
+  const bool has_changed = location_.value && *location_.value != read_value();
+  if (has_changed) memory_.order.acquire_everything(self_);
+  if (!location_.value) location_.released.join(memory_.order.published_at_exit);
+  // A history is of one size, and knows nothing of the atomics that overlap it.
+  if (std::exchange(location_.size, access_.size) != access_.size || has_changed)
+    location_.past.drop_history();
+  if (access_.op != Op::load && memory_.weak.keeps_histories())
+    memory_.races.forget_overlapping_stores(location_);
 }
 
-void AtomicOperation::loaded(int order) {
-  acquire(order);
-  record(Mode::atomic_read);
-}
-
-void AtomicOperation::stored(int order) {
-  if (self_.ignoring.synchronisation == 0) location_.released.clear();
-  record(Mode::atomic_write);
-  release(order);
-}
-
-void AtomicOperation::updated(int order) {
-  acquire(order);
-  record(Mode::atomic_write);
-  release(order);
-}
-
-/// The value itself, or a hash of one that is larger than a word.
-std::uint64_t AtomicOperation::read_value() const {
-  std::uint64_t bits = 0;
-  if (size_ > sizeof bits)
-    return std::hash<std::string_view>()({static_cast<const char*>(address_), size_});
-  std::memcpy(&bits, address_, size_);
-  return bits;
-}
-
-void AtomicOperation::acquire(int order) {
-  if (self_.ignoring.synchronisation != 0) return;
-  (acquires(order) ? self_.clock : self_.seen_relaxed).join(location_.released);
-}
-
-void AtomicOperation::release(int order) {
-  if (self_.ignoring.synchronisation != 0) return;
-  releases(order) ? self_.release(location_.released)
-                  : location_.released.join(self_.at_release_fence);
-}
-
-void AtomicOperation::record(Mode mode) {
+void AtomicOperation::finish(bool wrote) {
   const std::uint64_t after = read_value();
-  location_.value = after;
   if (after == before_ && self_.task.pending.op != Op::load) AtomicCore::unchanged();
   // Only for a report, and not when runs are compared: libraries keep counters in statics.
   if (self_.keeps_calls && memory_.run.recording() && self_.polling.count < 2 &&
-      size_ <= sizeof(std::int32_t)) [[unlikely]] {
+      access_.size <= sizeof(std::int32_t)) [[unlikely]] {
     const auto shown = [](std::uint64_t bits) { return static_cast<std::int32_t>(bits); };
     AtomicCore::describe(after == before_
                              ? fmt::format("-> {}", shown(after))
                              : fmt::format("from {} to {}", shown(before_), shown(after)));
   }
-  memory_.races.access(self_, address_, size_, mode, pc_);
+  placed_.commit(wrote);
+  location_.value = read_value();
+  memory_.races.access(self_, access_.address, access_.size,
+                       wrote ? Mode::atomic_write : Mode::atomic_read, pc_);
+  placed_.release();
+}
+
+/// The value itself, or a hash of one that is larger than a word.
+std::uint64_t AtomicOperation::read_value() const {
+  std::uint64_t bits = 0;
+  if (access_.size > sizeof bits)
+    return std::hash<std::string_view>()({static_cast<const char*>(access_.address), access_.size});
+  std::memcpy(&bits, access_.address, access_.size);
+  return bits;
 }
 
 bool compare_exchange_fails_spuriously(MemoryModel& memory, const volatile void* address) {
@@ -99,11 +79,6 @@ bool compare_exchange_fails_spuriously(MemoryModel& memory, const volatile void*
   AtomicCore::unchanged();
   if (memory.run.recording()) AtomicCore::describe("failed spuriously");
   return true;
-}
-
-void thread_fence(TaskMemory& self, int order) {
-  if (acquires(order)) self.acquire(self.seen_relaxed);
-  if (releases(order)) self.release(self.at_release_fence);
 }
 
 }  // namespace heddle::detail

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "memory/task_memory.hpp"
+#include "memory/weak_memory.hpp"
 
 namespace heddle::detail {
 
@@ -52,6 +53,8 @@ struct Location {
   VectorClock released;      ///< What whoever acquires it comes to know of.
   /// The value of an atomic, or a hash of it, as instrumented code last left it.
   std::optional<std::uint64_t> value;
+  std::size_t size = 0;  ///< Of the last atomic operation.
+  AtomicPast past;
   SyncState* sync = nullptr;
   Annotated* annotated = nullptr;
   AtomicCore core;

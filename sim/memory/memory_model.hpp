@@ -4,6 +4,7 @@
 
 #include "memory/annotated_fibers.hpp"
 #include "memory/happens_before.hpp"
+#include "memory/own_atomics.hpp"
 #include "memory/race_detector.hpp"
 
 namespace heddle::detail {
@@ -16,12 +17,16 @@ struct MemoryModel {
       : run(its_run),
         storage(its_storage),
         order(run, storage),
-        races(run, order, shadow, arena, classifier, storage),
+        weak(run, storage),
+        own_atomics(order, weak, storage),
+        races(run, order, weak, shadow, arena, classifier, storage),
         fibers(order, storage) {}
 
   Execution& run;
   std::pmr::memory_resource& storage;
   HappensBefore order;
+  WeakMemory weak;
+  OwnAtomics own_atomics;
   RaceDetector races;
   AnnotatedFibers fibers;
 };

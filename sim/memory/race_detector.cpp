@@ -45,7 +45,14 @@ inline bool RaceDetector::record(TaskMemory& self, std::uintptr_t address, Word&
                                  std::uint32_t tag, std::uintptr_t place) {
   if (word.locations != nullptr &&
       (tag & (Access::write_bit | Access::atomic_bit)) == Access::write_bit) [[unlikely]] {
-    for (Location* each = word.locations; each != nullptr; each = each->next) each->value.reset();
+    const auto is_written = [&](const Location& atomic) {
+      const std::uint32_t own = (1U << std::min(atomic.size, Shadow::word_size)) - 1;
+      return (own << atomic.address % Shadow::word_size & tag & Access::byte_bits) != 0;
+    };
+    for (Location* each = word.locations; each != nullptr; each = each->next) {
+      each->value.reset();
+      if (is_written(*each)) each->past = {};
+    }
   }
   Access earlier;
   if (!word.add(tag, self.time, place, self.clock, earlier)) [[likely]]
@@ -58,7 +65,7 @@ inline bool RaceDetector::record(TaskMemory& self, std::uintptr_t address, Word&
                                                        std::uintptr_t end, Mode mode,
                                                        std::uintptr_t place) {
   const std::uint32_t tag = Access::tag_of(self.slot, mode, Access::byte_bits);
-  shadow_.change_all(begin, end, self.key_for(tag, place), [&](std::uintptr_t address, Word& word) {
+  shadow_.change_all(begin, end, key_for(self, tag, place), [&](std::uintptr_t address, Word& word) {
     return record(self, address, word, tag, place);
   });
 }
@@ -84,7 +91,7 @@ void RaceDetector::access(TaskMemory& self, const volatile void* address, std::s
     } else {
       const std::uint32_t bytes = (1U << (last - word)) - (1U << (begin - word));
       const std::uint32_t tag = Access::tag_of(self.slot, mode, bytes);
-      shadow_.change(word, self.key_for(tag, place),
+      shadow_.change(word, key_for(self, tag, place),
                      [&](Word& state) { return record(self, word, state, tag, place); });
     }
     begin = last;
@@ -119,7 +126,7 @@ void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size,
     fail(run_, "crash", self.task.name + " frees a pointer that malloc did not return");
   const bool checked = !run_.watches.active() && self.ignoring.accesses == 0;
   const std::uint32_t tag = Access::tag_of(self.slot, Mode::write, Access::byte_bits);
-  shadow_.forget(begin, begin + size, checked ? self.key_for(tag, freeing) : forgetting,
+  shadow_.forget(begin, begin + size, checked ? key_for(self, tag, freeing) : forgetting,
                  [&](std::uintptr_t address, Word& word) {
                    for (Location* each = word.locations; each != nullptr; each = each->next) {
                      const SyncState* sync = each->sync;
@@ -165,6 +172,17 @@ void RaceDetector::forget(std::uintptr_t begin, std::uintptr_t end) {
   for (; retired_.count > most_kept; --retired_.count) {
     Location& oldest = *std::exchange(retired_.first, retired_.first->next);
     if (is_at_rest(oldest)) destroy_location(oldest, memory_);
+  }
+}
+
+void RaceDetector::forget_overlapping_stores(const Location& written) {
+  const std::uintptr_t end = written.address + written.size;
+  for (std::uintptr_t at = written.address / Shadow::word_size * Shadow::word_size; at < end;
+       at += Shadow::word_size) {
+    for (Location* each = shadow_.word_at(at).locations; each != nullptr; each = each->next) {
+      if (each != &written && each->address < end && written.address < each->address + each->size)
+        each->past.drop_history();
+    }
   }
 }
 
@@ -218,9 +236,11 @@ void RaceDetector::update_fast_shadow(TaskMemory& task) const {
     fail(run_, "data_race",
          "two threads use the same memory, one of them changes it, and nothing orders them" +
              describe_unseen_order(),
-         {culprit(slots_.task_of(earlier), describe(earlier), earlier),
+         {culprit(slots_.task_at(earlier.slot(), earlier.time), describe(earlier), earlier),
           culprit(self.id, action != nullptr ? action : describe(later), later)});
   }
+  // The program may synchronise by this very race, as with a volatile flag.
+  weak_.flush_all();
   // The race goes unreported, so let the search find what follows from it.
   for (const Access& side : {earlier, later}) {
     const std::uint64_t offset = code_offset_of(stacks_.pc_of(side.pc));

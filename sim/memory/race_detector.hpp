@@ -14,14 +14,20 @@
 
 namespace heddle::detail {
 
+[[nodiscard, gnu::always_inline]] inline AccessKey key_for(const TaskMemory& self, std::uint32_t tag,
+                                                           std::uintptr_t place) {
+  return {place, tag, std::uint64_t{self.time} << 32 | self.clock.version()};
+}
+
 /// Finds the data races and the uses after free of one instrumented run. `pc` is always the return
 /// address in the code that made the access.
 class RaceDetector {
  public:
-  RaceDetector(Execution& run, const HappensBefore& order, Shadow& shadow, const Arena& arena,
+  RaceDetector(Execution& run, const HappensBefore& order, WeakMemory& weak, Shadow& shadow, const Arena& arena,
                FrameClassifier& classifier, std::pmr::memory_resource& memory)
       : run_(run),
         slots_(order.slots),
+        weak_(weak),
         shadow_(shadow),
         arena_(arena),
         classifier_(classifier),
@@ -56,6 +62,9 @@ class RaceDetector {
     return add_location(word, number, kind);
   }
 
+  /// Makes the latest store of each other atomic that shares a byte with this one visible to all.
+  void forget_overlapping_stores(const Location& written);
+
   Annotated& annotated_at(const volatile void* address);
 
   /// Sets `TaskMemory::fast_shadow` and `TaskMemory::tracks_calls` as things stand for that task.
@@ -86,6 +95,7 @@ class RaceDetector {
 
   Execution& run_;
   const ClockSlots& slots_;
+  WeakMemory& weak_;
   Shadow& shadow_;
   const Arena& arena_;
   FrameClassifier& classifier_;
@@ -116,7 +126,7 @@ template <std::size_t size, Mode mode>
   const std::uint32_t tag = Access::tag_of(self.slot, mode, bytes);
   if (!Shadow::is_ready(*cell)) {
     return (*cell != 0 || self.heap->is_surely_not_freed(reinterpret_cast<const void*>(address))) &&
-           shadow->change_as_before(*cell, self.key_for(tag, pc));
+           shadow->change_as_before(*cell, key_for(self, tag, pc));
   }
   Word& word = shadow->ready_word(*cell);
   if (mode == Mode::write && word.locations != nullptr) [[unlikely]]

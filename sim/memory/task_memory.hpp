@@ -6,11 +6,12 @@
 #include <vector>
 
 #include "kernel/task.hpp"
-#include "memory/arena.hpp"
-#include "memory/shadow.hpp"
 #include "memory/vector_clock.hpp"
 
 namespace heddle::detail {
+
+class Arena;
+class Shadow;
 
 /// A call of an instrumented function that has yet to return.
 struct ActiveCall {
@@ -25,7 +26,7 @@ struct Ignoring {
   std::uint32_t synchronisation = 0;
 };
 
-/// What the memory model keeps of one instrumented task.
+/// What the memory model keeps of one task.
 struct TaskMemory {
   TaskMemory(TaskState& its_task, std::pmr::memory_resource& memory)
       : task(its_task),
@@ -50,10 +51,6 @@ struct TaskMemory {
     time = clock.tick(slot);
   }
 
-  [[nodiscard, gnu::always_inline]] AccessKey key_for(std::uint32_t tag,
-                                                      std::uintptr_t place) const {
-    return {place, tag, std::uint64_t{time} << 32 | clock.version()};
-  }
   /// Notes that the stack is in use down to the caller.
   [[gnu::always_inline]] void note_frame() {
     lowest_frame =

@@ -128,7 +128,7 @@ class CycleFinder final : private Strategy, private StepObserver {
   std::optional<std::uint64_t> pick_value(ChoiceKind kind, const TaskState& /*task*/,
                                           std::uint64_t bound) override {
     if (kind == ChoiceKind::waiter) return rng_.up_to(bound);
-    if (kind != ChoiceKind::spurious) give_in();
+    if (kind != ChoiceKind::spurious && kind != ChoiceKind::stale) give_in();
     return 0;
   }
 

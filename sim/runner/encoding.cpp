@@ -38,11 +38,11 @@ HEDDLE_MEMBERS(Span, least, most)
 HEDDLE_MEMBERS(ExploredStep, place, actor, visit, text)
 HEDDLE_MEMBERS(TaskActivity, task, doing, backtrace, site, waits_for, pc)
 HEDDLE_MEMBERS(TaskLabel, name, key)
-HEDDLE_MEMBERS(ExtraSteps, unlocks, racing_accesses, patient)
+HEDDLE_MEMBERS(ExtraSteps, unlocks, racing_accesses, patient, stale_reads)
 HEDDLE_MEMBERS(Site, line, word)
 HEDDLE_MEMBERS(Journal, entries, plots, task_names, backtraces, explored)
 HEDDLE_MEMBERS(JournalEntry, is_step, is_fault, step, elapsed, task, text, backtrace, site,
-               woken_by)
+               woken_by, mentions)
 HEDDLE_MEMBERS(Plot, name, limit, points)
 HEDDLE_MEMBERS(Divergence, step, recorded, found)
 HEDDLE_MEMBERS(Profile, steps, contended_steps, task_count, task_ids, objects, access_points, roles)
@@ -193,13 +193,17 @@ std::optional<T> decode(std::string_view bytes, std::set<Site>* sites = nullptr)
 }
 
 bool is_valid(const Choice& choice) {
-  return choice.kind <= ChoiceKind::action && choice.op <= Op::io_wait &&
+  return choice.kind <= ChoiceKind::stale && choice.op <= Op::fence &&
          choice.how <= Switch::preempted;
 }
 
 bool is_valid(const Journal& journal) {
   return std::ranges::all_of(journal.entries, [&](const JournalEntry& entry) {
-    return entry.task < journal.task_names.size() && entry.backtrace < journal.backtraces.size();
+    const auto fits = [&](const Mention& mention) {
+      return mention.offset <= entry.text.size() && mention.backtrace < journal.backtraces.size();
+    };
+    return entry.task < journal.task_names.size() && entry.backtrace < journal.backtraces.size() &&
+           std::ranges::all_of(entry.mentions, fits);
   });
 }
 

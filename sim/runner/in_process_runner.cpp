@@ -2,6 +2,7 @@
 
 #include "faults/injector.hpp"
 #include "kernel/no_verdict.hpp"
+#include "memory/own_atomics.hpp"
 
 namespace heddle::detail {
 
@@ -149,6 +150,9 @@ void InProcessRunner::execute(const Steering& steering, const Options& options) 
   Execution run(engine_, rules_, steering, result_->outcome);
   run.boot = options.boot;
   FaultInjector faults(run);
+  std::unique_ptr<UninstrumentedMemory> memory;
+  if (rules_.weak_atomics == WeakAtomics::all && !engine_.threads)
+    memory = std::make_unique<UninstrumentedMemory>(run);
   std::unique_ptr<JournalWriter> writer;
   if (options.detail != Detail::choices) {
     writer = std::make_unique<JournalWriter>(

@@ -55,6 +55,7 @@ void renumber(RunResult& part, const Boot& boot, std::uint32_t backtraces_before
     entry.task += boot.tasks_before;
     if (entry.woken_by != 0) entry.woken_by += boot.steps_before;
     shift_backtrace(entry.backtrace);
+    for (Mention& mention : entry.mentions) shift_backtrace(mention.backtrace);
   }
   for (Plot& plot : part.journal->plots) {
     for (auto& point : plot.points) point.first += boot.steps_before;

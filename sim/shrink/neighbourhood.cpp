@@ -27,7 +27,7 @@ Plan Neighbourhood::mutated() {
         1, steps - std::min(steps, reach) + rng_.up_to(reach + std::min(steps, reach)));
   };
   for (Pick& pick : plan.picks) {
-    if (pick.kind == ChoiceKind::stall && rng_.one_in(2)) pick.after = shifted(pick.after);
+    if (is_sparse(pick.kind) && rng_.one_in(2)) pick.after = shifted(pick.after);
   }
   const auto cut = [](const Turn& turn) { return turn.until != Turn::until_blocked; };
   do {

@@ -19,7 +19,7 @@ constexpr std::uint64_t brief_search = 24;
 constexpr std::uint64_t last_search = 200;
 
 bool is_amount(ChoiceKind kind) {
-  return kind == ChoiceKind::value || kind == ChoiceKind::stall || kind == ChoiceKind::fault;
+  return kind == ChoiceKind::value || kind == ChoiceKind::fault || is_sparse(kind);
 }
 
 bool is_action(const Pick& pick) { return pick.kind == ChoiceKind::action && pick.value != 0; }

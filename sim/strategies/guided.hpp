@@ -30,7 +30,7 @@ class Guided final : public Strategy {
   }
   std::optional<std::uint64_t> pick_stall(std::optional<double> /*chance*/, const TaskState& task,
                                           std::uint64_t bound) override {
-    return values_.stall(task, bound);
+    return values_.next(ChoiceKind::stall, task, bound);
   }
 
  private:

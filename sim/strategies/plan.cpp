@@ -52,8 +52,8 @@ PlannedValues::PlannedValues(std::span<const Pick> picks) {
                                        [](const Pick& each) { return !each.fault.is_detail(); });
       if (strike != picks.rend() && strike->value == 0) continue;
     }
-    if (pick->kind == ChoiceKind::stall) {
-      stalls_.push_back(*pick);
+    if (is_sparse(pick->kind)) {
+      sparse_.push_back(*pick);
     } else {
       has_unnamed_faults_ |= !pick->fault.has_name();
       left_[{pick->task, pick->kind, pick->fault}].push_back(pick->value);
@@ -61,15 +61,14 @@ PlannedValues::PlannedValues(std::span<const Pick> picks) {
   }
 }
 
-std::uint64_t PlannedValues::stall(const TaskState& task, std::uint64_t bound) {
-  for (const Pick& pick : stalls_) {
-    if (pick.task == task.key && pick.after == task.steps) return std::min(pick.value, bound);
-  }
-  return 0;
-}
-
 std::uint64_t PlannedValues::next(ChoiceKind kind, const TaskState& task, std::uint64_t bound,
                                   FaultId fault) {
+  if (is_sparse(kind)) {
+    const auto pick = std::ranges::find_if(sparse_, [&](const Pick& each) {
+      return each.task == task.key && each.after == task.steps && each.kind == kind;
+    });
+    return pick != sparse_.end() ? std::min(pick->value, bound) : 0;
+  }
   auto found = left_.find({task.key, kind, fault});
   if (found == left_.end() && has_unnamed_faults_)
     found = left_.find({task.key, kind, FaultId::with_only_tag(fault.tag())});

@@ -48,11 +48,10 @@ class PlannedValues {
   explicit PlannedValues(std::span<const Pick> picks);
   std::uint64_t next(ChoiceKind kind, const TaskState& task, std::uint64_t bound,
                      FaultId fault = {});
-  std::uint64_t stall(const TaskState& task, std::uint64_t bound);
 
  private:
   bool has_unnamed_faults_ = false;
-  std::vector<Pick> stalls_;
+  std::vector<Pick> sparse_;  ///< Each belongs to one step.
   std::map<std::tuple<std::uint64_t, ChoiceKind, FaultId>, std::vector<std::uint64_t>>
       left_;  ///< Last first.
 };

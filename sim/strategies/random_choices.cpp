@@ -24,6 +24,7 @@ void RandomChoices::begin_run(std::uint64_t seed, std::uint64_t expected_steps,
 
 std::uint64_t RandomChoices::pick_value(ChoiceKind kind, const TaskState& task,
                                         std::uint64_t bound) {
+  if (kind == ChoiceKind::stale) return pick_stale(task, bound);
   if (pinned_ != nullptr && kind != ChoiceKind::waiter) return pinned_->next(kind, task, bound);
   switch (kind) {
     case ChoiceKind::draw_path:
@@ -37,6 +38,16 @@ std::uint64_t RandomChoices::pick_value(ChoiceKind kind, const TaskState& task,
     default:
       return rng.up_to(bound);
   }
+}
+
+// Most bugs need one stale read or two, among others that must see what is new.
+std::uint64_t RandomChoices::pick_stale(const TaskState& task, std::uint64_t bound) {
+  constexpr std::array<std::uint64_t, 8> odds{0, 0, 2, 2, 2, 4, 8, 64};
+  const std::uint64_t per_run = derive(seed_, static_cast<std::uint64_t>(ChoiceKind::stale));
+  if (pinned_ != nullptr && per_run >> 63 != 0) return pinned_->next(ChoiceKind::stale, task, bound);
+  const std::uint64_t one_in = odds[per_run % odds.size()];
+  if (one_in == 0 || !rng.one_in(one_in)) return 0;
+  return rng.one_in(4) ? bound : 1 + rng.below(bound);
 }
 
 // Actions that undo each other keep an even mix near its first state. So each run has a mix of its
@@ -80,7 +91,7 @@ std::uint64_t RandomChoices::pick_stall(std::optional<double> chance, const Task
     stalls_left_ = counts[rng.below(counts.size())];
     steps_to_stall_ = rng.up_to(expected_steps_ / std::max<std::uint64_t>(stalls_left_, 1));
   }
-  if (stalls_pinned_) return pinned_->stall(task, bound);
+  if (stalls_pinned_) return pinned_->next(ChoiceKind::stall, task, bound);
   if (chance) return pick_strength({FaultId(), chance}, bound);
   if (stalls_left_ == 0 || bound == 0 || steps_to_stall_-- != 0) return 0;
   steps_to_stall_ = rng.up_to(expected_steps_ / stalls_left_--);

@@ -24,6 +24,7 @@ class RandomChoices {
  private:
   std::uint64_t pick_strength(FaultOffer offer, std::uint64_t bound);
   std::uint64_t pick_number(std::uint64_t bound);
+  std::uint64_t pick_stale(const TaskState& task, std::uint64_t bound);
   std::uint64_t pick_action(const TaskState& task, std::uint64_t bound);
 
   std::uint64_t seed_ = 0;

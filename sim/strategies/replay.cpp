@@ -45,7 +45,7 @@ TaskState* Replayer::pick_task(bool /*all_runnable*/) {
 
 std::optional<std::uint64_t> Replayer::pick_value(ChoiceKind kind, const TaskState& task,
                                                   std::uint64_t bound) {
-  if (choices_.empty()) return 0;
+  if (choices_.empty() || (is_sparse(kind) && choices_.front().kind != kind)) return 0;
   const Choice& next = choices_.front();
   if (next.kind != kind || next.task != task.id || next.bound != bound) {
     diverge(describe({.kind = kind, .bound = bound}, task.name));
@@ -57,7 +57,6 @@ std::optional<std::uint64_t> Replayer::pick_value(ChoiceKind kind, const TaskSta
 
 std::optional<std::uint64_t> Replayer::pick_stall(std::optional<double> /*chance*/,
                                                   const TaskState& task, std::uint64_t bound) {
-  if (choices_.empty() || choices_.front().kind != ChoiceKind::stall) return 0;
   return pick_value(ChoiceKind::stall, task, bound);
 }
 

@@ -15,6 +15,7 @@ struct SearchFlags {
   std::optional<std::string> seed;
   std::optional<std::string> runs;
   std::optional<std::string> strategy;
+  std::optional<std::string> memory;
   std::optional<std::string> max_steps;
   std::optional<std::string> out;
   std::optional<std::string> regressions;

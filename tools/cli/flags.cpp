@@ -43,6 +43,7 @@ Options resolve_options(Options options, const SearchFlags& flags) {
   if (flags.runs) options.runs = parse_count(*flags.runs, "--runs", 1);
   if (flags.max_steps) options.max_steps = parse_count(*flags.max_steps, "--max-steps", 1);
   if (flags.strategy) options.strategy = *flags.strategy;
+  if (flags.memory) options.memory = *flags.memory;
   if (flags.out) options.out = *flags.out;
   if (flags.regressions) options.regressions = *flags.regressions;
   if (flags.preemption_bound)

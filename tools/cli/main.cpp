@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <exception>
 
+#include "check/settings.hpp"
 #include "cli/commands.hpp"
 #include "cli/completion.hpp"
 #include "cli/results.hpp"
@@ -197,6 +198,8 @@ class CommandLine {
         if (name == "--format") command.flags.back().values = formats_[app];
         if (name == "--disk")
           command.flags.back().values = {disk_model_names.begin(), disk_model_names.end()};
+        if (name == "--memory")
+          command.flags.back().values = {memory_models.begin(), memory_models.end()};
         if (name == "--strategy")
           command.flags.back().values = find_named(top_level_keys(), "strategy")->type.choices;
       }
@@ -264,6 +267,8 @@ class CommandLine {
     flag("--runs", "N", flags.runs, "Runs to try (default: 1000)");
     flag("--strategy", "NAME", flags.strategy,
          "auto (the default), random, pct, pos, surw or exhaustive");
+    flag("--memory", "MODEL", flags.memory,
+         "weak or sc (default: weak for instrumented atomics, and sc for heddle::Atomic)");
     flag("--max-steps", "N", flags.max_steps,
          "Steps allowed in one run (default: 1000000; a plain program gets 100000000, and then no "
          "verdict)");

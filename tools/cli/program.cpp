@@ -110,6 +110,7 @@ Variables variables_for_program(const Arguments& arguments) {
                                    {"HEDDLE_DISK", flags.disk},
                                    {"HEDDLE_MAX_DISK", flags.max_disk},
                                    {"HEDDLE_STRATEGY", flags.strategy},
+                                   {"HEDDLE_MEMORY", flags.memory},
                                    {"HEDDLE_REGRESSIONS", flags.regressions},
                                    {"HEDDLE_SUPPRESSIONS", flags.suppressions},
                                    {"HEDDLE_PREEMPTION_BOUND", flags.preemption_bound}}) {
@@ -122,6 +123,10 @@ Variables variables_for_program(const Arguments& arguments) {
         fmt::format("{}{}{}", earlier, earlier.empty() ? "" : ",", fmt::join(flags.faults, ","));
   }
   if (flags.disk) parse_disk_model(*flags.disk, "--disk");
+  // It would not know of the flag, and pass with atomics that are not weak.
+  if (options.memory == "weak" && !could_hold(arguments.program[0], "HEDDLE_MEMORY"))
+    throw InputError(arguments.program[0] +
+                     ": for --memory weak, build it with this release of heddle");
   if (flags.private_files || flags.recover) {
     // It would not know of the flag, and change the real files.
     if (!could_hold(arguments.program[0], "HEDDLE_PRIVATE_FILES"))

@@ -128,6 +128,9 @@ void read_header(const Json& header, Trace& trace) {
   trace.rules.work_takes_time = flag_or("work_takes_time", false);
   trace.rules.simulates_io = flag_or("simulates_io", false);
   trace.rules.extra_steps.patient = flag_or("patient", false);
+  trace.rules.extra_steps.stale_reads = flag_or("stale_reads", false);
+  if (rules.contains("weak_atomics"))
+    trace.rules.weak_atomics = named<WeakAtomics>(rules, "weak_atomics", weak_atomics_names);
   if (rules.contains("cpus"))
     trace.rules.cpus = static_cast<std::uint32_t>(number(rules, "cpus", most_cpus));
   if (rules.contains("private_disk"))

@@ -69,6 +69,9 @@ OrderedJson header_of(const Trace& trace) {
   if (trace.rules.work_takes_time) header["rules"]["work_takes_time"] = true;
   if (trace.rules.simulates_io) header["rules"]["simulates_io"] = true;
   if (trace.rules.extra_steps.patient) header["rules"]["patient"] = true;
+  if (const WeakAtomics weak = trace.rules.weak_atomics; weak != WeakAtomics::none)
+    header["rules"]["weak_atomics"] = weak_atomics_names[static_cast<std::size_t>(weak)];
+  if (trace.rules.extra_steps.stale_reads) header["rules"]["stale_reads"] = true;
   if (trace.rules.cpus != 0) header["rules"]["cpus"] = trace.rules.cpus;
   if (trace.rules.private_disk != 0) header["rules"]["private_disk"] = trace.rules.private_disk;
   if (trace.rules.framework != Framework::none)

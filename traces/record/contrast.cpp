@@ -46,6 +46,8 @@ std::string decision_text(const Trace& failing, const Choice& taken, const Trace
     case ChoiceKind::fault:
       return fmt::format("after step {}, {} is spared this: {}", step, task,
                          fault_text(failing, step, taken));
+    case ChoiceKind::stale:
+      return fmt::format("at step {}, {} sees a newer store", step, task);
     case ChoiceKind::spurious:
       return fmt::format("at step {}, nothing ends spuriously in {}", step, task);
     case ChoiceKind::action:

@@ -8,6 +8,7 @@
 #include <climits>
 #include <fstream>
 #include <map>
+#include <ranges>
 
 #include "format/files.hpp"
 #include "record/framework_output.hpp"
@@ -128,6 +129,10 @@ Recording record(Runner& runner, std::span<const Choice> choices, std::span<cons
   trace.choices = outcome.choices;
   for (std::string& name : journal.task_names) trace.tasks.push_back({std::move(name)});
   for (JournalEntry& entry : journal.entries) {
+    for (const Mention& mention : std::views::reverse(entry.mentions)) {
+      if (const std::string line = locate(mention.backtrace, nullptr).code; !line.empty())
+        entry.text.insert(mention.offset, " at " + line);
+    }
     trace.events.push_back({entry.is_step, entry.is_fault, entry.step, entry.elapsed, entry.task,
                             std::move(entry.text), locate(entry.backtrace, entry.site),
                             entry.woken_by});

@@ -165,6 +165,11 @@ std::string full_message(const Trace& trace) {
   std::size_t faults = 0;
   for (const TraceEvent& event : trace.events) {
     if (!event.is_fault || ++faults > most_faults) continue;
+    if (event.text.starts_with(weak_memory_prefix)) {
+      message += fmt::format("\nit takes weak memory in {}: {}", trace.tasks[event.task].name,
+                             event.text.substr(weak_memory_prefix.size()));
+      continue;
+    }
     message +=
         fmt::format("\nit takes a fault in {}: {}", trace.tasks[event.task].name, event.text);
     // For the disk's faults, the line is what has to be mended.

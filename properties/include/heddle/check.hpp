@@ -42,6 +42,9 @@ struct Options {
   /// Whether each run is made in a copy of the process, so that it finds the globals as the check
   /// did. It is slower, and nothing that the body changes is seen afterwards.
   bool fork_runs = false;
+  /// "weak" for the C++ memory model, or "sc" for sequential consistency. If empty, instrumented
+  /// atomics are weak, and `heddle::Atomic` is not.
+  std::string memory{};
 };
 
 enum class Verdict {

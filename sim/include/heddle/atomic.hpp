@@ -14,6 +14,21 @@
 namespace heddle {
 namespace detail {
 
+/// Whether a number looks like an address, which differs from run to run.
+constexpr bool is_address(auto number) { return (number >> 40) > 0 && (number >> 48) == 0; }
+
+/// An operation on an atomic.
+struct AtomicAccess {
+  void* address = nullptr;
+  std::size_t size = 0;
+  Op op = Op::load;
+  std::memory_order order = std::memory_order_seq_cst;
+  std::memory_order failure_order = order;  ///< If it does not write.
+  // For a compare-exchange.
+  const void* expected = nullptr;
+  bool (*equal)(const void*, const void*, std::size_t size) = nullptr;
+};
+
 /// The steps of an atomic, whatever its type. `heddle::Atomic` holds one, and for the atomics of
 /// instrumented code there is one for each address.
 class AtomicCore {
@@ -22,7 +37,11 @@ class AtomicCore {
   constexpr AtomicCore(const char* kind, std::uint64_t key) noexcept
       : object_(kind, nullptr, key) {}
 
-  void step(Op op);
+  /// True if `heddle::Atomic` is weak in this run.
+  bool step(Op op);
+  /// After such a step: puts the value that the operation is to see at its address.
+  void begin_weak(const AtomicAccess& access);
+  static void end_weak(bool wrote);
   /// Says that the step left the value as it was, which is how a spin is recognised.
   static void unchanged();
   /// Whether a weak compare-exchange that could succeed fails all the same.
@@ -45,8 +64,11 @@ class AtomicCore {
 
 }  // namespace detail
 
-/// Like `std::atomic`. Every operation is one step, and sequentially consistent whatever order is
-/// named. None is a cancellation point.
+/// Like `std::atomic_thread_fence`, for `Atomic` under weak memory and for instrumented atomics.
+void fence(std::memory_order order);
+
+/// Like `std::atomic`. Every operation is one step, and none is a cancellation point. Unless weak
+/// memory is asked for, each is sequentially consistent whatever order is named.
 template <class T>
 class Atomic {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -65,40 +87,47 @@ class Atomic {
 
   [[nodiscard]] bool is_lock_free() const noexcept { return true; }
 
-  T load(Order = seq_cst) const {
-    core_.step(detail::Op::load);
+  T load(Order order = seq_cst) const {
+    const Operation operation(*this, detail::Op::load, order, order);
     describe("-> {}", value_, value_);
     return value_;
   }
   operator T() const { return load(); }
 
-  void store(T desired, Order = seq_cst) {
-    core_.step(detail::Op::store);
+  void store(T desired, Order order = seq_cst) {
+    Operation operation(*this, detail::Op::store, order, order);
     describe("= {}", desired, desired);
     assign(desired);
+    operation.wrote = true;
   }
   T operator=(T desired) {  // NOLINT(misc-unconventional-assign-operator): as in std::atomic
     store(desired);
     return desired;
   }
 
-  T exchange(T desired, Order = seq_cst) {
-    return update([&](T) { return desired; });
+  T exchange(T desired, Order order = seq_cst) {
+    return update(order, [&](T) { return desired; });
   }
-  bool compare_exchange_strong(T& expected, T desired, Order = seq_cst, Order = seq_cst) {
-    return compare_exchange(expected, desired, false);
+  bool compare_exchange_strong(T& expected, T desired, Order order = seq_cst) {
+    return compare_exchange(expected, desired, false, order, on_failure(order));
+  }
+  bool compare_exchange_strong(T& expected, T desired, Order success, Order failure) {
+    return compare_exchange(expected, desired, false, success, failure);
   }
   /// The search chooses when this fails although the value is the expected one.
-  bool compare_exchange_weak(T& expected, T desired, Order = seq_cst, Order = seq_cst) {
-    return compare_exchange(expected, desired, true);
+  bool compare_exchange_weak(T& expected, T desired, Order order = seq_cst) {
+    return compare_exchange(expected, desired, true, order, on_failure(order));
+  }
+  bool compare_exchange_weak(T& expected, T desired, Order success, Order failure) {
+    return compare_exchange(expected, desired, true, success, failure);
   }
 
   // clang-format off
-  T fetch_add(difference_type n, Order = seq_cst) requires adds { return update([&](T v) { return plus(v, n); }); }
-  T fetch_sub(difference_type n, Order = seq_cst) requires adds { return update([&](T v) { return minus(v, n); }); }
-  T fetch_and(T n, Order = seq_cst) requires integer { return update([&](T v) { return T(v & n); }); }
-  T fetch_or(T n, Order = seq_cst) requires integer { return update([&](T v) { return T(v | n); }); }
-  T fetch_xor(T n, Order = seq_cst) requires integer { return update([&](T v) { return T(v ^ n); }); }
+  T fetch_add(difference_type n, Order order = seq_cst) requires adds { return update(order, [&](T v) { return plus(v, n); }); }
+  T fetch_sub(difference_type n, Order order = seq_cst) requires adds { return update(order, [&](T v) { return minus(v, n); }); }
+  T fetch_and(T n, Order order = seq_cst) requires integer { return update(order, [&](T v) { return T(v & n); }); }
+  T fetch_or(T n, Order order = seq_cst) requires integer { return update(order, [&](T v) { return T(v | n); }); }
+  T fetch_xor(T n, Order order = seq_cst) requires integer { return update(order, [&](T v) { return T(v ^ n); }); }
 
   T operator+=(difference_type n) requires adds { return plus(fetch_add(n), n); }
   T operator-=(difference_type n) requires adds { return minus(fetch_sub(n), n); }
@@ -111,15 +140,50 @@ class Atomic {
   T operator--(int) requires adds { return fetch_sub(1); }
   // clang-format on
 
-  void wait(T old, Order = seq_cst) const {
-    for (core_.step(detail::Op::watch); same(value_, old); core_.step(detail::Op::watch)) {
-      core_.sleep();
-    }
+  void wait(T old, Order order = seq_cst) const {
+    const auto is_old = [&] {
+      const Operation operation(*this, detail::Op::watch, order, order);
+      return same(value_, old);
+    };
+    while (is_old()) core_.sleep();
   }
   void notify_one() { core_.wake(1); }
   void notify_all() { core_.wake(detail::AtomicCore::all); }
 
  private:
+  /// Takes the step. While it lives, `value_` is what the operation sees.
+  class Operation {
+   public:
+    Operation(const Atomic& atomic, detail::Op op, Order order, Order failure,
+              const T* expected = nullptr)
+        : is_weak_(atomic.core_.step(op)) {
+      if (!is_weak_) [[likely]]
+        return;
+      atomic.core_.begin_weak({&atomic.value_, sizeof(T), op, order, failure, expected, same_bytes});
+    }
+    Operation(const Operation&) = delete;
+    Operation& operator=(const Operation&) = delete;
+    ~Operation() {
+      if (is_weak_) [[unlikely]]
+        detail::AtomicCore::end_weak(wrote);
+    }
+
+    bool wrote = false;
+
+   private:
+    bool is_weak_;
+  };
+
+  static Order on_failure(Order order) {
+    return order == std::memory_order_acq_rel   ? std::memory_order_acquire
+           : order == std::memory_order_release ? std::memory_order_relaxed
+                                                : order;
+  }
+  static bool same_bytes(const void* stored, const void* expected, std::size_t /*size*/) {
+    T value = *static_cast<const T*>(expected);
+    std::memcpy(static_cast<void*>(&value), stored, sizeof(T));  // NOLINT(bugprone-sizeof-*)
+    return same(value, *static_cast<const T*>(expected));
+  }
   static bool same(T left, T right) {
 #if __has_builtin(__builtin_clear_padding)
     __builtin_clear_padding(&left);
@@ -145,7 +209,6 @@ class Atomic {
       return value - amount;
     }
   }
-  static bool is_address(auto number) { return (number >> 40) > 0 && (number >> 48) == 0; }
   static void describe(std::string_view format, const T& first, const T& second) {
     if constexpr (std::is_arithmetic_v<T>) {
       if (!detail::recording()) return;
@@ -153,8 +216,7 @@ class Atomic {
       const Shown from = first;  // NOLINT(bugprone-signed-char-misuse)
       const Shown to = second;   // NOLINT(bugprone-signed-char-misuse)
       if constexpr (integer && sizeof(T) == sizeof(void*)) {
-        // It may be an address, which differs from run to run.
-        if (is_address(from) || is_address(to)) return;
+        if (detail::is_address(from) || detail::is_address(to)) return;
       }
       detail::AtomicCore::describe(fmt::vformat(format, fmt::make_format_args(from, to)));
     }
@@ -165,24 +227,25 @@ class Atomic {
     value_ = desired;
   }
   template <class Change>
-  T update(Change change) {
-    core_.step(detail::Op::update);
+  T update(Order order, Change change) {
+    Operation operation(*this, detail::Op::update, order, order);
     const T before = value_;
     assign(change(before));
     describe("from {} to {}", before, value_);
+    operation.wrote = true;
     return before;
   }
-  bool compare_exchange(T& expected, T desired, bool weak) {
-    bool swapped = false;
-    const T seen = update([&](T value) {
-      swapped = same(value, expected) && !(weak && detail::AtomicCore::fails_spuriously());
-      return swapped ? desired : value;
-    });
-    if (!swapped) expected = seen;
-    return swapped;
+  bool compare_exchange(T& expected, T desired, bool weak, Order success, Order failure) {
+    Operation operation(*this, detail::Op::update, success, failure, &expected);
+    const T seen = value_;
+    operation.wrote = same(seen, expected) && !(weak && detail::AtomicCore::fails_spuriously());
+    assign(operation.wrote ? desired : seen);
+    describe("from {} to {}", seen, value_);
+    if (!operation.wrote) expected = seen;
+    return operation.wrote;
   }
 
-  T value_;
+  mutable T value_;
   mutable detail::AtomicCore core_;
 };
 

@@ -16,25 +16,31 @@ __extension__ using Wide = unsigned __int128;
 /// Outside a run, for sizes that the processor cannot do in one instruction.
 RealLock wide_lock;
 
+bool are_equal(const void* one, const void* other, std::size_t size) {
+  return std::memcmp(one, other, size) == 0;
+}
+
 /// Does `work` to `size` bytes as one operation. It returns whether it wrote.
 template <class Work>
 void on_bytes(const volatile void* address, std::size_t size, Op op, int order, int failure_order,
-              std::uintptr_t pc, Work work) {
+              std::uintptr_t pc, Work work, const void* expected = nullptr) {
   const Call call;
   if (!call) {
     const std::lock_guard lock(wide_lock);
     work();
     return;
   }
-  AtomicOperation operation(call->memory, *call, address, size, op, pc);
-  if (!work()) return operation.loaded(failure_order);
-  op == Op::store ? operation.stored(order) : operation.updated(order);
+  AtomicOperation operation(call->memory, *call,
+                            {const_cast<void*>(address), size, op, order_of(order),
+                             order_of(failure_order), expected, are_equal},
+                            pc);
+  operation.finish(work());
 }
 
 /// Replaces the value with `change(value)`, if that gives one, and returns the old value.
 template <class T, class Change>
 T modify(volatile T* address, Op op, int order, int failure_order, std::uintptr_t pc,
-         Change change) {
+         Change change, const T* expected = nullptr) {
   T before{};
   if constexpr (sizeof(T) <= sizeof(void*)) {
     if (!Call()) {
@@ -52,7 +58,7 @@ T modify(volatile T* address, Op op, int order, int failure_order, std::uintptr_
     const std::optional<T> after = change(before);
     if (after) *address = *after;
     return after.has_value();
-  });
+  }, expected);
   return before;
 }
 
@@ -62,7 +68,7 @@ bool compare_exchange(volatile T* address, T* expected, T desired, int order, in
   const T wanted = *expected;
   const T seen = modify(address, Op::update, order, failure_order, pc, [&](T value) {
     return value == wanted ? std::optional(desired) : std::nullopt;
-  });
+  }, &wanted);
   if (seen != wanted) *expected = seen;
   return seen == wanted;
 }
@@ -83,7 +89,7 @@ bool exchange_bytes_if_equal(std::size_t size, void* address, void* expected, co
     equal = std::memcmp(address, expected, size) == 0;
     std::memcpy(equal ? address : expected, equal ? desired : address, size);
     return equal;
-  });
+  }, expected);
   return equal;
 }
 
@@ -171,7 +177,7 @@ bool __heddle_exchange_value_weakly(Wide desired, std::size_t size, void* addres
 
 void __tsan_atomic_thread_fence(int order) {
   const Call call;
-  call ? thread_fence(*call, order) : std::atomic_thread_fence(std::memory_order_seq_cst);
+  call ? call->memory.weak.fence(*call, order_of(order)) : std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
 void __tsan_atomic_signal_fence(int /*order*/) {}

@@ -18,8 +18,9 @@ HEDDLE_REPLACE_SYMBOL(void, release_weak, "_ZNSt3__119__shared_weak_count14__rel
   if (const Call call; call) {
     long* count = &counts->weak_owners;
     // Before the real one, which may free the block.
-    AtomicOperation(call->memory, *call, count, sizeof *count, Op::update, HEDDLE_CALLER)
-        .updated(__ATOMIC_ACQ_REL);
+    AtomicOperation(call->memory, *call,
+                    {count, sizeof *count, Op::update, std::memory_order_acq_rel}, HEDDLE_CALLER)
+        .finish(true);
     call->memory.races.location_at(count, "atomic").value = static_cast<std::uint64_t>(*count - 1);
   }
   real_release_weak()(counts);
@@ -29,10 +30,10 @@ HEDDLE_REPLACE_SYMBOL(SharedCounts*, lock_weak, "_ZNSt3__119__shared_weak_count4
                       (SharedCounts * counts)) {
   const Call call;
   if (!call) return real_lock_weak()(counts);
-  AtomicOperation operation(call->memory, *call, &counts->owners, sizeof counts->owners, Op::update,
-                            HEDDLE_CALLER);
+  AtomicOperation operation(call->memory, *call,
+                            {&counts->owners, sizeof counts->owners, Op::update}, HEDDLE_CALLER);
   SharedCounts* locked = real_lock_weak()(counts);
-  locked != nullptr ? operation.updated(__ATOMIC_SEQ_CST) : operation.loaded(__ATOMIC_SEQ_CST);
+  operation.finish(locked != nullptr);
   return locked;
 }
 

@@ -25,6 +25,7 @@ long carry_out(Entrance entrance, Handler handler) {
     std::optional<sigset_t> earlier_mask;
     {
       const Call guard;
+      self.memory.weak.flush(self);
       Machine& machine = Machine::of(self);
       SystemCall call(self, machine, entrance.name, entrance.caller);
       call.names_simulated_thread = entrance.names_simulated_thread;
@@ -75,6 +76,8 @@ void on_program_exit(Thread& self) {
 long after_real_call(long number, const Registers& arguments, long result) {
   if (result < 0) return result;
   const Call call;
+  // It makes every thread pass a fence.
+  if (number == SYS_membarrier) this_thread->memory.weak.flush_all();
   note_change_of_real_file(at_form(number, arguments), result);
   Machine* machine = Machine::find(*this_thread);
   if (machine == nullptr) return result;

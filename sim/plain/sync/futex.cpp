@@ -55,8 +55,12 @@ int futex_wait(Thread& self, const std::uint32_t* word, std::uint32_t expected, 
                Expiry expiry) {
   if (!expiry.is_valid || bits == 0) return EINVAL;
   const Waiting waiting(self, expiry, Op::changed, false);
-  AtomicCore& atomic = location_of_futex(self, word).core;
+  Location& location = location_of_futex(self, word);
+  AtomicCore& atomic = location.core;
   atomic.step(Op::watch);
+  self.memory.weak.flush(self);
+  // Linux reads the latest value.
+  location.past.drop_history();
   if (*word != expected) return EAGAIN;
   self.futex = word;
   self.futex_bits = bits;
@@ -68,6 +72,7 @@ int futex_wait(Thread& self, const std::uint32_t* word, std::uint32_t expected, 
 
 void begin_futex_wake(Thread& self, const std::uint32_t* word) {
   location_of_futex(self, word).core.step(Op::notify);
+  self.memory.weak.flush(self);
 }
 
 int futex_wake(Thread& self, const std::uint32_t* word, std::uint32_t bits, int most) {

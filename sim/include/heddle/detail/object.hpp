@@ -50,6 +50,7 @@ enum class Op : std::uint8_t {
   exit,
   io,
   io_wait,
+  fence,
 };
 
 class Execution;
