@@ -3,11 +3,12 @@ heddle_layer(sim SOURCES
   base/duration_text.cpp base/invariant.cpp
   fiber/fiber.cpp fiber/stack_pool.cpp
   kernel/cancellation.cpp kernel/choosing.cpp kernel/crash_guard.cpp kernel/diagnosis.cpp
-  kernel/execution.cpp kernel/failure.cpp kernel/fault_id.cpp kernel/idle.cpp
+  kernel/execution.cpp kernel/failure.cpp kernel/fault_id.cpp kernel/feature_log.cpp
+  kernel/idle.cpp
   kernel/journal_writer.cpp kernel/scheduler.cpp kernel/spawning.cpp kernel/task_table.cpp
   kernel/teardown.cpp kernel/timeline.cpp kernel/waiting.cpp kernel/watches.cpp
-  sync/clock.cpp sync/event.cpp sync/mutex.cpp sync/queue.cpp sync/require.cpp sync/semaphore.cpp
-  sync/task.cpp sync/task_group.cpp
+  sync/clock.cpp sync/event.cpp sync/feedback.cpp sync/mutex.cpp sync/queue.cpp sync/require.cpp
+  sync/semaphore.cpp sync/task.cpp sync/task_group.cpp
   faults/clock_faults.cpp faults/cluster.cpp faults/fault.cpp faults/injector.cpp faults/link.cpp
   faults/mix.cpp faults/network.cpp faults/node.cpp faults/outages.cpp faults/partition.cpp
   faults/store.cpp
@@ -15,11 +16,11 @@ heddle_layer(sim SOURCES
   memory/weak_memory.cpp
   strategies/guided.cpp strategies/hold_back.cpp strategies/path_follower.cpp strategies/pct.cpp
   strategies/plan.cpp strategies/pos.cpp strategies/profile.cpp strategies/random_choices.cpp
-  strategies/replay.cpp strategies/start_up.cpp strategies/surw.cpp
+  strategies/replay.cpp strategies/start_up.cpp strategies/surw.cpp strategies/variation.cpp
   runner/channel.cpp runner/encoding.cpp runner/fork_runner.cpp runner/in_process_runner.cpp
   runner/output_capture.cpp runner/process_monitor.cpp runner/recovery_runner.cpp
-  search/determinism.cpp search/exhaustive.cpp search/patience.cpp search/portfolio.cpp
-  search/reach_counts.cpp search/reversible_races.cpp search/search.cpp
+  search/corpus.cpp search/determinism.cpp search/exhaustive.cpp search/patience.cpp
+  search/portfolio.cpp search/reach_counts.cpp search/recipe.cpp search/reversible_races.cpp search/search.cpp
   shrink/nearest_pass.cpp shrink/neighbourhood.cpp shrink/shrinker.cpp)
 # One file, so that a step is inlined into the primitives.
 file(GLOB primitives base/*.cpp fiber/*.cpp sync/*.cpp faults/*.cpp memory/atomic.cpp)
@@ -63,7 +64,7 @@ if(HEDDLE_TESTS)
     kernel/timeline_test.cpp
     sync/sync_test.cpp sync/task_test.cpp
     faults/cluster_test.cpp faults/fault_test.cpp runner/fork_runner_test.cpp
-    search/exhaustive_test.cpp search/strategy_test.cpp)
+    search/exhaustive_test.cpp search/feedback_test.cpp search/strategy_test.cpp)
   if(TARGET heddle_plain)
     file(GLOB memory_tests CONFIGURE_DEPENDS memory/*_test.cpp)
     target_sources(sim_test PRIVATE ${memory_tests})

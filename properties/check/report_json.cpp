@@ -43,6 +43,7 @@ Json json_of(const Result& whole) {
   if (!report.reason.empty()) result["reason"] = report.reason;
   if (!report.assumes.empty()) result["assumes"] = report.assumes;
   if (!report.note.empty()) result["note"] = report.note;
+  if (whole.still_finding) result["new_behaviour"] = *whole.still_finding;
   return result;
 }
 

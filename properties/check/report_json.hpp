@@ -15,6 +15,8 @@ struct Result {
   Report report{};
   std::vector<Failure> failures{};
   double seconds = 0;
+  /// For a sweep: whether new behaviour was still turning up when it ended.
+  std::optional<bool> still_finding{};
 };
 
 Result result_of(Report report);

@@ -119,7 +119,8 @@ std::vector<Warning> reach_warnings(const std::string& subject, std::span<const 
 std::string exhaustive_assumptions(const Rules& rules) {
   const std::string weak = "weak memory stays within the limits that the manual gives";
   if (simulates_threads()) {
-    return (rules.weak_atomics == WeakAtomics::none ? "atomics are sequentially consistent" : weak) +
+    return (rules.weak_atomics == WeakAtomics::none ? "atomics are sequentially consistent"
+                                                    : weak) +
            ", and uninstrumented libraries share nothing between threads";
   }
   return "tasks share data only through heddle's primitives or under its locks: std::atomic and "

@@ -1,15 +1,14 @@
 #include "sweep/job.hpp"
 
 #include <bit>
-#include <bitset>
 #include <chrono>
+#include <functional>
 
 #include "check/saved_traces.hpp"
 #include "check/warnings.hpp"
 #include "kernel/no_verdict.hpp"
 #include "record/record.hpp"
 #include "render/text.hpp"
-#include "search/portfolio.hpp"
 #include "search/search.hpp"
 #include "sweep/cause.hpp"
 
@@ -26,12 +25,14 @@ struct Candidate {
 
 class JobRunner {
  public:
-  JobRunner(const Job& job, const Subject& subject, const Options& options, Symbolizer& symbolizer)
+  JobRunner(const Job& job, const Subject& subject, const Options& options, Symbolizer& symbolizer,
+            Learnt& learnt)
       : job_(job),
         subject_(subject),
         runner_(subject.runner),
         options_(options),
-        symbolizer_(symbolizer) {}
+        symbolizer_(symbolizer),
+        learnt_(learnt) {}
 
   Answer run() {
     if (job_.kind == Job::Kind::hints) {
@@ -40,11 +41,7 @@ class JobRunner {
     } else if (job_.kind == Job::Kind::exhaustive) {
       exhaust();
     } else {
-      for (; answer_.batches < job_.batches && !cut_short_; ++answer_.batches) {
-        run_batch(job_.first_batch + answer_.batches * job_.stride);
-        find_causes();
-        cut_short_ |= has_taken(job_.seconds);
-      }
+      run_batches();
     }
     find_causes();
     for (auto& [cause, candidate] : by_cause_) conclude(cause, candidate);
@@ -55,10 +52,12 @@ class JobRunner {
   }
 
  private:
-  /// Whether the job has taken that long. A limit of 0 is none.
+  [[nodiscard]] double seconds_taken() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
+  }
+  /// A limit of 0 is none.
   [[nodiscard]] bool has_taken(double seconds) const {
-    return seconds != 0 &&
-           std::chrono::steady_clock::now() - began_ > std::chrono::duration<double>(seconds);
+    return seconds != 0 && seconds_taken() > seconds;
   }
 
   /// Some always are, since shards may be merged into a report of coverage that they did not ask
@@ -67,23 +66,62 @@ class JobRunner {
     return subject_.measures_ranges ? UINT64_MAX : 1;
   }
 
-  void run_batch(std::uint64_t batch) {
-    // A batch must depend on nothing but the seed and its number.
+  void run_batches() {
+    if (job_.learning == Learning::by_epoch && !catch_up()) return;
+    // A job that took long to catch up goes on for as long again, or a worker that often retires
+    // would do little else.
+    const double least_seconds = 2 * seconds_taken();
+    while (answer_.batches < job_.batches && tally_.inconclusive.empty()) {
+      const bool is_whole = run_batch(job_.first_batch + answer_.batches++ * job_.stride, tally_,
+                                      std::bind_front(&JobRunner::count, this));
+      find_causes();
+      if (has_taken(job_.most_seconds)) break;
+      if ((!is_whole || has_taken(job_.seconds)) && seconds_taken() >= least_seconds) break;
+    }
+  }
+
+  /// Repeats the earlier batches of the epoch, as far as this worker has not made them itself.
+  /// False if the time is up first.
+  bool catch_up() {
+    const std::uint64_t first = Epoch::of_batch(job_.first_batch).first_batch;
+    if (learnt_.next_batch < first || learnt_.next_batch > job_.first_batch)
+      learnt_.next_batch = first;
+    while (learnt_.next_batch < job_.first_batch) {
+      RunCounts counted_before;
+      run_batch(learnt_.next_batch, counted_before, [](const Outcome&, auto, auto) {});
+      if (has_taken(job_.most_seconds)) return false;
+    }
+    return true;
+  }
+
+  /// False if the rest of it is left out.
+  template <class Count>
+  bool run_batch(std::uint64_t batch, RunCounts& counts, Count count_run) {
+    // Only a corpus may tie a batch to the ones before it.
     runner_.rules() = original_rules_;
-    const std::uint64_t first = batch * Portfolio::batch_size;
+    if (job_.learning == Learning::by_worker ||
+        (job_.learning == Learning::by_epoch && Epoch::of_batch(batch).first_batch != batch))
+      runner_.rules().extra_steps.add(learnt_.extra_steps);
+    const std::uint64_t first = batch * batch_size;
     const SearchPlan plan{.strategy = options_.strategy,
                           .seed = job_.seed,
-                          .runs = std::min(Portfolio::batch_size, job_.run_limit - first),
+                          .runs = std::min(batch_size, job_.run_limit - first),
                           .checks_determinism = true,
                           .first_index = first,
-                          .measured_runs = measured_runs()};
-    search(runner_, plan, tally_,
-           [this](const Outcome& outcome, std::uint64_t digest, std::uint64_t run) {
-             count(outcome, digest, run);
-             cut_short_ |= has_taken(job_.most_seconds);
-             return !cut_short_;
+                          .measured_runs = measured_runs(),
+                          .learning = job_.learning,
+                          .corpus = &learnt_.corpus};
+    bool is_whole = true;
+    search(runner_, plan, counts,
+           [&](const Outcome& outcome, std::uint64_t digest, std::uint64_t run) {
+             count_run(outcome, digest, run);
+             is_whole =
+                 !(outcome.failed() && is_slow_to_repeat(outcome)) && !has_taken(job_.most_seconds);
+             return is_whole;
            });
-    cut_short_ |= !tally_.inconclusive.empty() || has_taken(job_.most_seconds);
+    learnt_.extra_steps = runner_.rules().extra_steps;
+    learnt_.next_batch = batch + 1;
+    return is_whole;
   }
 
   void exhaust() {
@@ -99,28 +137,39 @@ class JobRunner {
 
   void count(const Outcome& outcome, std::uint64_t digest, std::uint64_t run) {
     tally_.add_to_sketch(digest);
-    if (job_.seconds != 0) note_behaviours(outcome);
+    tally_.last_run = run;
+    note_behaviours(outcome, run);
     if (outcome.failed()) note_failure(outcome, run);
   }
 
-  /// A behaviour is one kind of step or choice that follows another, in the same task or not.
-  void note_behaviours(const Outcome& outcome) {
+  /// A behaviour is one kind of step or choice that follows another, in the same task or not. So
+  /// is a feature of a kind that does not come in endless variety.
+  void note_behaviours(const Outcome& outcome, std::uint64_t run) {
+    const auto note = [&](std::uint64_t key) {
+      const auto behaviour = static_cast<std::uint32_t>(key * golden_gamma >> 44);
+      if (behaviours_[behaviour]) return;
+      behaviours_[behaviour] = true;
+      tally_.add_behaviour(behaviour, run);
+      if (job_.most_seconds != 0)
+        answer_.behaviours.push_back(static_cast<std::uint16_t>(behaviour));
+    };
+    for (const Feature& feature : outcome.features) {
+      if (feature.kind == FeatureKind::order || feature.kind == FeatureKind::code ||
+          feature.kind == FeatureKind::named)
+        note(feature.key);
+    }
     std::uint64_t before = 0;
     for (const Choice& choice : outcome.choices) {
       const std::uint64_t kind = static_cast<std::uint64_t>(choice.op) << 24 |
                                  static_cast<std::uint64_t>(choice.kind) << 16 |
                                  std::uint64_t{choice.fault_tag} << 8 |
                                  static_cast<std::uint64_t>(std::bit_width(choice.value));
-      const std::uint64_t pair = before << 34 | kind << 2 | static_cast<std::uint64_t>(choice.how);
-      const auto behaviour = static_cast<std::uint16_t>(pair * golden_gamma >> 48);
-      if (!behaviours_[behaviour]) answer_.behaviours.push_back(behaviour);
-      behaviours_[behaviour] = true;
+      note(before << 34 | kind << 2 | static_cast<std::uint64_t>(choice.how));
       before = kind;
     }
   }
 
   void note_failure(const Outcome& failure, std::uint64_t run) {
-    cut_short_ |= is_slow_to_repeat(failure);
     answer_.retires |= failure.property == "hang" || failure.property == "crash";
     if (failure.property == job_.expect_failure) {
       tally_.add_expected_failures(1, failure.message);
@@ -193,22 +242,22 @@ class JobRunner {
   Runner& runner_;
   const Options& options_;
   Symbolizer& symbolizer_;
+  Learnt& learnt_;
   const Rules original_rules_ = runner_.rules();
   const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   Answer answer_;
   Tally& tally_ = answer_.tally;
-  bool cut_short_ = false;
   std::map<std::string, Candidate> by_symptom_;  ///< Of one batch.
   std::map<std::string, Candidate> by_cause_;
-  std::bitset<65536> behaviours_;
+  std::vector<bool> behaviours_ = std::vector<bool>(Tally::behaviours);
 };
 
 }  // namespace
 
 Answer do_job(const Job& job, const Subject& subject, const Options& options,
-              Symbolizer& symbolizer) {
+              Symbolizer& symbolizer, Learnt& learnt) {
   try {
-    return JobRunner(job, subject, options, symbolizer).run();
+    return JobRunner(job, subject, options, symbolizer, learnt).run();
   } catch (const std::bad_alloc&) {
     Answer answer;
     answer.tally.inconclusive = lack_of_memory;

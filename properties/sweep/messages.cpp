@@ -8,8 +8,21 @@ namespace heddle::detail {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, count, rank, property, message, story, steps,
                                    preemptions, file, content)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, kind, index, name, expect_failure, seed, first_batch,
-                                   stride, batches, run_limit, seconds, most_seconds, known)
+
+#define HEDDLE_JOB_FIELDS                                                                    \
+  kind, index, name, expect_failure, seed, first_batch, stride, batches, run_limit, seconds, \
+      most_seconds, known
+
+void to_json(nlohmann::json& nlohmann_json_j, const Job& nlohmann_json_t) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, HEDDLE_JOB_FIELDS, learning))
+}
+
+// The command of release 0.1.0 sends no `learning`.
+void from_json(const nlohmann::json& nlohmann_json_j, Job& nlohmann_json_t) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, HEDDLE_JOB_FIELDS))
+  nlohmann_json_t.learning = nlohmann_json_j.value("learning", Learning::none);
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Answer, cases, tally, batches, behaviours, errors, retires)
 
 #define HEDDLE_CASE_FIELDS name, title, fingerprint, strategy, runs, expect_failure
@@ -37,6 +50,8 @@ void to_json(nlohmann::json& nlohmann_json_j, const Tally& nlohmann_json_t) {
   if (!nlohmann_json_t.warnings.empty()) nlohmann_json_j["warnings"] = nlohmann_json_t.warnings;
   if (!nlohmann_json_t.assumes.empty()) nlohmann_json_j["assumes"] = nlohmann_json_t.assumes;
   if (!nlohmann_json_t.reach.empty()) nlohmann_json_j["reach"] = nlohmann_json_t.reach;
+  nlohmann_json_j["first_runs"] = nlohmann_json_t.first_runs;
+  nlohmann_json_j["last_run"] = nlohmann_json_t.last_run;
   if (!nlohmann_json_t.expected_message.empty())
     nlohmann_json_j["expected_message"] = nlohmann_json_t.expected_message;
 }
@@ -47,6 +62,8 @@ void from_json(const nlohmann::json& nlohmann_json_j, Tally& nlohmann_json_t) {
   nlohmann_json_t.warnings = nlohmann_json_j.value("warnings", std::vector<Warning>());
   nlohmann_json_t.assumes = nlohmann_json_j.value("assumes", "");
   nlohmann_json_t.reach = nlohmann_json_j.value("reach", ReachCounts());
+  nlohmann_json_t.first_runs = nlohmann_json_j.value("first_runs", nlohmann_json_t.first_runs);
+  nlohmann_json_t.last_run = nlohmann_json_j.value("last_run", std::uint64_t{0});
   nlohmann_json_t.expected_message = nlohmann_json_j.value("expected_message", "");
 }
 

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "search/epochs.hpp"
 #include "search/run_counts.hpp"
 
 namespace heddle::detail {
@@ -45,16 +46,24 @@ struct Finding {
 /// What some runs of one case have shown. Tallies add up in any order.
 struct Tally : RunCounts {
   static constexpr std::size_t sketch_size = 1024;
+  static constexpr std::uint32_t behaviours = 1 << 20;
 
   void add(Tally other);
   void add_expected_failures(std::uint64_t count, const std::string& message);
   void add_to_sketch(std::uint64_t run_digest);
+  /// `run` has shown a behaviour, which is a number below `behaviours`.
+  void add_behaviour(std::uint32_t behaviour, std::uint64_t run);
+  /// Whether the second half of the runs has shown a behaviour that the first did not.
+  [[nodiscard]] bool is_still_finding() const;
   /// Exact up to the size of the sketch, and within about 5% beyond.
   [[nodiscard]] std::uint64_t distinct_runs() const;
 
   std::uint64_t expected_failures = 0;
   std::string expected_message;    ///< Of those failures, the first in the alphabet.
   std::set<std::uint64_t> sketch;  ///< The lowest digests of runs, cut to 53 bits for JSON's sake.
+  /// The behaviours with the lowest numbers, as many as a sketch holds, each with its first run.
+  std::map<std::uint32_t, std::uint64_t> first_runs;
+  std::uint64_t last_run = 0;               ///< The highest number of any run.
   std::map<std::string, Finding> findings;  ///< By cause.
   std::vector<Warning> warnings;
   std::string assumes;  ///< What `exhausted` takes for granted.
@@ -71,10 +80,13 @@ struct Job {
   std::uint64_t stride = 1;
   std::uint64_t batches = 0;
   std::uint64_t run_limit = 0;  ///< No run has this index or a higher one.
-  /// If not 0, the job ends after about this long, and reports the behaviour that it saw.
-  double seconds = 0;
-  double most_seconds = 0;  ///< If not 0, it ends after this long even within a batch.
+  double seconds = 0;           ///< If not 0, the job ends after about this long.
+  /// If not 0, it ends after this long even within a batch, and reports the behaviour that it saw.
+  double most_seconds = 0;
   std::map<std::string, Rank> known{};
+  /// By epoch, all its batches are of one epoch.
+  Learning learning = Learning::none;
+  std::uint64_t first_own_batch = 0;  ///< For the coordinator alone.
 };
 
 struct Answer {

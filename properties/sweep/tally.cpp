@@ -25,6 +25,8 @@ void Tally::add(Tally other) {
   reach.add(other.reach);
   add_expected_failures(other.expected_failures, other.expected_message);
   for (const std::uint64_t value : other.sketch) insert(sketch, value);
+  for (const auto& [behaviour, run] : other.first_runs) add_behaviour(behaviour, run);
+  last_run = std::max(last_run, other.last_run);
   for (const auto& [name, count] : other.situations) situations[name] += count;
   for (auto& [cause, finding] : other.findings) {
     Finding& kept = findings[cause];
@@ -47,6 +49,16 @@ void Tally::add_expected_failures(std::uint64_t count, const std::string& messag
 
 void Tally::add_to_sketch(std::uint64_t run_digest) {
   insert(sketch, run_digest >> (64 - sketch_bits));
+}
+
+void Tally::add_behaviour(std::uint32_t behaviour, std::uint64_t run) {
+  std::uint64_t& first = first_runs.try_emplace(behaviour, run).first->second;
+  first = std::min(first, run);
+  if (first_runs.size() > sketch_size) first_runs.erase(std::prev(first_runs.end()));
+}
+
+bool Tally::is_still_finding() const {
+  return std::ranges::any_of(first_runs, [&](const auto& it) { return it.second > last_run / 2; });
 }
 
 std::uint64_t Tally::distinct_runs() const {

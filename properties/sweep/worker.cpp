@@ -7,7 +7,6 @@
 #include "check/warnings.hpp"
 #include "record/record.hpp"
 #include "render/text.hpp"
-#include "sweep/job.hpp"
 
 namespace heddle::detail {
 
@@ -42,7 +41,10 @@ void SweepWorker::work_on(const std::string& name, const Subject& subject, const
   if (next_job().name != name) return;
   Symbolizer symbolizer;
   for (const std::size_t index = next_job().index; next_job().index == index;) {
-    const Answer answer = do_job(next_job(), subject, options, symbolizer);
+    // Only a timed sweep comes back to a case that it has left.
+    if (next_job().most_seconds == 0)
+      std::erase_if(learnt_, [&](const auto& entry) { return entry.first != index; });
+    const Answer answer = do_job(next_job(), subject, options, symbolizer, learnt_[index]);
     waiting_job_.reset();
     supervisor_.send(encode(answer));
     if (answer.retires) end_process();

@@ -3,7 +3,7 @@
 
 #include "check/investigate.hpp"
 #include "supervision/supervisor_link.hpp"
-#include "sweep/messages.hpp"
+#include "sweep/job.hpp"
 
 namespace heddle::detail {
 
@@ -28,6 +28,7 @@ class SweepWorker {
  private:
   const SupervisorLink& supervisor_;
   std::optional<Job> waiting_job_;
+  std::map<std::size_t, Learnt> learnt_;  ///< By the index of the case.
 };
 
 }  // namespace heddle::detail

@@ -32,7 +32,8 @@ class CoverageRecorder final : StepObserver {
   void measure_all();
 
  private:
-  void before_step(const TaskState& /*task*/, Op /*next*/) override { measure_those_due(); }
+  void before_step(const TaskState& task, Op next) override;
+  void add_features();
   void measure_those_due();
   void mark(std::size_t number);
   [[nodiscard]] std::uint32_t mark_of(const OperationSpec& operation) const {
@@ -45,6 +46,8 @@ class CoverageRecorder final : StepObserver {
   std::vector<bool> marked_;
   std::vector<Gauge> gauges_;
   std::vector<std::uint64_t> due_;  ///< For each gauge, the step at which it is next read.
+  /// How many more values it may read for a search that learns, which bounds the cost.
+  std::int64_t reads_left_ = 512;
 };
 
 }  // namespace heddle::detail

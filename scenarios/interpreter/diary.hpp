@@ -58,7 +58,7 @@ inline Report report_of(const std::string& text, const std::string& system = "di
   if (scenario)
     return run_scenario(
                *scenario,
-               {.runs = scenario->runs.value_or(100), .seed = 1, .max_steps = 5000, .out = ""},
+               {.runs = scenario->runs.value_or(100), .seed = 1, .strategy = scenario->strategy.value_or("auto"), .max_steps = 5000, .out = ""},
                "heddle")
         .report;
   Report refused;

@@ -48,10 +48,33 @@ const auto vault =
         .observable("age", "Of the last token that was redeemed.",
                     [](const Vault& it) { return it.age; });
 
+struct Safe {
+  void dial(int digit) {
+    constexpr std::array digits{3, 1, 4, 1, 5, 2, 6};
+    right = right >= 0 && digit == digits.at(right) ? right + 1 : -1;
+  }
+
+  int right = 0;
+};
+
+const auto safe = System<Safe>("safe", "Opens to seven digits.")
+                      .operation("dial", "Enters one.", &Safe::dial, {{"digit", "Which."}})
+                      .observable("right", "How many have been, or -1.", &Safe::right);
+
 std::string exploring(const std::string& only, const std::string& more = "") {
   return run(
       "actors: {a: {count: 2, steps: [explore: {times: 10, only: [" + only + "]}]}}\n" + more,
       "vault");
+}
+
+TEST_CASE("a search goes on from the states of the observables") {
+  const std::string dialling = R"(
+runs: 1000
+actors: {a: [repeat: {times: 7, steps: [dial: {between: [0, 6]}]}]}
+expect: {right: {at_most: 6}}
+)";
+  CHECK(run(dialling, "safe").starts_with("expect"));
+  CHECK(run(dialling + "strategy: pos", "safe") == "passed");
 }
 
 TEST_CASE("an explored call may throw, or stay blocked") {

@@ -100,6 +100,10 @@ FaultMix* FaultInjector::find_mix() {
   return mix_.get();
 }
 
+void FaultInjector::reseed(std::uint64_t seed) {
+  if (mix_) mix_->reseed(scramble(seed));
+}
+
 FaultInjector::ClusterState& FaultInjector::cluster_state() {
   if (!cluster_) cluster_ = std::make_unique<ClusterState>(run_, *this);
   return *cluster_;

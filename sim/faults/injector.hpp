@@ -95,6 +95,7 @@ class FaultInjector final : public FaultSource {
   [[nodiscard]] bool follows_steps() const override { return follows_steps_; }
   void before_step(TaskState& task, Op next) override;
   [[nodiscard]] std::string describe_calm() const override;
+  void reseed(std::uint64_t seed) override;
 
   [[nodiscard]] bool allows(const Fault& rule, std::string_view name) const;
   void note_reach(std::string_view name, bool struck) const;

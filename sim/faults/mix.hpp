@@ -29,6 +29,7 @@ class FaultMix {
 
   FaultMix(std::uint64_t seed, Nanos start);
 
+  void reseed(std::uint64_t seed) { rng_ = Rng(seed); }
   [[nodiscard]] bool includes(FaultId fault) const;
   /// For each opportunity of a fault that lasts: its length if it begins here.
   std::optional<Nanos> draw_episode(FaultId fault, const Fault& rule, Opportunity kind, Nanos now);

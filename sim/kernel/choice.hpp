@@ -40,9 +40,9 @@ enum class ChoiceKind : std::uint8_t {
 };
 
 /// As stored in traces, in the order of `ChoiceKind`.
-inline constexpr auto choice_kind_names =
-    std::to_array<std::string_view>({"step", "value", "waiter", "spurious", "draw_seed",
-                                     "draw_size", "draw_path", "stall", "fault", "action", "stale"});
+inline constexpr auto choice_kind_names = std::to_array<std::string_view>(
+    {"step", "value", "waiter", "spurious", "draw_seed", "draw_size", "draw_path", "stall", "fault",
+     "action", "stale"});
 
 /// Whether a 0 of this kind goes unrecorded. Such a choice belongs to a step of its task.
 constexpr bool is_sparse(ChoiceKind kind) {

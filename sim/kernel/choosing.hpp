@@ -21,7 +21,8 @@ std::uint64_t choose_fault(Execution& run, FaultOffer offer, std::uint64_t bound
 /// How long the current task is held up, from 0 to `bound`. A 0 is not recorded.
 std::uint64_t choose_stall(Execution& run, std::optional<double> chance, std::uint64_t bound);
 
-/// Which of `older` stores the current step takes, from 1, or 0 for the latest, which is not recorded.
+/// Which of `older` stores the current step takes, from 1, or 0 for the latest, which is not
+/// recorded.
 std::uint64_t choose_stale(Execution& run, std::uint64_t older);
 
 /// Whether the current operation ends for no reason. Never twice in a row in one task, so that a

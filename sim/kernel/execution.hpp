@@ -18,6 +18,7 @@
 
 namespace heddle::detail {
 
+class FeatureLog;
 class OwnAtomics;
 
 using Body = std::function<void()>;
@@ -43,6 +44,8 @@ class FaultSource {
   virtual void before_step(TaskState& task, Op next) = 0;
   /// For a run that does not end: more words on how long it has been left in peace, or "".
   [[nodiscard]] virtual std::string describe_calm() const = 0;
+  /// From now on, what it draws for a sampler follows from this seed.
+  virtual void reseed(std::uint64_t seed) = 0;
 
  protected:
   ~FaultSource() = default;
@@ -172,6 +175,7 @@ class Execution {
   bool has_signals = false;
   FaultSource* faults = nullptr;
   JournalWriter* journal = nullptr;
+  FeatureLog* features = nullptr;
   OwnAtomics* own_atomics = nullptr;
   Object clock{"clock", nullptr, UINT64_MAX};
   /// If not null, every step of the user's code counts as writing this object. It stands for plain

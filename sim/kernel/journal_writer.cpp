@@ -35,7 +35,8 @@ void JournalWriter::on_step(const TaskState& task) {
   std::string text(traits(op).name);
   if (op == Op::sleep || op == Op::wake || op == Op::changed) text = "wake";
   if (op == Op::stall) text = "goes on after a stall";
-  if (const Object* object = task.pending.object; object != &run_.clock && object != &task.self && op != Op::fence)
+  if (const Object* object = task.pending.object;
+      object != &run_.clock && object != &task.self && op != Op::fence)
     (text += ' ') += name_of(*object);
   add_entry(task, std::move(text), backtrace_of(task)).woken_by = task.pending.woken_by;
 }
@@ -65,7 +66,8 @@ void JournalWriter::note_fault(std::string text) {
   journal_.entries.back().is_fault = true;
 }
 
-void JournalWriter::note_fault(std::string text, std::uint32_t backtrace, std::vector<Mention> mentions) {
+void JournalWriter::note_fault(std::string text, std::uint32_t backtrace,
+                               std::vector<Mention> mentions) {
   JournalEntry& entry = add_entry(run_.task(), std::move(text), backtrace);
   entry.is_step = false;
   entry.is_fault = true;

@@ -8,6 +8,7 @@
 
 #include "kernel/boot.hpp"
 #include "kernel/choice.hpp"
+#include "kernel/feature.hpp"
 #include "kernel/reach.hpp"
 #include "kernel/rules.hpp"
 #include "kernel/task.hpp"
@@ -63,6 +64,7 @@ struct Outcome {
   ChoiceDigest forgotten;
   std::vector<Situation> situations;
   Reach reach;
+  std::vector<Feature> features;  ///< Only if the search has asked for them.
 
   // For a failure.
   std::string property;

@@ -15,7 +15,9 @@ namespace heddle::detail {
 /// Operations of instrumented code that are steps only once a run has shown that their order
 /// matters.
 struct ExtraSteps {
-  [[nodiscard]] bool empty() const { return !unlocks && !patient && !stale_reads && racing_accesses.empty(); }
+  [[nodiscard]] bool empty() const {
+    return !unlocks && !patient && !stale_reads && racing_accesses.empty();
+  }
   [[nodiscard]] bool has_access(std::uint64_t code_offset) const {
     return std::ranges::binary_search(racing_accesses, code_offset);
   }

@@ -82,13 +82,15 @@ class Observers {
     for (std::uint32_t index = 0; index < detailed_; ++index) (all_[index]->*event)(arguments...);
   }
   void checkpoint() const {
-    for (StepObserver* observer : std::span(all_).first(count_)) observer->on_checkpoint();
+    // An observer may remove itself.
+    const auto observers = all_;
+    for (StepObserver* observer : std::span(observers).first(count_)) observer->on_checkpoint();
   }
 
  private:
   std::uint32_t detailed_ = 0;  ///< So many at the front want everything.
   std::uint32_t count_ = 0;
-  std::array<StepObserver*, 8> all_;
+  std::array<StepObserver*, 8> all_{};
 };
 
 }  // namespace heddle::detail

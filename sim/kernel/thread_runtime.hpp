@@ -31,6 +31,9 @@ class ThreadRuntime {
   virtual void on_watch(bool begins) = 0;
   /// The current task has entered or left a generator.
   virtual void on_generator() = 0;
+  /// From now on, the current task tells the run's `FeatureLog` of its accesses, while that wants
+  /// them.
+  virtual void tell_accesses() = 0;
   /// Called between steps, every `steps_per_checkpoint` of them.
   virtual void on_checkpoint() = 0;
   /// Called on the current task before each step, while `Execution::has_signals`. It may take

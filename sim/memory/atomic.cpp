@@ -1,22 +1,31 @@
 #include <heddle/atomic.hpp>
 
 #include "kernel/choosing.hpp"
+#include "kernel/feature_log.hpp"
 #include "kernel/waiting.hpp"
 #include "memory/own_atomics.hpp"
+#include "memory/value_digest.hpp"
 
 namespace heddle::detail {
 
 [[gnu::flatten]] bool AtomicCore::step(Op op) {
   Execution& run = Execution::current("Atomic");
   run.step(object_, op);
-  return run.rules.weak_atomics == WeakAtomics::all;
+  return run.rules.weak_atomics == WeakAtomics::all || run.features != nullptr;
 }
 
-void AtomicCore::begin_weak(const AtomicAccess& access) {
-  current_run->own_atomics->begin(object_, access);
+void AtomicCore::begin(AtomicAccess& access) {
+  const Execution& run = *current_run;
+  if (run.rules.weak_atomics == WeakAtomics::all) run.own_atomics->begin(object_, access);
+  if (run.features != nullptr && access.is_number) access.found = digest_of_value(access, false);
 }
 
-void AtomicCore::end_weak(bool wrote) { current_run->own_atomics->end(wrote); }
+void AtomicCore::end(const AtomicAccess& access, bool wrote) {
+  const Execution& run = *current_run;
+  if (run.features != nullptr && access.is_number && !run.watches.active())
+    run.features->add_values(object_, access.found, digest_of_value(access, false));
+  if (run.rules.weak_atomics == WeakAtomics::all) run.own_atomics->end(wrote);
+}
 
 void AtomicCore::unchanged() { current_run->mark_idle(); }
 

@@ -5,6 +5,8 @@
 #include <cstring>
 
 #include "kernel/choosing.hpp"
+#include "kernel/feature_log.hpp"
+#include "memory/value_digest.hpp"
 
 namespace heddle::detail {
 
@@ -17,7 +19,10 @@ AtomicOperation::AtomicOperation(MemoryModel& memory, TaskMemory& self, const At
       pc_(pc),
       placed_(memory.weak, self, {location_.core.object(), location_.past, location_.released},
               access_, take_step()),
-      before_(read_value()) {}
+      before_(read_value()) {
+  if (const FeatureLog* features = memory.run.features)
+    found_ = digest_of_value(access_, features->has_fresh_memory());
+}
 
 /// False if it goes without one. Some libraries spin thousands of times before they sleep, and a
 /// step now and then is enough.
@@ -56,6 +61,10 @@ void AtomicOperation::finish(bool wrote) {
     AtomicCore::describe(after == before_
                              ? fmt::format("-> {}", shown(after))
                              : fmt::format("from {} to {}", shown(before_), shown(after)));
+  }
+  if (FeatureLog* features = memory_.run.features; features && !memory_.run.watches.active()) {
+    features->add_values(location_.core.object(), found_,
+                         digest_of_value(access_, features->has_fresh_memory()));
   }
   placed_.commit(wrote);
   location_.value = read_value();

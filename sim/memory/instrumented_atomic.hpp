@@ -1,4 +1,5 @@
-// The atomics of instrumented code. Their steps are those of `heddle::Atomic`, through `AtomicCore`.
+// The atomics of instrumented code. Their steps are those of `heddle::Atomic`, through
+// `AtomicCore`.
 #pragma once
 
 #include <cstddef>
@@ -34,6 +35,7 @@ class AtomicOperation {
   std::uintptr_t pc_;
   PlacedAccess placed_;
   std::uint64_t before_;
+  std::uint64_t found_ = 0;  ///< The same for a search that learns.
 };
 
 /// For a weak compare-exchange that would succeed: whether it fails all the same. If so, that was

@@ -56,16 +56,16 @@ inline std::vector<Order> orders_for(Code code) {
 }
 
 /// Every store has a value of its own, so a result says what was read from.
-inline Program generate(std::mt19937& rng) {
+inline Program generate(std::mt19937& rng, std::size_t most_accesses) {
   constexpr std::array codes{Code::load,  Code::load,  Code::load,     Code::store,
                              Code::store, Code::store, Code::exchange, Code::compare_exchange};
   const auto any_order = [&](Code code) {
     const std::vector<Order> orders = orders_for(code);
     return orders[rng() % orders.size()];
   };
-  Program program(2 + rng() % 3);
+  Program program(2 + rng() % (most_accesses / 2));
   int values = 0;
-  std::size_t left = 7;
+  std::size_t left = most_accesses;
   for (std::size_t thread = 0; thread < program.size(); ++thread) {
     std::size_t location = rng() % 2;
     const std::size_t length =
@@ -141,7 +141,9 @@ class Relation {
     const Relation longer = *this | *this * *this;
     return longer.rows_ == rows_ ? longer : longer.closure();
   }
-  [[nodiscard]] bool is_irreflexive() const { return (*this - Relation().optional()).rows_ == rows_; }
+  [[nodiscard]] bool is_irreflexive() const {
+    return (*this - Relation().optional()).rows_ == rows_;
+  }
   [[nodiscard]] bool is_acyclic() const { return closure().is_irreflexive(); }
 
  private:
@@ -243,8 +245,9 @@ class Enumeration {
     fences_ = those_that([&](std::size_t event) { return events_[event].code == Code::fence; });
     const Relation releasing =
         those_that([&](std::size_t event) { return order_of(event) >= release; });
-    const Relation acquiring = those_that(
-        [&](std::size_t event) { return order_of(event) != relaxed && order_of(event) != release; });
+    const Relation acquiring = those_that([&](std::size_t event) {
+      return order_of(event) != relaxed && order_of(event) != release;
+    });
     // As in C++20, a later store by the same thread does not continue a release sequence.
     const Relation sequence =
         (rf_ * those_that([&](std::size_t event) { return writes(event); })).closure().optional();

@@ -10,6 +10,8 @@
 
 extern "C" const char __executable_start[];
 extern "C" const char __etext[];
+extern "C" const char __data_start[];
+extern "C" const char _end[];
 
 namespace heddle::detail {
 namespace {
@@ -27,6 +29,11 @@ const link_map* module_of(std::uintptr_t address) {
 bool is_in_executable(std::uintptr_t address) {
   return address >= reinterpret_cast<std::uintptr_t>(__executable_start) &&
          address < reinterpret_cast<std::uintptr_t>(__etext);
+}
+
+bool is_variable_of_executable(std::uintptr_t address) {
+  return address >= reinterpret_cast<std::uintptr_t>(__data_start) &&
+         address < reinterpret_cast<std::uintptr_t>(_end);
 }
 
 bool is_in_module(std::uintptr_t address) { return module_of(address) != nullptr; }

@@ -29,6 +29,8 @@ bool is_runtime_library(std::string_view path);
 
 bool is_in_executable(std::uintptr_t address);
 
+bool is_variable_of_executable(std::uintptr_t address);
+
 /// Whether `address` is of the code or the static data of the executable or a library.
 bool is_in_module(std::uintptr_t address);
 

@@ -6,9 +6,9 @@ void OwnAtomics::begin(Object& object, const AtomicAccess& access) {
   was_in_runtime_ = std::exchange(self().in_runtime, true);
   const Execution& run = memory_.run;
   if (run.watches.active() || run.ended()) return;
-  State& state = atomics_.try_emplace(object.id, *atomics_.get_allocator().resource()).first->second;
-  access_ = access;
-  placed_.emplace(memory_, self(), AtomicParts{object, state.past, state.released}, access_,
+  State& state =
+      atomics_.try_emplace(object.id, *atomics_.get_allocator().resource()).first->second;
+  placed_.emplace(memory_, self(), AtomicParts{object, state.past, state.released}, access,
                   access.op != Op::watch);
 }
 

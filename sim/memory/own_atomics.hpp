@@ -18,7 +18,7 @@ class OwnAtomics {
     memory.run.own_atomics = this;
   }
 
-  /// Between these two, the race detector sees none of the task's accesses.
+  /// Between these two, the race detector sees none of the task's accesses, and `access` must live.
   void begin(Object& object, const AtomicAccess& access);
   void end(bool wrote);
   void fence(std::memory_order order);
@@ -36,7 +36,6 @@ class OwnAtomics {
   const HappensBefore& order_;
   WeakMemory& memory_;
   std::pmr::map<std::uint32_t, State> atomics_;  ///< By object id.
-  AtomicAccess access_{};
   std::optional<PlacedAccess> placed_;
   bool was_in_runtime_ = false;
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernel/failure.hpp"
+#include "memory/access_features.hpp"
 #include "memory/benign_races.hpp"
 #include "memory/callers.hpp"
 #include "memory/modules.hpp"
@@ -65,9 +66,9 @@ inline bool RaceDetector::record(TaskMemory& self, std::uintptr_t address, Word&
                                                        std::uintptr_t end, Mode mode,
                                                        std::uintptr_t place) {
   const std::uint32_t tag = Access::tag_of(self.slot, mode, Access::byte_bits);
-  shadow_.change_all(begin, end, key_for(self, tag, place), [&](std::uintptr_t address, Word& word) {
-    return record(self, address, word, tag, place);
-  });
+  shadow_.change_all(
+      begin, end, key_for(self, tag, place),
+      [&](std::uintptr_t address, Word& word) { return record(self, address, word, tag, place); });
 }
 
 void RaceDetector::access(TaskMemory& self, const volatile void* address, std::size_t size,
@@ -109,6 +110,11 @@ void RaceDetector::plain_access(TaskMemory& self, const volatile void* address, 
         .core.step(is_write(mode) ? Op::write : Op::read);
   }
   access(self, address, size, mode, pc);
+  if (!self.tells_accesses || run_.watches.active()) [[likely]]
+    return;
+  self.tells_accesses = add_access_feature(run_, arena_, const_cast<const void*>(address), size,
+                                           is_write(mode), stacks_.pc_of(pc));
+  if (!self.tells_accesses) update_fast_shadow(self);
 }
 
 void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size,
@@ -204,7 +210,8 @@ Annotated& RaceDetector::annotated_at(const volatile void* address) {
 void RaceDetector::update_fast_shadow(TaskMemory& task) const {
   task.tracks_calls = task.keeps_calls || (run_.rules.races && has_suppressions(run_, classifier_));
   const bool usual = run_.rules.extra_steps.racing_accesses.empty() && !task.tracks_calls &&
-                     task.ignoring.accesses == 0 && !run_.watches.active() && !run_.in_generator();
+                     !task.tells_accesses && task.ignoring.accesses == 0 &&
+                     !run_.watches.active() && !run_.in_generator();
   task.fast_shadow = usual ? &shadow_ : nullptr;
   task.heap = &arena_;
 }

@@ -14,7 +14,8 @@
 
 namespace heddle::detail {
 
-[[nodiscard, gnu::always_inline]] inline AccessKey key_for(const TaskMemory& self, std::uint32_t tag,
+[[nodiscard, gnu::always_inline]] inline AccessKey key_for(const TaskMemory& self,
+                                                           std::uint32_t tag,
                                                            std::uintptr_t place) {
   return {place, tag, std::uint64_t{self.time} << 32 | self.clock.version()};
 }
@@ -23,8 +24,8 @@ namespace heddle::detail {
 /// address in the code that made the access.
 class RaceDetector {
  public:
-  RaceDetector(Execution& run, const HappensBefore& order, WeakMemory& weak, Shadow& shadow, const Arena& arena,
-               FrameClassifier& classifier, std::pmr::memory_resource& memory)
+  RaceDetector(Execution& run, const HappensBefore& order, WeakMemory& weak, Shadow& shadow,
+               const Arena& arena, FrameClassifier& classifier, std::pmr::memory_resource& memory)
       : run_(run),
         slots_(order.slots),
         weak_(weak),

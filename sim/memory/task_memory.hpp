@@ -63,8 +63,9 @@ struct TaskMemory {
   std::uint32_t time = 0;  ///< Its own entry in `clock`.
   /// It is running heddle's code, whose own calls and accesses are not the program's.
   bool in_runtime = true;
-  bool keeps_calls = false;   ///< The run is for a report.
-  bool tracks_calls = false;  ///< `calls` is kept, for a report or for suppressions.
+  bool keeps_calls = false;     ///< The run is for a report.
+  bool tracks_calls = false;    ///< `calls` is kept, for a report or for suppressions.
+  bool tells_accesses = false;  ///< To a search that learns.
   Ignoring ignoring;
   /// Lets the compiler's hooks record most accesses by themselves. Null while each must go through
   /// the race detector.

@@ -35,8 +35,12 @@ class TotalOrder {
     count_ = 0;
     before_weak_read_ = 0;
   }
-  /// A task has read another's store, and one of the two was not sequentially consistent.
-  void note_weak_read() { before_weak_read_ = (Set{1} << count_) - 1; }
+  /// In `step`, a task has read another's store in a way that leaves their order open.
+  void note_weak_read(std::uint64_t step) {
+    before_weak_read_ = (Set{1} << count_) - 1;
+    last_weak_read_ = step;
+  }
+  [[nodiscard]] std::uint64_t last_weak_read() const { return last_weak_read_; }
 
   /// For an operation of `self` that reads the store at `place`, or writes after it. `history` is
   /// null if the atomic has only `latest`.
@@ -89,6 +93,7 @@ class TotalOrder {
   std::size_t count_ = 0;
   std::uint64_t first_ = 0;
   Set before_weak_read_ = 0;
+  std::uint64_t last_weak_read_ = 0;
 };
 
 }  // namespace heddle::detail

@@ -13,6 +13,12 @@ constexpr std::memory_order seq_cst = std::memory_order_seq_cst;
 constexpr std::uint32_t most_stale_reads = 3;
 constexpr std::size_t most_histories = 128;
 
+/// Whether a read leaves some sequentially consistent operation of the writer's free to come after
+/// the reader's next one.
+bool is_weak(std::memory_order store, std::memory_order read) {
+  return !releases(store) || !acquires(read) || (store == seq_cst) != (read == seq_cst);
+}
+
 }  // namespace
 
 template <class Visit>
@@ -49,7 +55,8 @@ void WeakMemory::fence(TaskMemory& self, std::memory_order order) {
 void WeakMemory::flush(const TaskMemory& self) {
   if (!keeps_histories() || run.watches.active()) return;
   run.touch(all_atomics, true);
-  each_history([&](StoreHistory& history) { history.drop_before(history.newest_seen(self, UINT64_MAX)); });
+  each_history(
+      [&](StoreHistory& history) { history.drop_before(history.newest_seen(self, UINT64_MAX)); });
   total_order.seal();
 }
 
@@ -114,7 +121,8 @@ PlacedAccess::PlacedAccess(WeakMemory& memory, TaskMemory& self, const AtomicPar
 /// Whether a history would offer it a choice.
 bool PlacedAccess::could_be_stale() const {
   const AtomicPast& past = atomic_.past;
-  if (access_.order == seq_cst && access_.failure_order == seq_cst && past.latest.order == seq_cst)
+  if (access_.order == seq_cst && access_.failure_order == seq_cst &&
+      past.latest.order == seq_cst && memory_.total_order.last_weak_read() < past.latest.step)
     return false;
   const bool may_only_read = access_.op == Op::load || access_.expected != nullptr;
   return self_.ignoring.synchronisation == 0 &&
@@ -161,9 +169,9 @@ void PlacedAccess::commit(bool wrote) {
   if (is_followed_ && is_seq_cst) bounds_ = bounds_at(place_, wrote);
   if (access_.op != Op::store && self_.ignoring.synchronisation == 0) {
     (acquires(order(wrote)) ? self_.clock : self_.seen_relaxed).join(*released_);
-    if (const StoreOrigin& source = origin_at_place(); is_followed_ && source.step != 0 &&
-        source.moment.task != self_.id && (!is_seq_cst || source.order != seq_cst))
-      memory_.total_order.note_weak_read();
+    if (const StoreOrigin& source = origin_at_place();
+        source.step != 0 && source.moment.task != self_.id && is_weak(source.order, order(wrote)))
+      memory_.total_order.note_weak_read(run.boot->steps_before + run.steps());
   }
   const bool is_stale = history_ != nullptr && place_ != history_->latest();
   if (is_stale && run.recording()) [[unlikely]]

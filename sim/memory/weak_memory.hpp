@@ -38,8 +38,9 @@ struct AtomicParts {
 
 /// The histories of one run's atomics, and its fences.
 ///
-/// It keeps none until some run has shown that they would matter, and set `ExtraSteps::stale_reads`.
-/// So a program that uses only locks and sequentially consistent atomics never has any.
+/// It keeps none until some run has shown that they would matter, and set
+/// `ExtraSteps::stale_reads`. So a program that uses only locks and sequentially consistent atomics
+/// never has any.
 class WeakMemory {
  public:
   WeakMemory(Execution& its_run, std::pmr::memory_resource& memory)

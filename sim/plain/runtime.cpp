@@ -207,6 +207,11 @@ void Runtime::on_watch(bool begins) {
 
 void Runtime::on_generator() { state_->memory.races.update_fast_shadow(*this_thread); }
 
+void Runtime::tell_accesses() {
+  this_thread->tells_accesses = true;
+  state_->memory.races.update_fast_shadow(*this_thread);
+}
+
 void Runtime::on_checkpoint() {
   Execution& run = state_->memory.run;
   if (!run.rules.work_takes_time || this_thread == nullptr || is_looking_for_stuck_threads())

@@ -102,6 +102,7 @@ class Runtime final : public ThreadRuntime {
   void on_exit() override;
   void on_watch(bool begins) override;
   void on_generator() override;
+  void tell_accesses() override;
   void on_checkpoint() override;
   void before_step() override;
   void on_fatal_signal() override;

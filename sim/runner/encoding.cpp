@@ -23,9 +23,9 @@ namespace {
 
 HEDDLE_MEMBERS(RunResult, outcome, journal, divergence, profile, exploration)
 HEDDLE_MEMBERS(Outcome, ending, cut_short, path_overrun, over_limit, steps, choices, forgotten,
-               situations, reach, property, message, backtrace, site, culprits, tasks, stacks,
-               hurried, new_extra_steps, new_frame_kinds, output, uninstrumented, changed_files,
-               had_no_choice, threads_at_once, remains, power_points, losses)
+               situations, reach, features, property, message, backtrace, site, culprits, tasks,
+               stacks, hurried, new_extra_steps, new_frame_kinds, output, uninstrumented,
+               changed_files, had_no_choice, threads_at_once, remains, power_points, losses)
 HEDDLE_MEMBERS(Remains, disk, printed, elapsed, wall_clock)
 HEDDLE_MEMBERS(DiskImage, files, files_made)
 HEDDLE_MEMBERS(StoredFile, status, is_changed, is_rewritten, real_path, real_size, pages, target,
@@ -47,6 +47,7 @@ HEDDLE_MEMBERS(Plot, name, limit, points)
 HEDDLE_MEMBERS(Divergence, step, recorded, found)
 HEDDLE_MEMBERS(Profile, steps, contended_steps, task_count, task_ids, objects, access_points, roles)
 HEDDLE_MEMBERS(Profile::SharedObject, key, accesses)
+HEDDLE_MEMBERS(RunChanges, branches, answers)
 HEDDLE_MEMBERS(Plan, turns, picks)
 HEDDLE_MEMBERS(Pick, task, kind, number, after, fault)
 HEDDLE_MEMBERS(Exploration, depth, new_nodes, steps, node_of_step, omission, diverged_at, rng,
@@ -240,6 +241,8 @@ bool is_valid(const RunResult& result) {
          ((!outcome.failed() && !outcome.remains) ||
           fits_tasks(outcome.choices, outcome.tasks.size())) &&
          (!outcome.remains || is_valid(outcome.remains->disk)) &&
+         std::ranges::all_of(outcome.features,
+                             [](const Feature& it) { return it.kind <= FeatureKind::score; }) &&
          std::ranges::all_of(outcome.culprits, fits) && std::ranges::all_of(outcome.stacks, fits) &&
          (!result.journal || is_valid(*result.journal)) &&
          (!result.profile || is_valid(*result.profile));
@@ -255,6 +258,7 @@ std::string encode_request(const Request& request) {
     encoder.put(*sampled);
     if (sampled->profile != nullptr) encoder.put(*sampled->profile);
     if (sampled->pinned != nullptr) encoder.put(*sampled->pinned);
+    if (sampled->changes != nullptr) encoder.put(*sampled->changes);
   } else {
     const auto& guided = std::get<GuidedRun>(request.choices);
     encoder.put(guided.most_steps);
@@ -282,6 +286,10 @@ OwnedRequest::OwnedRequest(std::string_view bytes) {
   if (sampled.pinned != nullptr) {
     decoder.get(plan);
     sampled.pinned = &plan;
+  }
+  if (sampled.changes != nullptr) {
+    decoder.get(changes);
+    sampled.changes = &changes;
   }
 }
 

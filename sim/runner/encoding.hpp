@@ -20,6 +20,7 @@ struct OwnedRequest {
   Request request;
   Profile profile;
   Plan plan;
+  RunChanges changes;
 };
 
 /// Gives the bytes of an `OwnedRequest`.

@@ -23,7 +23,10 @@ RunResult& InProcessRunner::run(const Request& request, const Setup& setup) {
 
 void InProcessRunner::clear_result() {
   std::vector<Choice> spare = std::move(result_->outcome.choices);
+  std::vector<Feature> spare_features = std::move(result_->outcome.features);
   result_.emplace().outcome.choices.swap(spare);
+  spare_features.clear();
+  result_->outcome.features.swap(spare_features);
 }
 
 bool InProcessRunner::shares_start_up(const Request& request) const {
@@ -45,7 +48,9 @@ RunResult& InProcessRunner::run_after_start_up(const std::function<const Request
     return sampled != nullptr && sampled->may_forget_choices;
   };
   const auto begin_request = [&](std::uint64_t first) {
-    return sampled != nullptr ? begin(*sampled, first) : begin(*guided, first);
+    if (sampled == nullptr) return begin(*guided, first);
+    if (sampled->features_from) features_.observe(*current_run, *sampled->features_from, true);
+    return begin(*sampled, first);
   };
   StartUp start_up({take_request, begin_request}, shared_steps);
   execute({&start_up}, {Detail::choices, &first_boot, [&](Execution& run) {
@@ -99,8 +104,13 @@ Steering InProcessRunner::begin(const SampledRun& request, std::uint64_t first) 
   random_.begin_run(request.seed, expected, pinned_.get());
   random_walk_.begin_run();
   if (request.sampler == SamplerKind::pilot) pilot_ = std::make_unique<Pilot>(random_);
-  return {pilot_ ? pilot_.get() : &begin_sampler(request), &random_walk_,
-          std::max(request.random_after, request.random_after + first), request.may_forget_choices};
+  Strategy* strategy = pilot_ ? pilot_.get() : &begin_sampler(request);
+  if (request.changes != nullptr) {
+    variation_.begin_run(*strategy, *request.changes, *request.profile);
+    strategy = &variation_;
+  }
+  return {strategy, &random_walk_, std::max(request.random_after, request.random_after + first),
+          request.may_forget_choices};
 }
 
 Steering InProcessRunner::begin(const GuidedRun& request, std::uint64_t first) {
@@ -122,6 +132,7 @@ void InProcessRunner::finish_steering() {
 
 void InProcessRunner::run_with(const SampledRun& request, Options options) {
   reserve_choices(request);
+  options.features_from = request.features_from;
   execute(begin(request, 0), options);
   finish_steering();
 }
@@ -158,6 +169,7 @@ void InProcessRunner::execute(const Steering& steering, const Options& options) 
     writer = std::make_unique<JournalWriter>(
         run, result_->journal.emplace(), options.detail == Detail::report, options.expected_steps);
   }
+  if (options.features_from) features_.observe(run, *options.features_from, false);
   if (options.setup) options.setup(run);
   run.run(body_);
   Outcome& outcome = result_->outcome;

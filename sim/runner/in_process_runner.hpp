@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "kernel/execution.hpp"
+#include "kernel/feature_log.hpp"
 #include "runner/runner.hpp"
 #include "strategies/guided.hpp"
 #include "strategies/hold_back.hpp"
@@ -54,6 +55,7 @@ class InProcessRunner final : public Runner {
     const Boot* boot;
     const Setup& setup;
     std::uint64_t expected_steps = 0;
+    std::optional<std::uint32_t> features_from{};
   };
 
   void clear_result();
@@ -89,6 +91,8 @@ class InProcessRunner final : public Runner {
   Pos pos_{random_};
   Surw surw_{random_};
   HoldBack hold_back_{random_};
+  Variation variation_{random_};
+  FeatureLog features_;
 };
 
 }  // namespace heddle::detail

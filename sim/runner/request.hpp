@@ -12,6 +12,7 @@
 #include "strategies/plan.hpp"
 #include "strategies/profile.hpp"
 #include "strategies/replay.hpp"
+#include "strategies/variation.hpp"
 
 namespace heddle::detail {
 
@@ -31,6 +32,9 @@ struct SampledRun {
   std::uint64_t random_after = UINT64_MAX;  ///< From this step on, the run is a random walk.
   bool may_forget_choices = false;
   PowerPoints expected_points{};
+  const RunChanges* changes = nullptr;  ///< With these, it needs a profile.
+  /// If set, the outcome has the features from this position on.
+  std::optional<std::uint32_t> features_from{};
 };
 
 /// A run that makes exactly these choices, and the simplest ones when they run out.

@@ -11,11 +11,12 @@ namespace {
 std::span<const SamplerKind> rotation_for(std::string_view strategy) {
   using enum SamplerKind;
   static constexpr std::array all{pos, hold_back, pct, surw, pos, hold_back, pct, surw, random};
-  if (strategy == "auto") return all;
-  const SamplerKind only = strategy == "pct"    ? pct
-                           : strategy == "pos"  ? pos
-                           : strategy == "surw" ? surw
-                                                : random;
+  if (learns(strategy)) return all;
+  const SamplerKind only = strategy == "pct"         ? pct
+                           : strategy == "pos"       ? pos
+                           : strategy == "surw"      ? surw
+                           : strategy == "hold_back" ? hold_back
+                                                     : random;
   return {std::ranges::find(all, only), 1};
 }
 
@@ -40,8 +41,32 @@ RunResult& repeat_long_failure(Runner& runner, Request request, const Outcome& f
 
 }  // namespace
 
-Portfolio::Portfolio(std::string_view strategy, std::uint64_t seed)
-    : seed_(seed), rotation_(rotation_for(strategy)) {}
+Portfolio::Portfolio(std::string_view strategy, std::uint64_t seed, Learning learning,
+                     Corpus* corpus)
+    : seed_(seed),
+      rotation_(rotation_for(strategy)),
+      learning_(learns(strategy) ? learning : Learning::none),
+      is_all_feedback_(strategy == "feedback"),
+      corpus_(corpus != nullptr ? *corpus : own_corpus_) {}
+
+void Portfolio::begin_batch(std::uint64_t batch) {
+  power_points_ = {};
+  if (learning_ == Learning::none) return;
+  if (learning_ == Learning::by_epoch ? Epoch::of_batch(batch).first_batch == batch
+                                      : corpus_.runs() >= Epoch::full_length * batch_size)
+    corpus_ = {};
+}
+
+std::optional<Recipe> Portfolio::recipe_for(std::uint64_t index, const SampledRun& sampled) {
+  // Most bugs show sooner than this, and blind runs are the cheapest.
+  constexpr std::uint64_t blind_runs = 256;
+  if (learning_ == Learning::none || sampled.profile == nullptr || sampled.pinned != nullptr ||
+      (index < blind_runs && !is_all_feedback_))
+    return std::nullopt;
+  if (index % (is_all_feedback_ ? 8 : 2) == 0 || corpus_.empty()) return Recipe{sampled, profile_};
+  Rng rng(derive(sampled.seed, 1));
+  return corpus_.vary(rng);
+}
 
 void Portfolio::describe_run(std::uint64_t index, const Plan* pinned, SampledRun& request) const {
   constexpr std::uint64_t first_guess = 32;
@@ -59,20 +84,28 @@ void Portfolio::describe_run(std::uint64_t index, const Plan* pinned, SampledRun
   } else if (profile_) {
     request.sampler = rotation_[(in_batch - 1) % rotation_.size()];
     request.profile = &*profile_;
-    // All but a random walk can starve a task for ever, which would look like a bug.
-    if (request.sampler != SamplerKind::random) request.random_after = 4 * profile_->steps + 1000;
+    if (request.sampler != SamplerKind::random)
+      request.random_after = profile_->steps_before_fairness();
   }
 }
 
 const Outcome& Portfolio::run(Runner& runner, std::uint64_t index, const Plan* pinned) {
   Request request;
   SampledRun& sampled = std::get<SampledRun>(request.choices);
-  if (index % batch_size == 0) power_points_ = {};
+  if (index % batch_size == 0) begin_batch(index / batch_size);
   describe_run(index, pinned, sampled);
+  // The boots of one run count their choices apart.
+  const std::optional<Recipe> recipe =
+      runner.rules().recover ? std::nullopt : recipe_for(index, sampled);
+  if (recipe) sampled = recipe->request();
   RunResult* result = &runner.run(request);
+  // To vary a failure would mostly find it again.
+  if (recipe && result->outcome.ending == Ending::passed && result->outcome.forgotten.count == 0)
+    corpus_.add(*recipe, result->outcome);
   if (result->outcome.failed() && result->outcome.forgotten.count != 0)
     result = &repeat_long_failure(runner, request, result->outcome);
-  if (sampled.sampler == SamplerKind::pilot) profile_ = std::move(result->profile);
+  if (sampled.sampler == SamplerKind::pilot)
+    profile_ = result->profile ? std::make_shared<Profile>(std::move(*result->profile)) : nullptr;
   last_steps_ = result->outcome.steps;
   power_points_.add(result->outcome.power_points);
   return result->outcome;

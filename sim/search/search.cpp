@@ -25,7 +25,9 @@ bool is_due_for_repeat(const Outcome& outcome, std::uint64_t number) {
 class RunSource {
  public:
   explicit RunSource(const SearchPlan& plan)
-      : plan_(plan), portfolio_(plan.strategy, plan.seed), index_(plan.first_index.value_or(0)) {
+      : plan_(plan),
+        portfolio_(plan.strategy, plan.seed, plan.learning, plan.corpus),
+        index_(plan.first_index.value_or(0)) {
     if (plan.strategy == "exhaustive") exhaustive_.emplace(plan.seed, plan.preemption_bound);
   }
 
@@ -47,6 +49,7 @@ class RunSource {
 
   /// The program has more steps from now on, so the choices of earlier runs no longer fit it.
   void on_extra_steps() {
+    portfolio_.forget_corpus();
     if (exhaustive_) exhaustive_.emplace(plan_.seed, plan_.preemption_bound);
   }
 

@@ -9,13 +9,15 @@
 #include <string_view>
 
 #include "runner/runner.hpp"
+#include "search/corpus.hpp"
 #include "search/distinct_counter.hpp"
+#include "search/epochs.hpp"
 #include "search/run_counts.hpp"
 
 namespace heddle::detail {
 
-inline constexpr auto strategy_names =
-    std::to_array<std::string_view>({"auto", "random", "pct", "pos", "surw", "exhaustive"});
+inline constexpr auto strategy_names = std::to_array<std::string_view>(
+    {"auto", "random", "pct", "pos", "surw", "hold_back", "feedback", "exhaustive"});
 
 struct SearchPlan {
   std::string strategy = "auto";
@@ -36,6 +38,9 @@ struct SearchPlan {
   std::function<bool()> goes_on{};
   /// If set, it is asked before each repeat, with the number of runs that would take as long.
   std::function<bool(std::uint64_t runs)> has_time_for{};
+  Learning learning = Learning::by_epoch;
+  Corpus* corpus =
+      nullptr;  ///< For one part of a larger search: what the earlier parts have learnt.
 };
 
 /// Gets each run that was not discarded, with its digest and its number from 1. It may make runs

@@ -8,7 +8,8 @@
 namespace heddle::testing {
 namespace {
 
-const std::vector<std::string> samplers{"auto", "random", "pct", "pos", "surw"};
+const std::vector<std::string> samplers{"auto", "random",    "pct",     "pos",
+                                        "surw", "hold_back", "feedback"};
 
 /// How often, in 6,400 runs, a task's one write comes after all nine of another's.
 double share_of_last_place(const std::string& strategy) {
@@ -141,7 +142,7 @@ TEST_CASE("a batch depends only on the seed and its number") {
         group.join();
       },
       {});
-  constexpr std::uint64_t batch = detail::Portfolio::batch_size;
+  constexpr std::uint64_t batch = detail::batch_size;
   for (const std::string& strategy : samplers) {
     detail::Portfolio whole(strategy, 5);
     detail::Portfolio part(strategy, 5);

@@ -42,6 +42,10 @@ struct Profile {
     return found != task_ids.end() ? found->second : task_count;
   }
 
+  /// All but a random walk can starve a task for ever, which would look like a bug. So a run that
+  /// grows this long goes on as one.
+  [[nodiscard]] std::uint64_t steps_before_fairness() const { return 4 * steps + 1000; }
+
   std::uint64_t steps = 0;
   std::uint64_t contended_steps = 0;  ///< Those at which another task was ready too.
   TaskId task_count = 0;

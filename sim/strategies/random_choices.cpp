@@ -22,6 +22,13 @@ void RandomChoices::begin_run(std::uint64_t seed, std::uint64_t expected_steps,
   last_number_ = 0;
 }
 
+void RandomChoices::reseed(std::uint64_t seed) {
+  rng = Rng(seed);
+  // The mix of faults and actions that has led here may or may not be the one to lead on.
+  if (rng.one_in(2)) seed_ = seed;
+  if (stalls_drawn_) steps_to_stall_ = rng.up_to(expected_steps_);
+}
+
 std::uint64_t RandomChoices::pick_value(ChoiceKind kind, const TaskState& task,
                                         std::uint64_t bound) {
   if (kind == ChoiceKind::stale) return pick_stale(task, bound);
@@ -44,7 +51,8 @@ std::uint64_t RandomChoices::pick_value(ChoiceKind kind, const TaskState& task,
 std::uint64_t RandomChoices::pick_stale(const TaskState& task, std::uint64_t bound) {
   constexpr std::array<std::uint64_t, 8> odds{0, 0, 2, 2, 2, 4, 8, 64};
   const std::uint64_t per_run = derive(seed_, static_cast<std::uint64_t>(ChoiceKind::stale));
-  if (pinned_ != nullptr && per_run >> 63 != 0) return pinned_->next(ChoiceKind::stale, task, bound);
+  if (pinned_ != nullptr && per_run >> 63 != 0)
+    return pinned_->next(ChoiceKind::stale, task, bound);
   const std::uint64_t one_in = odds[per_run % odds.size()];
   if (one_in == 0 || !rng.one_in(one_in)) return 0;
   return rng.one_in(4) ? bound : 1 + rng.below(bound);

@@ -14,6 +14,8 @@ class RandomChoices {
  public:
   /// All that the run draws follows from `seed`, but for the values that `pinned` holds.
   void begin_run(std::uint64_t seed, std::uint64_t expected_steps, PlannedValues* pinned);
+  /// Goes on with other random numbers. The run keeps its allowance of stalls.
+  void reseed(std::uint64_t seed);
   std::uint64_t pick_fault(FaultOffer offer, const TaskState& task, std::uint64_t bound);
   std::uint64_t pick_stall(std::optional<double> chance, const TaskState& task,
                            std::uint64_t bound);

@@ -1,4 +1,5 @@
 #include <heddle/choose.hpp>
+#include <heddle/feedback.hpp>
 #include <heddle/require.hpp>
 #include <stdexcept>
 
@@ -18,6 +19,7 @@ void detail::violate(std::string_view property, std::string message) {
 void sometimes(bool condition, std::string_view situation) {
   Execution& run = Execution::current("sometimes");
   situation_named(run.outcome.situations, situation).reached |= condition && !run.ended();
+  if (condition) mark_state(situation);
 }
 
 void plot(std::string_view name, double value, std::optional<double> limit) {

@@ -3,8 +3,8 @@ set(bin ${PROJECT_BINARY_DIR}/bin)
 include_directories(..)
 
 add_executable(heddle-bench
-  cluster.cpp compiling.cpp disk.cpp interpreter.cpp main.cpp meters.cpp network.cpp programs.cpp
-  search.cpp speed.cpp steps.cpp sweep.cpp)
+  cluster.cpp compiling.cpp deep.cpp disk.cpp interpreter.cpp main.cpp meters.cpp network.cpp
+  programs.cpp search.cpp speed.cpp steps.cpp sweep.cpp)
 set_target_properties(heddle-bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(heddle-bench PRIVATE heddle::heddle heddle_scenarios_internals)
 target_compile_definitions(heddle-bench PRIVATE HEDDLE_BIN="${bin}/" HEDDLE_CXX="${CMAKE_CXX_COMPILER}"

@@ -113,4 +113,15 @@ inline void a_b_a(int tasks) {
   group.join();
 }
 
+struct ShallowBug {
+  const char* name;  ///< With its number of constraints.
+  void (*bug)(int tasks);
+};
+
+inline constexpr auto shallow_bugs = std::to_array<ShallowBug>({{"reorder (2)", reorder},
+                                                                {"two_stage (2)", two_stage},
+                                                                {"window (2)", window},
+                                                                {"alternation (3)", alternation},
+                                                                {"a_b_a (3)", a_b_a}});
+
 }  // namespace heddle::bench

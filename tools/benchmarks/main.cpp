@@ -106,6 +106,7 @@ int main(int argc, char** argv) try {
                                                    {"compiling", heddle::bench::compiling},
                                                    {"computing", heddle::bench::computing},
                                                    {"starting", heddle::bench::starting},
+                                                   {"deep", heddle::bench::deep},
                                                    {"disk", heddle::bench::disk},
                                                    {"steps", heddle::bench::steps},
                                                    {"meters", heddle::bench::meters},

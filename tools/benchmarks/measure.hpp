@@ -47,6 +47,7 @@ long start(std::vector<std::string> command);
 void cluster();
 void compiling();
 void computing();
+void deep();
 void disk();
 void meters();
 void network();

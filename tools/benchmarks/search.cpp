@@ -28,22 +28,18 @@ std::uint64_t median_runs(void (*bug)(int), int tasks, const char* strategy) {
 }  // namespace
 
 void search() {
-  constexpr std::array strategies{"random", "pct", "pos", "surw", "auto"};
+  constexpr std::array strategies{"random", "pct", "pos", "surw", "hold_back", "auto"};
   fmt::print("\nruns to the first failure (median of 20 seeds; - is none in {})\n  {:30} tasks",
              max_runs, "bug (ordering constraints)");
-  for (const char* strategy : strategies) fmt::print(" {:>7}", strategy);
+  for (const char* strategy : strategies) fmt::print(" {:>9}", strategy);
   fmt::print("  auto/best\n");
-  for (const auto& [name, bug] : {std::pair{"reorder (2)", &reorder},
-                                  {"two_stage (2)", &two_stage},
-                                  {"window (2)", &window},
-                                  {"alternation (3)", &alternation},
-                                  {"a_b_a (3)", &a_b_a}}) {
+  for (const auto& [name, bug] : shallow_bugs) {
     for (const int tasks : {10, 30, 100}) {
       fmt::print("  {:30} {:5}", name, tasks);
       std::vector<std::uint64_t> medians;
       for (const char* strategy : strategies) {
         medians.push_back(median_runs(bug, tasks, strategy));
-        fmt::print(" {:>7}", medians.back() > max_runs ? "-" : std::to_string(medians.back()));
+        fmt::print(" {:>9}", medians.back() > max_runs ? "-" : std::to_string(medians.back()));
       }
       const std::uint64_t best = *std::min_element(medians.begin(), medians.end() - 1);
       fmt::print("  {:9.2f}\n", static_cast<double>(medians.back()) / static_cast<double>(best));

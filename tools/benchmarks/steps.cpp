@@ -79,7 +79,7 @@ Workload stepping(const detail::Body& body, const char* strategy) {
   portfolio->run(*runner, 0);
   return [=, index = std::uint64_t{0}, ahead = std::int64_t{0}](std::uint64_t steps) mutable {
     for (ahead -= static_cast<std::int64_t>(steps); ahead < 0;) {
-      index += (index + 1) % detail::Portfolio::batch_size == 0 ? 2 : 1;
+      index += (index + 1) % detail::batch_size == 0 ? 2 : 1;
       const detail::Outcome& outcome = portfolio->run(*runner, index);
       if (outcome.failed()) throw std::logic_error(outcome.message);
       ahead += static_cast<std::int64_t>(outcome.steps);

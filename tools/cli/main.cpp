@@ -266,7 +266,7 @@ class CommandLine {
     flag("--seed", "N", flags.seed, "Repeat a search (default: random, and printed)");
     flag("--runs", "N", flags.runs, "Runs to try (default: 1000)");
     flag("--strategy", "NAME", flags.strategy,
-         "auto (the default), random, pct, pos, surw or exhaustive");
+         "auto (the default), random, pct, pos, surw, hold_back, feedback or exhaustive");
     flag("--memory", "MODEL", flags.memory,
          "weak or sc (default: weak for instrumented atomics, and sc for heddle::Atomic)");
     flag("--max-steps", "N", flags.max_steps,

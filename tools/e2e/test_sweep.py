@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from support import BUILD, CLEAN, HEDDLE, SANITIZED, SCENARIOS, Case
+from support import BUILD, CLEAN, HEDDLE, ROOT, SANITIZED, SCENARIOS, Case
 
 FRAGILE = BUILD / "tools/e2e/fragile"
 CHECKS = BUILD / "tools/e2e/checks"
@@ -59,6 +59,32 @@ class Splits(SweepCase):
         for change, why in [(["--seed", 8], "the seed is"), (["--with", "capacity=1"], "another text")]:
             self.heddle("sweep", *words, *change, "--shard", "2/4", "--out", "odd", exits=1)
             self.assertIn(why, self.heddle("merge", "part1", "odd", exits=2).stderr)
+
+    def test_a_search_that_learns_gives_the_same_results_in_any_split(self):
+        words = [ORDER, "--seed", 1, "--runs", 5000 if SANITIZED else 40000]
+        one = self.results("sweep", *words, "--jobs", 1, "--out", "one")
+        self.assertEqual(one[0]["digest"], self.results("run", *words, "--out", "")[0]["digest"])
+        self.assertEqual(self.results("sweep", *words, "--jobs", 3, "--out", "three"), one)
+        for shard in (1, 2, 3):
+            self.heddle("sweep", *words, "--shard", f"{shard}/3", "--out", "parts")
+        self.assertEqual(self.results("merge", "parts"), one)
+
+    def test_a_sweep_that_the_first_release_began_goes_on_as_it_would_have(self):
+        shutil.copytree(ROOT / "tools/e2e/stored/version-1-unfinished", self.folder / "out")
+        words = ["sweep", "out/order.yaml", "--seed", 1, "--runs", 2000, "--shard", "2/2"]
+        self.heddle(*words, "--resume", "--out", "out")
+        result, = self.results("merge", "out")
+        self.assertEqual((result["runs"], result["digest"]), (2000, "DIGEST"))
+        self.heddle(*words, "--out", "new")
+        self.assertIn("whose search learns", self.heddle("merge", "out/shard-1-of-2.sweep", "new", exits=2).stderr)
+
+    def test_a_sweep_says_whether_new_behaviour_was_still_turning_up(self):
+        dull = self.write("dull.yaml", "system: queue\nactors: {a: [join]}")
+        self.assertIn("no new behaviour", self.heddle("sweep", dull, "--runs", 2000).stdout)
+        self.assertFalse(self.results("sweep", dull, "--runs", 2000)[0]["new_behaviour"])
+        rich = SCENARIOS / "queue" / "backpressure.yaml"
+        self.assertIn("still turning up", self.heddle("sweep", rich, "--seed", 1, "--runs", 4).stdout)
+        self.assertTrue(self.results("sweep", rich, "--seed", 1, "--runs", 4)[0]["new_behaviour"])
 
     def test_auto_finds_its_shard_in_each_engine(self):
         for env in [

@@ -98,7 +98,10 @@ class Coordinator {
     sweep_.elapsed += Seconds(now - std::exchange(last_round_, now)).count();
     std::vector<pollfd> busy;
     for (Worker& worker : workers_) {
-      if (worker.busy) poll_worker(worker);
+      if (!worker.busy) continue;
+      poll_worker(worker);
+      // Before the idle ones, so that it gets the rest of its epoch.
+      if (!worker.busy) assign(worker);
     }
     for (Worker& worker : workers_) {
       if (!worker.busy) assign(worker);
@@ -115,7 +118,7 @@ class Coordinator {
   }
 
   void assign(Worker& worker) {
-    std::optional<Job> job = dispatcher_.next_job(worker.job.index);
+    std::optional<Job> job = dispatcher_.next_job(worker.job);
     if (!job) return;
     if (options_.serves_one_case && job->index != worker.job.index && worker.process.started())
       worker.process.reap();
@@ -152,7 +155,7 @@ class Coordinator {
       if (again.seconds != 0 && next == SupervisedProcess::Next::retry) {
         const double so_far = Seconds(Stopwatch::now() - worker.began).count();
         again.seconds += so_far;
-        again.most_seconds += so_far;
+        if (again.most_seconds != 0) again.most_seconds += so_far;
       }
       return send(worker, again);
     }

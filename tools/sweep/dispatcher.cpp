@@ -25,20 +25,20 @@ bool Dispatcher::has_work(std::size_t index) const {
          (case_state.next < sweep_.own_batches(index) || !schedules_[index].unassigned.empty());
 }
 
-std::optional<Job> Dispatcher::next_job(std::size_t last) {
+std::optional<Job> Dispatcher::next_job(const Job& last) {
   std::optional<std::size_t> best;
   // Onwards from its last case, since a test binary cannot go back without starting again.
   for (std::size_t offset = 0; offset < schedules_.size(); ++offset) {
-    const std::size_t index = (last + offset) % schedules_.size();
+    const std::size_t index = (last.index + offset) % schedules_.size();
     if (!has_work(index)) continue;
     if (!best || schedules_[index].weighted_seconds < schedules_[*best].weighted_seconds)
       best = index;
     if (sweep_.duration == 0) break;
   }
-  return best ? std::optional(job_for(*best)) : std::nullopt;
+  return best ? std::optional(job_for(*best, last)) : std::nullopt;
 }
 
-Job Dispatcher::job_for(std::size_t index) {
+Job Dispatcher::job_for(std::size_t index, const Job& last) {
   CaseState& case_state = sweep_.cases[index];
   CaseSchedule& schedule = schedules_[index];
   Job job{.kind = Job::Kind::hints,
@@ -46,25 +46,33 @@ Job Dispatcher::job_for(std::size_t index) {
           .name = case_state.info.name,
           .expect_failure = case_state.info.expect_failure,
           .seed = sweep_.seed,
-          .stride = sweep_.shards,
-          .run_limit = sweep_.run_limit(index)};
+          .run_limit = sweep_.run_limit(index),
+          .learning = sweep_.learning_of(index)};
   for (const auto& [cause, finding] : case_state.tally.findings) job.known[cause] = finding.rank;
   schedule.trying_saved_failures = !case_state.hinted;
   if (schedule.trying_saved_failures) return job;
 
   job.kind = case_state.info.strategy == "exhaustive" ? Job::Kind::exhaustive : Job::Kind::batches;
-  std::uint64_t first = case_state.next;
+  const BatchLayout layout = sweep_.layout_of(index);
+  const bool by_epoch = job.learning == Learning::by_epoch;
+  std::uint64_t& first = job.first_own_batch = case_state.next;
   if (schedule.unassigned.empty()) {
-    const std::uint64_t left = sweep_.own_batches(index) - first;
-    job.batches = std::clamp<std::uint64_t>(left / (2 * workers_), 1, schedule.batches_at_once);
+    const std::uint64_t most = layout.stretch_from(first).length;
+    job.batches =
+        by_epoch ? most
+                 : std::clamp<std::uint64_t>(most / (2 * workers_), 1, schedule.batches_at_once);
     case_state.next += job.batches;
     case_state.open[first] = job.batches;
   } else {
-    const auto stretch = schedule.unassigned.extract(schedule.unassigned.begin());
-    first = stretch.key();
-    job.batches = stretch.mapped();
+    // The rest of the worker's own epoch if that is here, since another would have to catch up.
+    auto stretch = schedule.unassigned.lower_bound(last.index == index ? last.first_own_batch : 0);
+    if (stretch == schedule.unassigned.end()) stretch = schedule.unassigned.begin();
+    std::tie(first, job.batches) = *stretch;
+    schedule.unassigned.erase(stretch);
   }
-  job.first_batch = first * job.stride + sweep_.first_batch(index);
+  job.first_batch = layout.stretch_from(first).first_batch;
+  job.stride = layout.stretch_from(first).stride;
+  if (by_epoch) job.seconds = job_seconds;
   if (sweep_.duration != 0) {
     const double fair_share = sweep_.duration * static_cast<double>(workers_) /
                               static_cast<double>(4 * schedules_.size());
@@ -103,7 +111,7 @@ std::vector<Finding*> Dispatcher::record_answer(const Job& job, Answer answer, d
   schedule.trying_saved_failures = false;
 
   if (job.kind != Job::Kind::hints) {
-    const std::uint64_t first = job.first_batch / job.stride;
+    const std::uint64_t first = job.first_own_batch;
     case_state.open.erase(first);
     if (const std::uint64_t rest = job.batches - std::min(answer.batches, job.batches); rest != 0)
       schedule.unassigned[first + answer.batches] = case_state.open[first + answer.batches] = rest;

@@ -13,8 +13,8 @@ class Dispatcher {
  public:
   Dispatcher(SweepState& state, std::size_t workers);
 
-  /// `last` is the case that the worker is on. Nothing if there is no work just now.
-  std::optional<Job> next_job(std::size_t last);
+  /// `last` is the worker's last job. Nothing if there is no work just now.
+  std::optional<Job> next_job(const Job& last);
   /// Returns the findings that are new or better, whose traces are still to be saved.
   std::vector<Finding*> record_answer(const Job& job, Answer answer, double seconds);
 
@@ -30,7 +30,7 @@ class Dispatcher {
   };
 
   [[nodiscard]] bool has_work(std::size_t index) const;
-  Job job_for(std::size_t index);
+  Job job_for(std::size_t index, const Job& last);
   static bool shows_new_behaviour(CaseSchedule& schedule, const Answer& answer);
 
   SweepState& sweep_;

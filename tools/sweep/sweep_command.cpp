@@ -57,6 +57,7 @@ void add_scenarios(SweepState& state, std::vector<Selected>& selected, const Sea
 SweepState plan(const Arguments& arguments, const Options& options, const Shard& shard,
                 SweepState state) {
   state.release = release;
+  state.learns = true;
   state.of_program = !arguments.program.empty();
   state.shard = shard.number;
   state.shards = shard.count;
@@ -72,6 +73,7 @@ SweepState plan(const Arguments& arguments, const Options& options, const Shard&
       arguments.sweep.resume && !options.out.empty() && fs::exists(path, error)) {
     SweepState saved = load_sweep(path);
     state.seed = options.seed.value_or(saved.seed);
+    state.learns = saved.learns;
     if (const std::string why = mismatch(saved, state); !why.empty())
       throw InputError(
           fmt::format("{}: cannot resume, since this is another sweep: {}", path.string(), why));

@@ -86,6 +86,14 @@ SweepResults::SweepResults(Results& results, const Arguments& arguments, const S
 void SweepResults::add(std::size_t index, const CaseState& case_state, const SweepStatus& status) {
   const auto& [info, tally] = std::tie(case_state.info, case_state.tally);
   Result result = result_of_case(case_state, status, out_, arguments_.command);
+  // A sweep that has no record of its first runs would take all behaviour for new.
+  if (state_.learns && status.finished && !tally.first_runs.empty()) {
+    result.still_finding = tally.is_still_finding();
+    result.report.text +=
+        tally.is_still_finding()
+            ? "  new behaviour was still turning up, so a longer sweep may find more\n"
+            : "  no new behaviour turned up in the second half of the runs\n";
+  }
   // What one shard has missed, another may have reached.
   const bool is_judged = status.whole && result.report.passed() && info.expect_failure.empty();
   if (!state_.coverage.cases.empty()) {

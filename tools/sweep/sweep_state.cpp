@@ -22,11 +22,17 @@ std::uint64_t SweepState::run_limit(std::size_t index) const {
   return std::min(runs != 0 ? runs : timed ? endless : info.runs, endless);
 }
 
-std::uint64_t SweepState::own_batches(std::size_t index) const {
-  const std::uint64_t all = cases[index].info.strategy == "exhaustive"
-                                ? 1
-                                : (run_limit(index) - 1) / Portfolio::batch_size + 1;
-  return (all + shards - 1 - first_batch(index)) / shards;
+Learning SweepState::learning_of(std::size_t index) const {
+  if (!learns || !detail::learns(cases[index].info.strategy)) return Learning::none;
+  // Without a count of runs, the results depend on the machine anyway.
+  return duration != 0 && runs == 0 ? Learning::by_worker : Learning::by_epoch;
+}
+
+BatchLayout SweepState::layout_of(std::size_t index) const {
+  const std::uint64_t all =
+      cases[index].info.strategy == "exhaustive" ? 1 : (run_limit(index) - 1) / batch_size + 1;
+  // Each case starts with another shard, so that short cases spread.
+  return {learning_of(index) == Learning::by_epoch, (shard - 1 + index) % shards, shards, all};
 }
 
 bool SweepState::is_finished(std::size_t index) const {
@@ -58,6 +64,8 @@ std::string mismatch(const SweepState& one, const SweepState& other) {
     // Release 0.1.0 did not keep the bytes of a name that is not UTF-8.
     if (valid_utf8(left.name) != valid_utf8(right.name))
       return differ("a case", left.name, right.name);
+    if (one.learning_of(index) != other.learning_of(index))
+      return "only one was begun by a heddle whose search learns";
     if (left.fingerprint != right.fingerprint || one.run_limit(index) != other.run_limit(index))
       return fmt::format("\"{}\" has another text, build, setting or flag in each", left.name);
   }
@@ -69,8 +77,8 @@ std::string identity_of(const SweepState& state) {
                                      state.runs, state.duration != 0);
   for (std::size_t index = 0; index < state.cases.size(); ++index) {
     const CaseInfo& info = state.cases[index].info;
-    identity +=
-        fmt::format("\n{} {} {}", valid_utf8(info.name), info.fingerprint, state.run_limit(index));
+    identity += fmt::format("\n{} {} {} {}", valid_utf8(info.name), info.fingerprint,
+                            state.run_limit(index), static_cast<int>(state.learning_of(index)));
   }
   return identity;
 }
@@ -80,6 +88,7 @@ void save_sweep(const SweepState& state, const std::filesystem::path& path) {
   json["accounts"] = state.cases;
   json["heddle_sweep"] = 1;
   if (!state.skipped.empty()) json["skipped"] = state.skipped;
+  if (state.learns) json["learns"] = true;
   if (state.of_program) json["of_program"] = true;
   if (!state.coverage.cases.empty()) json["coverage"] = state.coverage;
   write_file(path, dump_with_bytes(std::move(json)) + '\n');
@@ -101,6 +110,7 @@ SweepState load_sweep(const std::filesystem::path& path) {
     if (!restore_bytes(json)) throw damaged("their \"bytes\" fit none of their strings");
     auto state = json.get<SweepState>();
     state.of_program = json.value("of_program", false);
+    state.learns = json.value("learns", false);
     state.skipped = json.value("skipped", state.skipped);
     json.at("accounts").get_to(state.cases);
     if (json.contains("coverage")) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "coverage/coverage_map.hpp"
+#include "sweep/batch_layout.hpp"
 #include "sweep/messages.hpp"
 
 namespace heddle::detail {
@@ -42,14 +43,15 @@ struct SweepState {
   /// Of `cases`, and then of `skipped`. Has none in the sweep of a program, or in one that release
   /// 0.1.0 saved.
   CoverageMap coverage;
+  /// Whether `auto` learns. In a sweep that release 0.1.0 began, it does not.
+  bool learns = false;
 
-  /// The number, among all the case's batches, of this shard's first. They take turns, starting
-  /// with another shard for each case, so that short cases spread.
-  [[nodiscard]] std::uint64_t first_batch(std::size_t index) const {
-    return (shard - 1 + index) % shards;
-  }
+  [[nodiscard]] Learning learning_of(std::size_t index) const;
+  [[nodiscard]] BatchLayout layout_of(std::size_t index) const;
   [[nodiscard]] std::uint64_t run_limit(std::size_t index) const;
-  [[nodiscard]] std::uint64_t own_batches(std::size_t index) const;
+  [[nodiscard]] std::uint64_t own_batches(std::size_t index) const {
+    return layout_of(index).own_batches();
+  }
   [[nodiscard]] bool is_finished(std::size_t index) const;
 
   /// "results.sweep", or "shard-2-of-4.sweep".

@@ -130,6 +130,14 @@ std::string stacks_and_output(const Trace& trace, bool whole) {
                             indented(cut ? output.substr(output.size() - most_output) : output, 4));
 }
 
+/// Gives each store that a note on weak memory names a line of its own.
+std::string in_clauses(std::string note) {
+  for (const std::string_view clause : {" returned ", " though ", " put "}) {
+    if (const std::size_t at = note.find(clause); at != std::string::npos) note.insert(at, "\n ");
+  }
+  return note;
+}
+
 }  // namespace
 
 std::string provenance(const Trace& trace) {
@@ -167,7 +175,7 @@ std::string full_message(const Trace& trace) {
     if (!event.is_fault || ++faults > most_faults) continue;
     if (event.text.starts_with(weak_memory_prefix)) {
       message += fmt::format("\nit takes weak memory in {}: {}", trace.tasks[event.task].name,
-                             event.text.substr(weak_memory_prefix.size()));
+                             in_clauses(event.text.substr(weak_memory_prefix.size())));
       continue;
     }
     message +=

@@ -10,6 +10,7 @@
 #include <heddle/draw.hpp>
 #include <heddle/event.hpp>
 #include <heddle/fault.hpp>
+#include <heddle/feedback.hpp>
 #include <heddle/history.hpp>
 #include <heddle/linearizable.hpp>
 #include <heddle/link.hpp>

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <heddle/clock.hpp>
 #include <heddle/detail/object.hpp>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 
@@ -27,6 +28,8 @@ struct AtomicAccess {
   // For a compare-exchange.
   const void* expected = nullptr;
   bool (*equal)(const void*, const void*, std::size_t size) = nullptr;
+  bool is_number = false;   ///< Its bytes hold no padding, and are no pointer.
+  std::uint64_t found = 0;  ///< A digest of the value that it sees, for a search that learns.
 };
 
 /// The steps of an atomic, whatever its type. `heddle::Atomic` holds one, and for the atomics of
@@ -37,11 +40,11 @@ class AtomicCore {
   constexpr AtomicCore(const char* kind, std::uint64_t key) noexcept
       : object_(kind, nullptr, key) {}
 
-  /// True if `heddle::Atomic` is weak in this run.
+  /// True if an operation of `heddle::Atomic` must then call `begin` and `end`.
   bool step(Op op);
-  /// After such a step: puts the value that the operation is to see at its address.
-  void begin_weak(const AtomicAccess& access);
-  static void end_weak(bool wrote);
+  /// Under weak memory, it puts the value that the operation is to see at its address.
+  void begin(AtomicAccess& access);
+  void end(const AtomicAccess& access, bool wrote);
   /// Says that the step left the value as it was, which is how a spin is recognised.
   static void unchanged();
   /// Whether a weak compare-exchange that could succeed fails all the same.
@@ -156,22 +159,26 @@ class Atomic {
    public:
     Operation(const Atomic& atomic, detail::Op op, Order order, Order failure,
               const T* expected = nullptr)
-        : is_weak_(atomic.core_.step(op)) {
-      if (!is_weak_) [[likely]]
+        : core_(atomic.core_) {
+      if (!core_.step(op)) [[likely]]
         return;
-      atomic.core_.begin_weak({&atomic.value_, sizeof(T), op, order, failure, expected, same_bytes});
+      constexpr bool is_number =
+          std::has_unique_object_representations_v<T> && !std::is_pointer_v<T>;
+      core_.begin(access_.emplace(detail::AtomicAccess{&atomic.value_, sizeof(T), op, order,
+                                                       failure, expected, same_bytes, is_number}));
     }
     Operation(const Operation&) = delete;
     Operation& operator=(const Operation&) = delete;
     ~Operation() {
-      if (is_weak_) [[unlikely]]
-        detail::AtomicCore::end_weak(wrote);
+      if (access_) [[unlikely]]
+        core_.end(*access_, wrote);
     }
 
     bool wrote = false;
 
    private:
-    bool is_weak_;
+    detail::AtomicCore& core_;
+    std::optional<detail::AtomicAccess> access_;
   };
 
   static Order on_failure(Order order) {

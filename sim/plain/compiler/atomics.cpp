@@ -39,8 +39,8 @@ void on_bytes(const volatile void* address, std::size_t size, Op op, int order, 
 
 /// Replaces the value with `change(value)`, if that gives one, and returns the old value.
 template <class T, class Change>
-T modify(volatile T* address, Op op, int order, int failure_order, std::uintptr_t pc,
-         Change change, const T* expected = nullptr) {
+T modify(volatile T* address, Op op, int order, int failure_order, std::uintptr_t pc, Change change,
+         const T* expected = nullptr) {
   T before{};
   if constexpr (sizeof(T) <= sizeof(void*)) {
     if (!Call()) {
@@ -53,12 +53,15 @@ T modify(volatile T* address, Op op, int order, int failure_order, std::uintptr_
       return before;
     }
   }
-  on_bytes(address, sizeof(T), op, order, failure_order, pc, [&] {
-    before = *address;
-    const std::optional<T> after = change(before);
-    if (after) *address = *after;
-    return after.has_value();
-  }, expected);
+  on_bytes(
+      address, sizeof(T), op, order, failure_order, pc,
+      [&] {
+        before = *address;
+        const std::optional<T> after = change(before);
+        if (after) *address = *after;
+        return after.has_value();
+      },
+      expected);
   return before;
 }
 
@@ -66,9 +69,9 @@ template <class T>
 bool compare_exchange(volatile T* address, T* expected, T desired, int order, int failure_order,
                       std::uintptr_t pc) {
   const T wanted = *expected;
-  const T seen = modify(address, Op::update, order, failure_order, pc, [&](T value) {
-    return value == wanted ? std::optional(desired) : std::nullopt;
-  }, &wanted);
+  const T seen = modify(
+      address, Op::update, order, failure_order, pc,
+      [&](T value) { return value == wanted ? std::optional(desired) : std::nullopt; }, &wanted);
   if (seen != wanted) *expected = seen;
   return seen == wanted;
 }
@@ -85,11 +88,14 @@ bool weak_exchange_fails(const volatile void* address, const volatile void* expe
 bool exchange_bytes_if_equal(std::size_t size, void* address, void* expected, const void* desired,
                              int order, int failure, std::uintptr_t pc) {
   bool equal = false;
-  on_bytes(address, size, Op::update, order, failure, pc, [&] {
-    equal = std::memcmp(address, expected, size) == 0;
-    std::memcpy(equal ? address : expected, equal ? desired : address, size);
-    return equal;
-  }, expected);
+  on_bytes(
+      address, size, Op::update, order, failure, pc,
+      [&] {
+        equal = std::memcmp(address, expected, size) == 0;
+        std::memcpy(equal ? address : expected, equal ? desired : address, size);
+        return equal;
+      },
+      expected);
   return equal;
 }
 
@@ -177,7 +183,8 @@ bool __heddle_exchange_value_weakly(Wide desired, std::size_t size, void* addres
 
 void __tsan_atomic_thread_fence(int order) {
   const Call call;
-  call ? call->memory.weak.fence(*call, order_of(order)) : std::atomic_thread_fence(std::memory_order_seq_cst);
+  call ? call->memory.weak.fence(*call, order_of(order))
+       : std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
 void __tsan_atomic_signal_fence(int /*order*/) {}
