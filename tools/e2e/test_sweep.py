@@ -74,7 +74,7 @@ class Splits(SweepCase):
         words = ["sweep", "out/order.yaml", "--seed", 1, "--runs", 2000, "--shard", "2/2"]
         self.heddle(*words, "--resume", "--out", "out")
         result, = self.results("merge", "out")
-        self.assertEqual((result["runs"], result["digest"]), (2000, "DIGEST"))
+        self.assertEqual((result["runs"], result["digest"]), (2000, "db827e02b0edaf44"))
         self.heddle(*words, "--out", "new")
         self.assertIn("whose search learns", self.heddle("merge", "out/shard-1-of-2.sweep", "new", exits=2).stderr)
 
