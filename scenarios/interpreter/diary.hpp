@@ -56,10 +56,13 @@ inline Report report_of(const std::string& text, const std::string& system = "di
                                           .included = {{"other.yaml", other}}},
                                          diagnostics);
   if (scenario)
-    return run_scenario(
-               *scenario,
-               {.runs = scenario->runs.value_or(100), .seed = 1, .strategy = scenario->strategy.value_or("auto"), .max_steps = 5000, .out = ""},
-               "heddle")
+    return run_scenario(*scenario,
+                        {.runs = scenario->runs.value_or(100),
+                         .seed = 1,
+                         .strategy = scenario->strategy.value_or("auto"),
+                         .max_steps = 5000,
+                         .out = ""},
+                        "heddle")
         .report;
   Report refused;
   refused.text = diagnostics.render();

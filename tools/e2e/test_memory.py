@@ -41,7 +41,8 @@ class WeakMemory(Exec):
         self.assertRegex(self.failure(program, "weak_message")["message"],
                          rf"it takes weak memory in thread2: the relaxed load of atomic#\d+ at {load}\n"
                          r"  returned 0, its initial value,\n"
-                         rf"  though it had since been given 1, which thread1 stored in step \d+ \(relaxed\) at {store}")
+                         r"  though it had since been given 1, "
+                         rf"which thread1 stored in step \d+ \(relaxed\) at {store}")
         self.assertRegex(self.failure(program, "weak_overwritten_store")["message"],
                          rf"the relaxed store to atomic#\d+ at {later}\n"
                          rf"  put 1 before 0, which thread1 stored in step \d+ \(relaxed\) at {reset}, and so is")
