@@ -67,6 +67,17 @@ void WeakMemory::flush_all() {
   total_order.seal();
 }
 
+void WeakMemory::drop_unbuffered(StoreHistory& history) const {
+  const auto is_buffered = [&](const PastStore& store) {
+    const Moment& made = store.origin.moment;
+    return store.sightings.size() == 1 && store.ordered_by == UINT64_MAX &&
+           before_barriers_[made.slot] < made.time;
+  };
+  std::size_t place = history.latest();
+  while (place != 0 && is_buffered(history[place])) --place;
+  history.drop_before(place);
+}
+
 StoreHistory* WeakMemory::history_of(const AtomicPast& past) const {
   if (past.history == nullptr || past.history->owner != &past) return nullptr;
   past.history->drop_expired(run.now());
@@ -216,6 +227,8 @@ void PlacedAccess::release() {
     releases(access_.order) ? self_.release(*released_) : released_->join(self_.at_release_fence);
   if (is_followed_ && order(wrote_) == seq_cst)
     memory_.total_order.add(self_, atomic_.object.id, origin_at_place().step, wrote_, bounds_);
+  if (is_followed_ && (order(wrote_) == seq_cst || access_.op == Op::update))
+    memory_.note_barrier(self_);
 }
 
 }  // namespace heddle::detail

@@ -44,7 +44,7 @@ struct AtomicParts {
 class WeakMemory {
  public:
   WeakMemory(Execution& its_run, std::pmr::memory_resource& memory)
-      : run(its_run), memory_(memory), histories_(&memory) {}
+      : run(its_run), memory_(memory), histories_(&memory), before_barriers_(memory) {}
 
   [[nodiscard]] bool keeps_histories() const { return run.rules.extra_steps.stale_reads; }
 
@@ -55,6 +55,11 @@ class WeakMemory {
   void flush(const TaskMemory& self);
   /// Makes every store so far visible to every task.
   void flush_all();
+  /// `self` has made a read-modify-write or a sequentially consistent access.
+  void note_barrier(TaskMemory& self) { self.publish(before_barriers_); }
+  /// Makes visible every store but those that a processor could still hold in its store buffer.
+  /// That is stronger than C++ asks, and the C++ libraries count on it when they use a futex.
+  void drop_unbuffered(StoreHistory& history) const;
 
   /// Null if there is no older store to read.
   StoreHistory* history_of(const AtomicPast& past) const;
@@ -73,6 +78,7 @@ class WeakMemory {
   std::pmr::memory_resource& memory_;
   std::pmr::vector<StoreHistory*> histories_;  ///< Those in use first, in order of beginning.
   std::size_t in_use_ = 0;
+  VectorClock before_barriers_;  ///< All that happens before any of them.
 };
 
 /// One operation on an atomic, from after its step. Making it picks the store that the operation

@@ -50,7 +50,7 @@ std::optional<bool> change_futex_word(std::uint32_t& word, std::uint32_t code) {
 }
 
 long futex_call(Thread& self, std::uint32_t* word, int operation, int value, Register fourth,
-                std::uint32_t* other, std::uint32_t last) {
+                std::uint32_t* other, std::uint32_t last, std::uintptr_t caller) {
   if (reinterpret_cast<std::uintptr_t>(word) % sizeof *word != 0) return through_errno(EINVAL);
   const clockid_t clock =
       (operation & FUTEX_CLOCK_REALTIME) != 0 ? CLOCK_REALTIME : CLOCK_MONOTONIC;
@@ -59,11 +59,12 @@ long futex_call(Thread& self, std::uint32_t* word, int operation, int value, Reg
   switch (const int command = operation & FUTEX_CMD_MASK) {
     case FUTEX_WAIT:
       return through_errno(
-          futex_wait(self, word, expected, any_futex_bit, expiry_after(self, fourth)));
+          futex_wait(self, word, expected, any_futex_bit, expiry_after(self, fourth), caller));
     case FUTEX_WAIT_BITSET:
       if (const timespec* time = fourth; time != nullptr && time->tv_sec < 0)
         return through_errno(EINVAL);
-      return through_errno(futex_wait(self, word, expected, last, expiry_at(self, clock, fourth)));
+      return through_errno(
+          futex_wait(self, word, expected, last, expiry_at(self, clock, fourth), caller));
     case FUTEX_WAKE:
     case FUTEX_WAKE_BITSET:
       if (command == FUTEX_WAKE_BITSET && last == 0) return through_errno(EINVAL);
@@ -91,11 +92,11 @@ long futex_call(Thread& self, std::uint32_t* word, int operation, int value, Reg
   }
 }
 
-long futex_with_signals(const Registers& arguments) {
+long futex_with_signals(const Registers& arguments, std::uintptr_t caller) {
   long result = 0;
   const int error = with_signals(AfterSignal::fails, [&](Thread& /*self*/) {
     result = futex_call(*Call(), arguments[0], arguments[1], arguments[2], arguments[3],
-                        arguments[4], arguments[5]);
+                        arguments[4], arguments[5], caller);
     return result < 0 ? errno : 0;
   });
   return error != 0 ? through_errno(error) : result;
@@ -110,11 +111,12 @@ long change_kernel_mask(int how, const std::uint64_t* set, std::uint64_t* old) {
 }
 
 /// Nothing for a call that is not simulated.
-std::optional<long> simulate_system_call(long number, const Registers& arguments) {
+std::optional<long> simulate_system_call(long number, const Registers& arguments,
+                                         std::uintptr_t caller) {
   const auto [a, b, c, d, e, f] = arguments;
   switch (number) {
     case SYS_futex:
-      return futex_with_signals(arguments);
+      return futex_with_signals(arguments, caller);
     case SYS_rt_sigprocmask:
       return change_kernel_mask(a, b, c);
     case SYS_gettid:
@@ -193,11 +195,12 @@ bool is_private_to_library(long number, const Registers& arguments) {
 }
 
 std::optional<long> simulate_trapped_call(long number, const Registers& arguments,
-                                          bool is_from_library) {
+                                          std::uintptr_t pc) {
+  const bool is_from_library = is_in_c_library(pc);
   if (is_from_library && is_private_to_library(number, arguments)) return std::nullopt;
   Thread& self = *this_thread;
   if (is_from_library && number == SYS_futex) self.futex_within_library = arguments[0];
-  const std::optional<long> result = simulate_system_call(number, arguments);
+  const std::optional<long> result = simulate_system_call(number, arguments, pc);
   self.futex_within_library = nullptr;
   return result == -1 ? -errno : result;
 }
@@ -233,8 +236,7 @@ long heddle::detail::plain::handle_trapped_call(long number, const Registers& ar
     give_up(*call, entry.name != nullptr ? entry.name : fmt::format("system call {}", number));
   }
   if (entry.treatment == os::Treatment::replaced) {
-    if (const std::optional<long> result =
-            simulate_trapped_call(number, arguments, is_in_c_library(pc)))
+    if (const std::optional<long> result = simulate_trapped_call(number, arguments, pc))
       return *result;
   }
   if (!is_for_local_daemon(number, arguments) || !is_in_c_library(pc)) {
@@ -256,7 +258,9 @@ extern "C" long syscall(long number, ...) noexcept {
   for (Register& argument : arguments) argument = {va_arg(list, long)};
   va_end(list);
   if (Call()) {
-    if (const std::optional<long> result = simulate_system_call(number, arguments)) return *result;
+    const auto caller = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0));
+    if (const std::optional<long> result = simulate_system_call(number, arguments, caller))
+      return *result;
     if (number == SYS_socket) return socket(arguments[0], arguments[1], arguments[2]);
   }
   const auto [a, b, c, d, e, f] = arguments;

@@ -6,6 +6,7 @@
 
 #include "kernel/choosing.hpp"
 #include "kernel/waiting.hpp"
+#include "memory/modules.hpp"
 #include "plain/sync/use.hpp"
 #include "plain/waits.hpp"
 
@@ -23,6 +24,27 @@ Location& location_of_futex(Thread& self, const std::uint32_t* word) {
 
 TaskList& waiters_of_futex(Thread& self, const std::uint32_t* word) {
   return state_at<FutexState>(self, location_of_futex(self, word)).waiters;
+}
+
+/// Linux reads the word after a fence of its own, so it can miss a store whose thread has had none.
+/// For a prebuilt caller, that thread's fence may be in the same library, and unseen.
+std::uint32_t read_futex_word(Thread& self, Location& location, const std::uint32_t* word,
+                              std::uintptr_t caller) {
+  WeakMemory& weak = self.memory.weak;
+  weak.flush(self);
+  if (weak.history_of(location.past) == nullptr || !is_instrumented(caller) ||
+      location.size != sizeof *word || location.value != *word) {
+    location.past.drop_history();
+    return *word;
+  }
+  weak.drop_unbuffered(*location.past.history);
+  const AtomicAccess access{const_cast<std::uint32_t*>(word), sizeof *word, Op::load,
+                            std::memory_order_relaxed};
+  PlacedAccess placed(weak, self, {location.core.object(), location.past, location.released},
+                      access, true);
+  const std::uint32_t value = *word;
+  placed.commit(false);
+  return value;
 }
 
 /// Takes up to `most` waiters that have one of `bits` from the queue, and passes each to `visit`.
@@ -52,16 +74,13 @@ int take_futex_waiters(Thread& self, const std::uint32_t* word, std::uint32_t bi
 }  // namespace
 
 int futex_wait(Thread& self, const std::uint32_t* word, std::uint32_t expected, std::uint32_t bits,
-               Expiry expiry) {
+               Expiry expiry, std::uintptr_t caller) {
   if (!expiry.is_valid || bits == 0) return EINVAL;
   const Waiting waiting(self, expiry, Op::changed, false);
   Location& location = location_of_futex(self, word);
   AtomicCore& atomic = location.core;
   atomic.step(Op::watch);
-  self.memory.weak.flush(self);
-  // Linux reads the latest value.
-  location.past.drop_history();
-  if (*word != expected) return EAGAIN;
+  if (read_futex_word(self, location, word, caller) != expected) return EAGAIN;
   self.futex = word;
   self.futex_bits = bits;
   const Wake wake = wait_in(self.run, waiters_of_futex(self, word), atomic.object(), Op::changed,

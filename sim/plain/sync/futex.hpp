@@ -11,7 +11,7 @@ inline constexpr std::uint32_t any_futex_bit = UINT32_MAX;
 
 /// 0, or an error number of Linux.
 int futex_wait(Thread& self, const std::uint32_t* word, std::uint32_t expected, std::uint32_t bits,
-               Expiry expiry);
+               Expiry expiry, std::uintptr_t caller);
 
 /// Takes the step in which a thread wakes or moves the waiters of `word`.
 void begin_futex_wake(Thread& self, const std::uint32_t* word);

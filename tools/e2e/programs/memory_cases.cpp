@@ -1,4 +1,5 @@
 // Cases for weak memory. Those whose names begin with "weak" need it to fail, and the others pass.
+#include <linux/futex.h>
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -6,9 +7,11 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <latch>
 #include <memory>
 #include <mutex>
 #include <new>
+#include <thread>
 
 #include "cases.hpp"
 
@@ -131,6 +134,41 @@ void atomic_wait() {
   together(player(0), player(1));
 }
 
+/// The signaller makes no system call unless it sees a sleeper.
+void futex_event(void (*signal)(std::atomic<int>& word)) {
+  std::atomic<int> word{0};
+  std::atomic<int> sleepers{0};
+  together(
+      [&] {
+        ++sleepers;
+        syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, 0, nullptr);
+      },
+      [&] {
+        signal(word);
+        if (sleepers.load(relaxed) != 0) syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1);
+      });
+}
+
+void store_and_fence(std::atomic<int>& word) {
+  word.store(1, release);
+  full_fence();
+}
+
+/// One thread stores, and another notifies.
+void notified_later() {
+  std::atomic<int> word{0};
+  together([&] { word.wait(0, acquire); },
+           [&] {
+             std::thread([&] { word.store(1, release); }).join();
+             word.notify_all();
+           });
+}
+
+void latch() {
+  std::latch both(2);
+  together([&] { both.arrive_and_wait(); }, [&] { both.arrive_and_wait(); });
+}
+
 void shared_pointers() {
   auto first = std::make_shared<int>(1);
   auto second = first;
@@ -155,6 +193,10 @@ Cases cases() {
        }},
       {"weak_overwritten_store", overwritten_store},
       {"weak_lost_increment", lost_increment},
+      {"weak_futex", [] { futex_event([](auto& word) { word.store(1, release); }); }},
+      {"fenced_futex", [] { futex_event(store_and_fence); }},
+      {"notified_later", notified_later},
+      {"latch", latch},
       {"two_fences", [] { store_buffering(full_fence, full_fence); }},
       {"asymmetric_fence",
        [] { store_buffering([] {}, [] { syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0); }); }},
