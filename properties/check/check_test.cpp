@@ -174,14 +174,19 @@ TEST_CASE("a precondition discards a run, and discarding them all is no pass") {
 }
 
 TEST_CASE("the report counts situations and distinct runs") {
-  const Report report = run([] {
+  const auto body = [] {
     const int value = choose(1, 4);
     sometimes(value == 1, "one");
+    sometimes(value != 1, "another");
     sometimes(value == 5, "five");
-  });
+  };
+  const Report report = run(body);
   CHECK(report.distinct_runs == 4);
-  CHECK((report.sometimes.at("one") > 200 && report.sometimes.at("one") < 300));
+  CHECK(report.sometimes.at("one") + report.sometimes.at("another") == report.runs);
   CHECK_THAT(report.text, says("NEVER REACHED: five"));
+  // Feedback favours what it has seen seldom, so only blind sampling gives a choice's own odds.
+  const Report blind = check(body, {.runs = 1000, .seed = 1, .strategy = "random", .out = ""});
+  CHECK((blind.sometimes.at("one") > 200 && blind.sometimes.at("one") < 300));
 }
 
 TEST_CASE("code that is not deterministic gets no verdict, and the step that differs") {

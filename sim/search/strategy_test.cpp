@@ -128,7 +128,8 @@ TEST_CASE("a crowd gets through a lock one by one, while some of it gives up or 
   for (const std::string& strategy : samplers) {
     INFO(strategy);
     first_in.clear();
-    sample_and_replay(runner, strategy, 12);
+    // Feedback often repeats an earlier run past the point at which the first task gets in.
+    sample_and_replay(runner, strategy, strategy == "feedback" ? 36 : 12);
     CHECK(first_in.size() > 6);
   }
 }
