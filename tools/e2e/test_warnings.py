@@ -165,7 +165,7 @@ class Programs(Elsewhere):
     def test_an_instrumented_check_warns_too(self):
         strict = {"HEDDLE_STRICT": "1"}
         text = self.call(INSTRUMENTED_CHECK, library("libseen.so"), env=strict).stdout
-        self.assertRegex(text, "covered\n.*sequentially consistent, and uninstrumented libraries")
+        self.assertRegex(text, "covered\n.*weak memory stays within the limits.*, and uninstrumented libraries")
         words = [INSTRUMENTED_CHECK, library("libbare.so", wrapped=False)]
         self.assertRegex(self.call(*words).stdout, r"warning: .*heddle_instrument.*\n\[uninstrumented libbare.so\]")
         self.assertIn("NO VERDICT", self.call(*words, env=strict, exits=3).stdout)
