@@ -1,6 +1,7 @@
 // What happened in one run, in words. Only a run that is replayed for a report keeps one.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <heddle/clock.hpp>
 #include <optional>
@@ -25,6 +26,29 @@ struct Mention {
 /// Begins the note of an operation that did not take the latest store of an atomic.
 inline constexpr std::string_view weak_memory_prefix = "weak memory: ";
 
+/// What an event is to the reader of a story.
+enum class EventRole : std::uint8_t {
+  none,
+  detail,      ///< Left out of a story unless asked for: a read of the clock, or an inner lock.
+  send,        ///< Of a message.
+  receive,     ///< Of a message. A duplicate has several, and a lost one has none.
+  crash,       ///< A node crashes or is killed, or the power fails.
+  lost_write,  ///< What had been written did not outlast a crash.
+  race,        ///< One of the two accesses of a data race.
+};
+inline constexpr std::array<std::string_view, 7> event_role_names{
+    "", "detail", "send", "receive", "crash", "lost_write", "race"};
+
+/// A call in the history that a check of linearizability could not put in order.
+struct ClientCall {
+  TaskId task = 0;
+  std::string text{};          ///< "write 3"
+  std::string result{};        ///< Empty if it has not returned, or its outcome is unknown.
+  std::uint64_t began = 0;     ///< The step.
+  std::uint64_t returned = 0;  ///< The step; 0 if it is still open.
+  bool is_unexplained = false;
+};
+
 struct JournalEntry {
   bool is_step = true;     ///< Otherwise a note, made during the step before it.
   bool is_fault = false;   ///< A note that a fault has struck.
@@ -36,6 +60,8 @@ struct JournalEntry {
   const Site* site = nullptr;
   std::uint64_t woken_by = 0;
   std::vector<Mention> mentions{};  ///< In order.
+  EventRole role = EventRole::none;
+  std::uint64_t message = 0;  ///< From 1, the same for all events of one message.
 };
 
 /// A quantity over the steps of a run.
@@ -60,6 +86,7 @@ struct Journal {
   /// Entries and outcomes refer to a backtrace by its index here. The first is empty.
   std::vector<Backtrace> backtraces{Backtrace()};
   std::vector<ExploredStep> explored;
+  std::vector<ClientCall> calls;  ///< In the order in which they began.
 };
 
 }  // namespace heddle::detail

@@ -40,9 +40,10 @@ HEDDLE_MEMBERS(TaskActivity, task, doing, backtrace, site, waits_for, pc)
 HEDDLE_MEMBERS(TaskLabel, name, key)
 HEDDLE_MEMBERS(ExtraSteps, unlocks, racing_accesses, patient, stale_reads)
 HEDDLE_MEMBERS(Site, line, word)
-HEDDLE_MEMBERS(Journal, entries, plots, task_names, backtraces, explored)
+HEDDLE_MEMBERS(Journal, entries, plots, task_names, backtraces, explored, calls)
+HEDDLE_MEMBERS(ClientCall, task, text, result, began, returned, is_unexplained)
 HEDDLE_MEMBERS(JournalEntry, is_step, is_fault, step, elapsed, task, text, backtrace, site,
-               woken_by, mentions)
+               woken_by, mentions, role, message)
 HEDDLE_MEMBERS(Plot, name, limit, points)
 HEDDLE_MEMBERS(Divergence, step, recorded, found)
 HEDDLE_MEMBERS(Profile, steps, contended_steps, task_count, task_ids, objects, access_points, roles)
@@ -199,12 +200,14 @@ bool is_valid(const Choice& choice) {
 }
 
 bool is_valid(const Journal& journal) {
+  const auto has_task = [&](const ClientCall& it) { return it.task < journal.task_names.size(); };
+  if (!std::ranges::all_of(journal.calls, has_task)) return false;
   return std::ranges::all_of(journal.entries, [&](const JournalEntry& entry) {
     const auto fits = [&](const Mention& mention) {
       return mention.offset <= entry.text.size() && mention.backtrace < journal.backtraces.size();
     };
     return entry.task < journal.task_names.size() && entry.backtrace < journal.backtraces.size() &&
-           std::ranges::all_of(entry.mentions, fits);
+           entry.role <= EventRole::race && std::ranges::all_of(entry.mentions, fits);
   });
 }
 

@@ -54,6 +54,11 @@ struct SweepFlags {
   bool resume = false;
 };
 
+struct ShowFlags {
+  std::vector<std::string> tasks;
+  bool all = false;
+};
+
 struct Arguments {
   std::string command;  ///< How this program was called.
   std::vector<std::string> paths;
@@ -73,6 +78,7 @@ struct Arguments {
   std::optional<std::string> jobs;
   std::vector<std::string> program;  ///< What follows `--`.
   SearchFlags search;
+  ShowFlags show;
   SweepFlags sweep;
   SuiteFlags suite;
   Filters filters;

@@ -121,8 +121,13 @@ class CommandLine {
     add_patience(replay);
     add_reports(replay);
 
-    CLI::App& show = add("show", "Print every step of a trace, without running it", show_command);
+    CLI::App& show = add("show", "Print the story of a trace, without running it", show_command);
     show.add_option("TRACE", arguments_.paths, "A trace file")->required()->expected(1);
+    show.add_option("--task", arguments_.show.tasks,
+                    "Only this task's events; * stands for any text")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    show.add_flag("--all", arguments_.show.all, "Also the reads of the clock, and inner locks");
     add_output(show);
     add_format(show, {"text", "html", "perfetto", "scenario"});
 

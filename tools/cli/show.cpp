@@ -1,3 +1,4 @@
+#include "check/report_text.hpp"
 #include "cli/commands.hpp"
 #include "cli/results.hpp"
 #include "render/html.hpp"
@@ -7,8 +8,11 @@
 namespace heddle::detail {
 namespace {
 
-std::string render(const Trace& trace, std::string_view format) {
-  if (format == "html") return render_html(trace);
+std::string render(const Trace& trace, const Arguments& arguments) {
+  const std::string& format = arguments.format;
+  if (format == "html")
+    return render_html(trace,
+                       replay_words("heddle replay ", from_anywhere(arguments.paths[0]), ""));
   if (format == "perfetto") return render_perfetto(trace);
   if (format == "scenario") {
     if (trace.plain_scenario.empty())
@@ -21,7 +25,7 @@ std::string render(const Trace& trace, std::string_view format) {
 }  // namespace
 
 int show_command(const Arguments& arguments) {
-  deliver(render(load_trace(arguments.paths.front()), arguments.format), arguments.output);
+  deliver(render(load_trace(arguments.paths.front()), arguments), arguments.output);
   return all_held;
 }
 

@@ -65,6 +65,9 @@ struct TraceEvent {
   std::string text;
   SourceLocation at;
   std::uint64_t woken_by = 0;  ///< The step of another task that let this one happen; 0 if none.
+  EventRole role = EventRole::none;
+  /// From 1, the same for a send, its receives and the faults that hit that message.
+  std::uint64_t message = 0;
 };
 
 /// The nearest run that passes.
@@ -81,6 +84,9 @@ struct Culprit {
   std::string doing;
   SourceLocation at;
   std::optional<TaskId> waits_for{};  ///< The one task that could let it go on.
+  // For an access to memory.
+  std::vector<std::string> frames{};  ///< The stack at that moment, innermost first.
+  std::uint64_t step = 0;             ///< During which it was made; 0 if not known.
 };
 
 struct CallStack {
@@ -94,15 +100,17 @@ struct Trace {
   Rules rules;
   std::string strategy;
   std::uint64_t seed = 0;
-  std::uint64_t run = 0;          ///< From 1; 0 if a saved failure led to it.
-  std::uint64_t found_steps = 0;  ///< The length of the run before shrinking.
+  std::uint64_t run = 0;             ///< From 1; 0 if a saved failure led to it.
+  std::uint64_t found_steps = 0;     ///< The length of the run before shrinking.
+  bool shrinking_cut_short = false;  ///< Its budget ran out, so a simpler run may fail too.
 
   std::string property;
   std::string message;
   SourceLocation failed_at;
   std::vector<Culprit> culprits;
   std::vector<CallStack> stacks;
-  std::string output;  ///< What the program printed in this run.
+  std::vector<ClientCall> calls;  ///< For a failure of linearizability.
+  std::string output;             ///< What the program printed in this run.
   /// The scenario, with what this run did in place of each `explore`. Empty if it has none.
   std::string plain_scenario;
 

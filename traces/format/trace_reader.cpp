@@ -69,6 +69,10 @@ Enum named(const Json& object, const char* key, std::span<const std::string_view
   return static_cast<Enum>(found - names.begin());
 }
 
+std::uint64_t number_or_0(const Json& object, const char* key) {
+  return object.contains(key) ? number(object, key) : 0;
+}
+
 SourceLocation location(const Json& line) {
   return {line.contains("code") ? text(line, "code") : "",
           line.contains("line") ? text(line, "line") : ""};
@@ -102,6 +106,7 @@ void read_header(const Json& header, Trace& trace) {
   trace.seed = wide_number(header, "seed");
   trace.run = number(header, "run");
   trace.found_steps = number(header, "found_steps");
+  trace.shrinking_cut_short = header.contains("shrinking_cut_short");
 
   const Json& rules = field(header, "rules", Json::value_t::object);
   trace.rules.max_steps = number(rules, "max_steps");
@@ -176,14 +181,39 @@ TaskId task_of(const Json& line, const Trace& trace) {
 
 TraceEvent read_event(const Json& line, const char* key, std::size_t tasks) {
   const std::string kind = text(line, key);
-  return {kind == "step",
-          kind == "fault",
-          number(line, "step"),
-          static_cast<Nanos>(number(line, "time", never)),
-          task_among(line, "task", tasks),
-          text(line, "text"),
-          location(line),
-          line.contains("woken_by") ? number(line, "woken_by") : 0};
+  return {
+      kind == "step",
+      kind == "fault",
+      number(line, "step"),
+      static_cast<Nanos>(number(line, "time", never)),
+      task_among(line, "task", tasks),
+      text(line, "text"),
+      location(line),
+      number_or_0(line, "woken_by"),
+      line.contains("role") ? named<EventRole>(line, "role", event_role_names) : EventRole::none,
+      number_or_0(line, "message")};
+}
+
+void read_failure(const Json& line, Trace& trace) {
+  trace.property = text(line, "failure");
+  trace.message = text(line, "message");
+  trace.failed_at = location(line);
+  if (!line.contains("calls")) return;
+  for (const Json& call : field(line, "calls", Json::value_t::array)) {
+    trace.calls.push_back({task_of(call, trace), text(call, "text"),
+                           call.contains("result") ? text(call, "result") : "",
+                           number(call, "began"), number_or_0(call, "returned"),
+                           call.contains("unexplained")});
+  }
+}
+
+Culprit read_culprit(const Json& line, const Trace& trace) {
+  Culprit culprit{task_of(line, trace), text(line, "culprit"), location(line)};
+  if (line.contains("waits_for"))
+    culprit.waits_for = task_among(line, "waits_for", trace.tasks.size());
+  if (line.contains("frames")) culprit.frames = list<std::string>(line, "frames");
+  culprit.step = number_or_0(line, "step");
+  return culprit;
 }
 
 /// A name that is not UTF-8 has been changed in the file, and then only the tag still fits.
@@ -231,13 +261,9 @@ void read_record(const Json& line, Trace& trace) {
   } else if (line.contains("spawned")) {
     trace.tasks.push_back({text(line, "spawned"), wide_number(line, "key")});
   } else if (line.contains("failure")) {
-    trace.property = text(line, "failure");
-    trace.message = text(line, "message");
-    trace.failed_at = location(line);
+    read_failure(line, trace);
   } else if (line.contains("culprit")) {
-    trace.culprits.push_back({task_of(line, trace), text(line, "culprit"), location(line)});
-    if (line.contains("waits_for"))
-      trace.culprits.back().waits_for = task_among(line, "waits_for", trace.tasks.size());
+    trace.culprits.push_back(read_culprit(line, trace));
   } else if (line.contains("backtrace")) {
     trace.stacks.push_back({task_of(line, trace), list<std::string>(line, "backtrace")});
   } else if (line.contains("output")) {

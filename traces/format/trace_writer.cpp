@@ -64,6 +64,7 @@ OrderedJson header_of(const Trace& trace) {
                        {"races", trace.rules.races},
                        {"suppressions", trace.rules.suppressions},
                        {"racy_places", racy_places_of(trace.rules.extra_steps)}}}};
+  if (trace.shrinking_cut_short) header["shrinking_cut_short"] = true;
   // Left out at their defaults, since the header is also what identifies the work of a sweep.
   if (!trace.rules.step_limit_fails) header["rules"]["step_limit_fails"] = false;
   if (trace.rules.work_takes_time) header["rules"]["work_takes_time"] = true;
@@ -104,6 +105,13 @@ OrderedJson failure_of(const Trace& trace) {
   OrderedJson failure{{"failure", trace.property}, {"message", trace.message}};
   if (!trace.failed_at.code.empty()) failure["code"] = trace.failed_at.code;
   if (!trace.failed_at.line.empty()) failure["line"] = trace.failed_at.line;
+  for (const ClientCall& call : trace.calls) {
+    OrderedJson& entry = failure["calls"].emplace_back(
+        OrderedJson{{"task", call.task}, {"text", call.text}, {"began", call.began}});
+    if (call.returned != 0) entry["returned"] = call.returned;
+    if (!call.result.empty()) entry["result"] = call.result;
+    if (call.is_unexplained) entry["unexplained"] = true;
+  }
   return failure;
 }
 
@@ -115,13 +123,26 @@ std::string location_fields(const SourceLocation& at) {
 }
 
 std::string event_line(std::string_view key, const TraceEvent& event) {
-  return fmt::format(R"({{"{}":"{}","step":{},"time":{},"task":{},"text":{}{}{}}})", key,
-                     event.is_step    ? "step"
-                     : event.is_fault ? "fault"
-                                      : "note",
-                     event.step, event.time, event.task, json_string(event.text),
-                     location_fields(event.at),
-                     event.woken_by != 0 ? fmt::format(",\"woken_by\":{}", event.woken_by) : "");
+  std::string line = fmt::format(R"({{"{}":"{}","step":{},"time":{},"task":{},"text":{}{})", key,
+                                 event.is_step    ? "step"
+                                 : event.is_fault ? "fault"
+                                                  : "note",
+                                 event.step, event.time, event.task, json_string(event.text),
+                                 location_fields(event.at));
+  if (event.woken_by != 0) line += fmt::format(R"(,"woken_by":{})", event.woken_by);
+  if (event.role != EventRole::none)
+    line += fmt::format(R"(,"role":"{}")", event_role_names[static_cast<std::size_t>(event.role)]);
+  if (event.message != 0) line += fmt::format(R"(,"message":{})", event.message);
+  return line + '}';
+}
+
+std::string culprit_line(const Culprit& culprit) {
+  std::string line = fmt::format(R"({{"culprit":{},"task":{}{})", json_string(culprit.doing),
+                                 culprit.task, location_fields(culprit.at));
+  if (culprit.waits_for) line += fmt::format(R"(,"waits_for":{})", *culprit.waits_for);
+  if (culprit.step != 0) line += fmt::format(R"(,"step":{})", culprit.step);
+  if (!culprit.frames.empty()) line += R"(,"frames":)" + dump_json(OrderedJson(culprit.frames));
+  return line + '}';
 }
 
 std::string choice_line(const Choice& choice) {
@@ -170,11 +191,7 @@ std::string serialize(const Trace& trace) {
     add(fmt::format(R"({{"spawned":{},"key":"{}"}})", json_string(task.name), task.key));
   }
   add(dump_with_bytes(failure_of(trace)));
-  for (const Culprit& culprit : trace.culprits) {
-    add(fmt::format(R"({{"culprit":{},"task":{}{}{}}})", json_string(culprit.doing), culprit.task,
-                    location_fields(culprit.at),
-                    culprit.waits_for ? fmt::format(",\"waits_for\":{}", *culprit.waits_for) : ""));
-  }
+  for (const Culprit& culprit : trace.culprits) add(culprit_line(culprit));
   for (const CallStack& stack : trace.stacks)
     add(dump_json(OrderedJson{{"backtrace", stack.frames}, {"task", stack.task}}));
   if (!trace.output.empty()) add(dump_json(OrderedJson{{"output", trace.output}}));

@@ -135,7 +135,7 @@ Recording record(Runner& runner, std::span<const Choice> choices, std::span<cons
     }
     trace.events.push_back({entry.is_step, entry.is_fault, entry.step, entry.elapsed, entry.task,
                             std::move(entry.text), locate(entry.backtrace, entry.site),
-                            entry.woken_by});
+                            entry.woken_by, entry.role, entry.message});
   }
   trace.plots = std::move(journal.plots);
   recording.explored = std::move(journal.explored);
@@ -143,6 +143,7 @@ Recording record(Runner& runner, std::span<const Choice> choices, std::span<cons
 
   trace.property = outcome.property;
   trace.message = outcome.message;
+  trace.calls = std::move(journal.calls);
   trace.failed_at = locate(outcome.backtrace, outcome.site);
   if (is_told_by_framework(trace)) use_frameworks_words(trace, outcome.output, lines);
   for (const TaskActivity& task : outcome.culprits) {

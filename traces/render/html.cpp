@@ -140,7 +140,7 @@ class PageData {
 
 }  // namespace
 
-std::string render_html(const Trace& trace) {
+std::string render_html(const Trace& trace, std::string_view /*replay_command*/) {
   const std::string_view page(page_bytes, sizeof page_bytes);
   const std::size_t marker = page.find(data_marker);
   std::string html(page.substr(0, marker));

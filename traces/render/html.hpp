@@ -2,12 +2,13 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "format/trace.hpp"
 
 namespace heddle::detail {
 
 /// Gives a self-contained page, which loads no other file and needs no network.
-std::string render_html(const Trace& trace);
+std::string render_html(const Trace& trace, std::string_view replay_command);
 
 }  // namespace heddle::detail
