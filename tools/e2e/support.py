@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HEDDLE_BUILD", ROOT / "build"))
 HEDDLE = BUILD / "bin" / "heddle"
 SCENARIOS = ROOT / "scenarios"
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SANITIZED = "-fsanitize" in os.environ.get("CXXFLAGS", "")
 CLEAN = {key: value for key, value in os.environ.items() if not key.startswith("HEDDLE_")}
 
@@ -18,6 +19,11 @@ CLEAN = {key: value for key, value in os.environ.items() if not key.startswith("
 def unsanitized_only(test):
     """Leaves a test out of a sanitized build. It is not a skip, since the optimised build runs it."""
     return None if SANITIZED else test
+
+
+def code_blocks(page):
+    """Each fenced block of a page, as what follows its opening fence and its text."""
+    return re.findall(r"^```(.*)\n((?:.*\n)*?)```$", (ROOT / page).read_text(), re.MULTILINE)
 
 
 class Case(unittest.TestCase):
@@ -46,18 +52,25 @@ class Case(unittest.TestCase):
         path.write_text(text)
         return path
 
-    def follow(self, page, *folders):
-        """Does as a page of the manual says: saves its titled blocks, and runs its console blocks."""
-        path = os.pathsep.join([*map(str, folders), CLEAN["PATH"]])
+    def follow(self, page, *folders, env=None, edit=lambda text: text):
+        """Does as a page of the manual says, with `folders` first on the path.
+
+        A block marked title=FILE goes through `edit` and is saved, and one marked append=FILE is added to that file.
+        Each command of a console block is run, and must print what stands below it, where "…" is any text.
+        """
+        env = {"PATH": os.pathsep.join([*map(str, folders), CLEAN["PATH"]])} | (env or {})
         commands = 0
-        for info, body in re.findall(r"^```(\S.*)\n((?:.*\n)*?)```$", (ROOT / page).read_text(), re.MULTILINE):
+        for info, body in code_blocks(page):
             if "title=" in info:
-                self.write(info.split("title=")[1], body)
+                self.write(info.split("title=")[1], edit(body))
+            if "append=" in info:
+                name = info.split("append=")[1]
+                self.write(name, (self.folder / name).read_text() + body)
             for exchange in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:] if info == "console" else []:
                 command, _, shown = exchange.partition("\n")
                 exits = 2 if ": error: " in shown else 1 if "FAILED" in shown else 0
                 exits *= 8 if command.startswith("ctest") else 1
-                output = self.call("bash", "-c", command + " 2>&1", exits=exits, env={"PATH": path}).stdout
+                output = self.call("bash", "-c", command + " 2>&1", exits=exits, env=env).stdout
                 self.assertRegex(output, "(?s)" + ".*".join(re.escape(part.strip()) for part in shown.split("…")))
                 commands += 1
         self.assertGreater(commands, 0)

@@ -6,10 +6,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import BUILD, CLEAN, ROOT, Case
+from support import BUILD, CLEAN, PAGES, ROOT, Case, code_blocks
 
 EXAMPLES = ROOT / "docs" / "examples"
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 class Installed(Case):
@@ -43,6 +42,10 @@ class Installed(Case):
         for prefix in (self.deb, self.tar):
             self.call(prefix / "bin/heddle", "run", prefix / "share/heddle/scenarios/queue/order.yaml")
 
+    def test_the_readme_runs_as_written(self):
+        self.follow("README.md", self.deb / "bin")
+        self.assertIn("seats_test.cpp", (self.folder / "bug.html").read_text())
+
     def test_a_newcomer_writes_a_first_test(self):
         self.follow("docs/first-test.md", self.deb / "bin")
 
@@ -66,19 +69,23 @@ class Installed(Case):
         self.assertIn("never_overdrawn", output)
         self.assertRegex(output, r"account.cpp:\d+")
 
+    def test_the_reference_registers_a_system(self):
+        found = next(self.tar.rglob("heddle.pc")).parent
+        self.follow("docs/reference/systems.md", env={"PKG_CONFIG_PATH": str(found)})
+
     def test_the_manuals_examples_work(self):
         def blocks(language):
-            return [(page, body) for page in PAGES
-                    for body in re.findall(rf"^```{language}\n((?:.*\n)*?)```", page.read_text(), re.MULTILINE)]
-        tests = [body for _, body in blocks("cpp") if "TEST_CASE" in body]
-        self.compile(self.write("all.cpp", "".join(tests)), "-lCatch2WithMain", "-o", "all")
-        output = self.call("./all", exits=1).stdout
-        self.assertEqual(re.findall("FAILED  (.*)", output), ["no update is lost"])
-        self.assertIn(f"{len(tests) - 1} passed", output)
-        for page, body in blocks("cpp"):
-            if "TEST_CASE" not in body:
-                self.call(self.tar / "bin/heddle-c++", "-std=c++20", "-fsyntax-only", "-I", self.tar / "include",
-                          self.write("part.cpp", body))
+            return [(page, body) for page in PAGES for info, body in code_blocks(page) if info == language]
+        # As one file, since reading the headers takes most of the time.
+        tests = "".join(body for _, body in blocks("cpp") if "TEST_CASE" in body)
+        (_, preamble), = code_blocks("docs/reference/README.md")
+        self.compile(self.write("all.cpp", preamble + tests), "-Wall", "-Wextra", "-Werror", "-lCatch2WithMain",
+                     "-o", "all")
+        output = self.call("./all", env={"HEDDLE_SEED": "1"}).stdout
+        self.assertRegex(output, rf"All tests passed .* in {tests.count('TEST_CASE')} test cases")
+        parts = "".join(body for _, body in blocks("cpp") if "TEST_CASE" not in body)
+        self.call(self.tar / "bin/heddle-c++", "-std=c++20", "-fsyntax-only", "-I", self.tar / "include",
+                  self.write("parts.cpp", parts))
         for page, body in blocks("yaml"):
             if re.search("^system:", body, re.MULTILINE):
                 self.heddle("run", self.write(page.stem + ".yaml", body))
@@ -168,12 +175,20 @@ target_link_libraries(checked PRIVATE copy close)
 
 class Fetched(Case):
     @unittest.skipUnless((ROOT / ".git").exists() and shutil.which("git"), "needs git, and a checkout")
-    def test_a_project_fetches_heddle_from_git(self):
-        shutil.copytree(EXAMPLES, self.folder / "examples")
+    def test_the_readme_runs_with_heddle_from_a_git_url(self):
         commit = self.call("git", "rev-parse", "HEAD", cwd=ROOT).stdout.strip()
-        self.call("cmake", "-S", "examples/fetched", "-B", "built", f"-DHEDDLE_URL={ROOT.as_uri()}",
-                  f"-DHEDDLE_COMMIT={commit}")
-        self.call("cmake", "--build", "built", "--parallel", 2)
-        self.assertIn("amount := 100", self.call("built/counter_test", exits=1).stdout)
-        self.assertIn("never_overdrawn",
-                      self.call("built/account-sim", "run", "examples/account/scenarios", exits=1).stdout)
+        fetch, = (body for _, body in code_blocks("docs/install.md") if "FetchContent_Declare" in body)
+        fetch = fetch.replace("${HEDDLE_URL}", ROOT.as_uri()).replace("${HEDDLE_COMMIT}", commit)
+        built = self.folder / "build/_deps/heddle-build"
+        self.follow("README.md", built / "bin", built / "tools",
+                    env={"CMAKE_BUILD_PARALLEL_LEVEL": os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", "2")},
+                    edit=lambda text: text.replace("find_package(heddle REQUIRED)\n", fetch))
+        self.assertTrue((built / "tools/heddle").exists())
+
+        # In the same project, so that heddle is built only once.
+        shutil.copytree(EXAMPLES / "account", self.folder / "account")
+        with open(self.folder / "CMakeLists.txt", "a") as project:
+            project.write("add_executable(account-sim account/account.cpp)\n"
+                          "target_link_libraries(account-sim PRIVATE heddle::main)\n")
+        self.call("cmake", "--build", "build")
+        self.assertIn("never_overdrawn", self.call("build/account-sim", "run", "account/scenarios", exits=1).stdout)
