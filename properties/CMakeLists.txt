@@ -6,7 +6,8 @@ heddle_layer(properties ABOVE traces SOURCES
   supervision/debugger.cpp supervision/reports.cpp supervision/supervised_process.cpp
   supervision/supervised_runner.cpp supervision/supervision.cpp supervision/supervisor_link.cpp
   sweep/cause.cpp sweep/job.cpp sweep/messages.cpp sweep/tally.cpp sweep/worker.cpp
-  checkers/bound.cpp checkers/cleanup.cpp checkers/deadline.cpp checkers/exactly_once.cpp
+  checkers/bound.cpp checkers/call_history.cpp checkers/call_orders.cpp
+  checkers/cleanup.cpp checkers/deadline.cpp checkers/exactly_once.cpp
   checkers/fifo.cpp checkers/history.cpp checkers/join_after_acks.cpp checkers/linearizable.cpp
   checkers/temporal.cpp)
 target_link_libraries(heddle_properties PUBLIC rapidcheck
@@ -25,6 +26,6 @@ endif()
 
 if(HEDDLE_TESTS)
   heddle_test(properties LINK heddle_properties_internals SOURCES
-    check/check_test.cpp checkers/history_test.cpp checkers/model_test.cpp
+    check/check_test.cpp check/story_test.cpp checkers/history_test.cpp checkers/model_test.cpp
     checkers/unknown_outcome_test.cpp)
 endif()

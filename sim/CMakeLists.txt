@@ -4,11 +4,11 @@ heddle_layer(sim SOURCES
   fiber/fiber.cpp fiber/stack_pool.cpp
   kernel/cancellation.cpp kernel/choosing.cpp kernel/crash_guard.cpp kernel/diagnosis.cpp
   kernel/execution.cpp kernel/failure.cpp kernel/fault_id.cpp kernel/feature_log.cpp
-  kernel/idle.cpp
+  kernel/idle.cpp kernel/lock_log.cpp kernel/object_names.cpp
   kernel/journal_writer.cpp kernel/scheduler.cpp kernel/spawning.cpp kernel/task_table.cpp
   kernel/teardown.cpp kernel/timeline.cpp kernel/waiting.cpp kernel/watches.cpp
   sync/clock.cpp sync/event.cpp sync/feedback.cpp sync/mutex.cpp sync/queue.cpp sync/require.cpp
-  sync/semaphore.cpp sync/task.cpp sync/task_group.cpp
+  sync/semaphore.cpp sync/show.cpp sync/task.cpp sync/task_group.cpp
   faults/clock_faults.cpp faults/cluster.cpp faults/fault.cpp faults/injector.cpp faults/link.cpp
   faults/mix.cpp faults/network.cpp faults/node.cpp faults/outages.cpp faults/partition.cpp
   faults/store.cpp

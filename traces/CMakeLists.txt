@@ -13,8 +13,10 @@ add_custom_command(OUTPUT ${page_folder}/page.inc
 heddle_layer(traces ABOVE sim SOURCES
   format/encoding.cpp format/files.cpp format/json_bytes.cpp format/trace_reader.cpp
   format/trace_writer.cpp
-  record/contrast.cpp record/framework_output.cpp record/linked_files.cpp record/record.cpp
-  record/symbolizer.cpp
+  record/contrast.cpp record/debug_info.cpp record/frame_variables.cpp record/framework_output.cpp
+  record/linked_files.cpp record/places.cpp record/record.cpp record/symbolizer.cpp
+  record/type_layout.cpp record/variable_names.cpp
+  render/failure_text.cpp render/table.cpp
   render/annotations.cpp render/html.cpp render/perfetto.cpp render/text.cpp render/words.cpp
   ${page_folder}/page.inc)
 target_include_directories(heddle_traces PRIVATE ${page_folder})

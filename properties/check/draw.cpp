@@ -20,6 +20,14 @@ Drawing::Drawing()
 
 Drawing::~Drawing() { current_run->leave_generator(); }
 
+// RapidCheck gives each of a sequence of commands a line of its own.
+void Drawing::tell(std::string_view value) {
+  std::string line;
+  for (const char letter : value.substr(0, value.find_last_not_of('\n') + 1))
+    letter == '\n' ? line += "; " : line += letter;
+  note("draw -> {}", line);
+}
+
 void Drawing::overrun() { current_run->outcome.path_overrun = true; }
 
 }  // namespace heddle::detail

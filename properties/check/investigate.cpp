@@ -67,7 +67,7 @@ void report_failure(Report& report, const Subject& subject, const Trace& trace,
                     count_preemptions(trace.choices),
                     path};
   set_summary(report, failure_heading(title_of(subject.origin)) + render_summary(trace));
-  add_details(report, render_steps(trace, false));
+  add_details(report, render_steps(trace, {}));
   if (path.empty()) return;
   report.replay_command = replay_words(
       subject.replay_prefix, subject.origin.kind == "scenario" ? path : from_anywhere(path),

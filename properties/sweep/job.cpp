@@ -224,7 +224,7 @@ class JobRunner {
                  candidate.rank,
                  trace->property,
                  full_message(*trace),
-                 render_story(*trace, false),
+                 render_story(*trace, {}),
                  trace->steps(),
                  count_preemptions(trace->choices),
                  trace_file_name(*trace, cause),

@@ -53,6 +53,13 @@ Value draw_between(const Value& low, const Value& high, const Type& type) {
   return std::lerp(low.real(), high.real(), static_cast<double>(choose_up_to(slices)) / slices);
 }
 
+/// The step that uses the value mostly shows it too, so this line is only a detail.
+Value told(Value drawn) {
+  if (current_run->recording())
+    current_run->journal->note("choose -> " + drawn.text()).role = EventRole::detail;
+  return drawn;
+}
+
 Value evaluate_untyped(const Expression& expression, const Scope& scope) {
   const auto& parts = expression.parts;
   switch (expression.kind) {
@@ -79,10 +86,10 @@ Value evaluate_untyped(const Expression& expression, const Scope& scope) {
     case Expression::Kind::between: {
       // Draws must come in the same order under every compiler.
       const Value low = evaluate(parts[0], scope);
-      return draw_between(low, evaluate(parts[1], scope), *expression.type);
+      return told(draw_between(low, evaluate(parts[1], scope), *expression.type));
     }
     case Expression::Kind::one_of:
-      return evaluate(parts[choose_up_to(parts.size() - 1)], scope);
+      return told(evaluate(parts[choose_up_to(parts.size() - 1)], scope));
     case Expression::Kind::calc: {
       const Value left = evaluate(parts[0], scope);
       return calculate(left, expression.constant.text()[0], evaluate(parts[1], scope),

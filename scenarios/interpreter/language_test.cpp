@@ -95,7 +95,7 @@ TEST_CASE("only the faults that are named strike, and what they delay arrives be
       run(actors + "faults: {late: {chance: 50 %, up_to: 20m}}\nexpect: {elapsed: {at_most: 10m}}"),
       says("late of 10m1s"));
   CHECK_THAT(run("actors: {a: [sleep: 1s]}\nfaults: cancel\nexpect: {actors: {a: done}}"),
-             says("it takes a fault in a: cancel a"));
+             says("needs this fault in a at ") && says("): cancel a"));
   CHECK_THAT(run(actors + "faults: {lat: 1, late: {chance: 10, upto: 1s}}"),
              says("did you mean \"late\"") && says("a chance such as 10%") &&
                  says("did you mean \"up_to\""));

@@ -122,10 +122,17 @@ Nanos FaultInjector::offer_length(std::string_view name, Nanos usual) {
   return unit * static_cast<Nanos>(offer(name, *rule, static_cast<std::uint64_t>(longest / unit)));
 }
 
-void FaultInjector::note_strike(std::string_view name, Nanos length) {
+void FaultInjector::note_strike(std::string_view name, Nanos length, EventRole role) {
   if (!run_.recording()) return;
-  run_.journal->note_fault(length == 0 ? std::string(name)
-                                       : fmt::format("{} of {}", name, duration_text(length)));
+  const std::string extent = length != 0 ? " of " + duration_text(length) : "";
+  run_.journal->note_fault(std::string(name) + extent).role = role;
+}
+
+void FaultInjector::note_strike_on_message(std::string_view name, Nanos length) {
+  if (!run_.recording()) return;
+  const std::string extent = length != 0 ? duration_text(length) + " for " : "";
+  run_.journal->note_fault(fmt::format("{} of {}{}", name, extent, message_)).message =
+      run_.steps();
 }
 
 void FaultInjector::note_delay(Nanos length) {

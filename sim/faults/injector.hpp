@@ -45,7 +45,11 @@ class FaultInjector final : public FaultSource {
   /// For a fault that has a length: that length, or zero if it does not strike.
   Nanos offer_length(std::string_view name, Nanos usual);
   /// Writes into the journal, if there is one, that a fault has struck.
-  void note_strike(std::string_view name, Nanos length = 0);
+  void note_strike(std::string_view name, Nanos length = 0, EventRole role = EventRole::none);
+  /// Says what the current step is sending, as in "a's message to b". Only for a journal.
+  void describe_message(std::string description) { message_ = std::move(description); }
+  /// As `note_strike`, for a fault that has hit that message.
+  void note_strike_on_message(std::string_view name, Nanos length = 0);
 
   /// Says that a fault holds something up for `length` from now.
   void note_delay(Nanos length);
@@ -117,6 +121,7 @@ class FaultInjector final : public FaultSource {
   TaskId first_protected_ = UINT32_MAX;
   Nanos delays_end_;
   std::optional<Nanos> last_strike_;
+  std::string message_;
   std::vector<FaultId> limited_strikes_;  ///< One for each strike of a fault that has an `at_most`.
   std::map<TaskId, bool> cancellable_;
   std::set<TaskId> aimed_at_;

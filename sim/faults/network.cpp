@@ -85,13 +85,11 @@ void NetworkCore::send(Port& from, std::string_view to, const LinkCore::Message&
   Cluster& cluster = state_->cluster;
   cluster.note_use(from.host);
   const bool is_open = target.inbox.begin_send();
-  if (run.recording()) {
-    // A message may hold addresses, so a journal that is only compared with another goes without.
-    const std::string text = run.journal->takes_backtraces() ? state_->show(message.get()) : "";
-    run.journal->rename_step(fmt::format("send to {}{}{}", to, text.empty() ? "" : ": ", text));
-  }
+  if (run.recording())
+    target.inbox.describe_send(from.name, "to " + target.name, message, state_->show);
   const auto lose = [&](std::string_view why) {
-    if (run.recording()) run.journal->note(fmt::format("it is lost: {} {}", to, why));
+    if (run.recording())
+      run.journal->note(fmt::format("it is lost: {} {}", to, why)).message = run.steps();
   };
   if (!is_open) return;
   if (cluster.is_down(target.host)) return lose("is down");
@@ -112,14 +110,8 @@ void NetworkCore::send(Port& from, std::string_view to, const LinkCore::Message&
 
 LinkCore::Message NetworkCore::receive(Port& port, Nanos deadline) {
   state_->check_run();
-  Execution& run = state_->run;
   state_->cluster.note_use(port.host);
-  LinkCore::Message message = port.inbox.receive(deadline);
-  if (message != nullptr && run.recording() && run.journal->takes_backtraces()) {
-    const std::string text = state_->show(message.get());
-    run.journal->note(fmt::format("receives{}{}", text.empty() ? " a message" : ": ", text));
-  }
-  return message;
+  return port.inbox.receive(deadline);
 }
 
 void NetworkCore::close(Port& port) {

@@ -129,7 +129,11 @@ void NodeState::offer_crash() {
       faults.offer("restart", *rule, static_cast<std::uint64_t>(longest / unit) + 1);
   if (strike == 0) return;
   const Nanos pause = static_cast<Nanos>(strike - 1) * unit;
-  faults.note_strike(pause == 0 ? "restart" : "restart, with a pause", pause);
+  if (run_.recording()) {
+    faults.note_strike(fmt::format("restart: {} crashes, and is back {}", name_,
+                                   pause == 0 ? "at once" : "after " + duration_text(pause)),
+                       0, EventRole::crash);
+  }
   faults.note_delay(pause);
   crash(Crash::power, pause);
 }
@@ -177,7 +181,9 @@ void NodeState::recover(Crash how, Nanos pause) {
 
 void NodeState::restart() {
   unless_cancelled(run_.step(object_, Op::await));
-  if (run_.recording()) run_.journal->rename_step("restart " + name_);
+  if (run_.recording())
+    run_.journal->rename_step("restart " + name_).role =
+        is_down() ? EventRole::none : EventRole::crash;
   stays_down_ = false;
   if (recovery_ == nullptr) crash(Crash::power, 0);
   if (recovery_->finished() && !stopping_) return start_again();
@@ -188,7 +194,8 @@ void NodeState::restart() {
 void NodeState::take_down(Crash how) {
   unless_cancelled(run_.step(object_, Op::await));
   if (run_.recording())
-    run_.journal->rename_step((how == Crash::process ? "kill " : "crash ") + name_);
+    run_.journal->rename_step((how == Crash::process ? "kill " : "crash ") + name_).role =
+        EventRole::crash;
   stays_down_ = true;
   const bool was_down = is_down();
   if (!was_down) crash(how, 0);

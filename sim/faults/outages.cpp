@@ -25,7 +25,7 @@ bool Outages::strikes_message(std::string_view name, HostId from, HostId to) {
     return mix.hits_message(fault, *rule, route_of(from, to), run_.now()) ? 1 : 0;
   };
   if (faults_.offer_from_mix(name, *rule, 1, draw) == 0) return false;
-  faults_.note_strike(name);
+  faults_.note_strike_on_message(name);
   return true;
 }
 
@@ -42,7 +42,7 @@ Nanos Outages::delay_message(std::string_view name, Nanos usual, HostId from, Ho
                                   name, *rule, static_cast<std::uint64_t>(longest / unit), draw));
   if (length == 0) return 0;
   faults_.note_delay(length);
-  faults_.note_strike(name, length);
+  faults_.note_strike_on_message(name, length);
   return length;
 }
 
@@ -167,12 +167,12 @@ void Outages::offer_crash(const TaskState& actor) {
   const auto crash = [&](NodeState& node) {
     const bool is_killed = keeps_power && node.is_machine();
     if (run_.recording()) {
-      faults_.note_strike(
-          fmt::format("restart: {} {}, and is back {}", node.name(),
-                      is_killed           ? "is killed"
-                      : node.is_machine() ? "loses power"
-                                          : "crashes",
-                      *length == 0 ? "at once" : "after " + duration_text(*length)));
+      faults_.note_strike(fmt::format("restart: {} {}, and is back {}", node.name(),
+                                      is_killed           ? "is killed"
+                                      : node.is_machine() ? "loses power"
+                                                          : "crashes",
+                                      *length == 0 ? "at once" : "after " + duration_text(*length)),
+                          0, EventRole::crash);
     }
     node.crash(is_killed ? Crash::process : Crash::silent_power, *length);
   };

@@ -30,7 +30,16 @@ bool StoreCore::begin_write() {
   if (is_unwinding_after_crash(run.task())) return false;
   offer_error("store.disk_full", ENOSPC);
   offer_error("store.io_error", EIO);
+  if (run.reporting()) write_steps_.push_back(run.steps());
   return true;
+}
+
+void StoreCore::describe_entry(Show show_key, const void* key, Show show_value, const void* value) {
+  const std::string name = shown(show_key, key);
+  const std::string contents = value != nullptr ? shown(show_value, value) : "nothing";
+  if (name.empty() && contents.empty()) return;
+  current_run->journal->current_step().text += fmt::format(
+      ": {}{}{}", name.empty() ? "?" : "key " + name, contents.empty() ? "" : " = ", contents);
 }
 
 bool StoreCore::begin_sync() {
@@ -39,6 +48,7 @@ bool StoreCore::begin_sync() {
   if (run.recording()) run.journal->rename_step("sync " + name_of(object_));
   if (is_unwinding_after_crash(run.task())) return false;
   offer_error("store.io_error", EIO);
+  write_steps_.clear();
   return true;
 }
 
@@ -46,7 +56,7 @@ void StoreCore::offer_error(const char* fault, int error) const {
   FaultInjector& faults = faults_of(*current_run);
   const Fault* rule = faults.rule_by_name(fault);
   if (rule == nullptr || faults.offer(fault, *rule, 1) == 0) return;
-  faults.note_strike(fault);
+  faults.note_strike(fmt::format("{} on {}", fault, name_of(object_)));
   throw std::system_error(error, std::generic_category(), name_of(object_));
 }
 
@@ -58,8 +68,23 @@ void StoreCore::offer_torn_write() {
   const std::uint64_t lost = parts > 1 ? faults.offer(fault, *rule, parts - 1) : 0;
   if (lost == 0) return;
   faults.note_strike(fmt::format("{}: the last write to {} keeps {} of its {} parts", fault,
-                                 name_of(object_), parts - lost, parts));
+                                 name_of(object_), parts - lost, parts),
+                     0, EventRole::lost_write);
   tear(parts - lost);
+}
+
+void StoreCore::describe_losses(std::size_t lost) const {
+  JournalWriter& journal = *current_run->journal;
+  const std::vector<JournalEntry>& entries = journal.written().entries;
+  for (const std::uint64_t step :
+       std::span(write_steps_).last(std::min(lost, write_steps_.size()))) {
+    const auto write = std::ranges::lower_bound(entries, step, {}, &JournalEntry::step);
+    if (write == entries.end()) continue;
+    journal
+        .note(fmt::format("step {} was not synced, and is lost: {}", step, write->text),
+              write->backtrace)
+        .role = EventRole::lost_write;
+  }
 }
 
 void StoreCore::lose_power() {
@@ -68,7 +93,8 @@ void StoreCore::lose_power() {
   if (unsynced() == 0) return;
   // As a fault, so that the shrinker does not hand it on from one crash to another.
   const std::uint64_t kept = choose_fault(run, {FaultId(), 0.75}, unsynced());
-  note("{} loses {} of {} unsynced writes", name_of(object_), unsynced() - kept, unsynced());
+  if (run.reporting()) describe_losses(unsynced() - kept);
+  write_steps_.clear();
   undo_all_but(kept);
   offer_torn_write();
   forget_undo();

@@ -18,7 +18,7 @@ std::string describe_activity(const TaskState& task, const TaskTable& tasks) {
   if (step.op == Op::sleep) return "sleeps";
   if (step.op == Op::settle) return "waits for the others to settle";
   if (step.object == nullptr) return "runs";
-  const std::string object = name_of(*step.object);
+  const std::string object = name_of(*step.object, &task);
   if (task.runnable()) {
     if (step.op == Op::start) return "has not started";
     if (step.op == Op::yield) return "yields";
@@ -70,6 +70,7 @@ Diagnosis blame(const Execution& run, const char* property, std::string message,
         TaskActivity{task->id, describe_activity(*task, run.tasks),
                      run.journal != nullptr ? run.journal->backtrace_of(*task) : 0, task->site});
     if (run.engine.threads) activity.doing += run.engine.threads->describe_wait(*task);
+    if (run.journal != nullptr) run.journal->locks.describe(activity, run.journal->moment());
     if (task->blocked() && task->pending.gate->holder != nullptr)
       activity.waits_for = task->pending.gate->holder->id;
   }
@@ -109,11 +110,12 @@ std::string describe_current_exception() {
   }
 }
 
-[[gnu::noinline]] std::string name_of(const Object& object) {
-  std::string name(object.kind);
-  name += object.name != nullptr ? ' ' : '#';
-  name += object.name != nullptr ? object.name : fmt::format_int(object.id).c_str();
-  return name;
+[[gnu::noinline]] std::string name_of(const Object& object, const TaskState* waiter) {
+  if (object.name != nullptr) return fmt::format("{} {}", object.kind, object.name);
+  JournalWriter* journal = current_run != nullptr ? current_run->journal : nullptr;
+  const std::string variable = journal != nullptr ? journal->names.of(object, waiter) : "";
+  return variable.empty() ? fmt::format("{}#{}", object.kind, object.id)
+                          : fmt::format("{} {}", object.kind, variable);
 }
 
 bool is_in_lock_cycle(const TaskState& waiter) {

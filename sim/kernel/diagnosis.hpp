@@ -16,8 +16,9 @@ struct Diagnosis {
   std::vector<TaskActivity> culprits;
 };
 
-/// "mutex accounts", or "mutex#3" for one without a name.
-std::string name_of(const Object& object);
+/// "mutex accounts", or "mutex#3" for one that has no name and no variable that can be found.
+/// `waiter` is the task that is using it, if that is not the current one.
+std::string name_of(const Object& object, const TaskState* waiter = nullptr);
 
 /// What the exception that is being handled says.
 std::string describe_current_exception();

@@ -98,6 +98,12 @@ class Execution {
   [[nodiscard]] bool recording() const {
     return journal != nullptr && !ended() && !watches.active();
   }
+  /// The same, and the journal is for a report, not to be compared with another.
+  [[nodiscard]] bool reporting() const { return recording() && journal->takes_backtraces(); }
+  /// Calls `work` as heddle's own code, so that its calls and accesses are not the program's.
+  void unobserved(const std::function<void()>& work) const {
+    engine.threads ? engine.threads->call_unobserved(work) : work();
+  }
 
   /// Announces a step and returns when it is this task's turn: the gate is open, the deadline has
   /// come or the task is cancelled. No other task runs between that and the caller's next step.

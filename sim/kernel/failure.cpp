@@ -27,7 +27,8 @@ bool record_failure_here(Execution& run, std::string_view property, std::string 
   if (run.engine.threads && run.journal != nullptr) {
     for (const TaskState* task : run.tasks.unfinished()) {
       outcome.stacks.push_back(
-          {task->id, "", task->running() ? outcome.backtrace : run.journal->backtrace_of(*task)});
+          {task->id, task->steps == 0 ? "not started yet; it was made here" : "",
+           task->running() ? outcome.backtrace : run.journal->backtrace_of(*task)});
     }
   }
   run.end(Ending::failed);

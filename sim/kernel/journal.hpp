@@ -10,18 +10,13 @@
 #include <vector>
 
 #include "kernel/choice.hpp"
+#include "kernel/mention.hpp"
 #include "kernel/task.hpp"
 
 namespace heddle::detail {
 
 /// Return addresses, innermost first.
 using Backtrace = std::vector<std::uintptr_t>;
-
-/// A place in the code that a text speaks of. Its source line belongs at `offset`.
-struct Mention {
-  std::size_t offset = 0;
-  std::uint32_t backtrace = 0;
-};
 
 /// Begins the note of an operation that did not take the latest store of an atomic.
 inline constexpr std::string_view weak_memory_prefix = "weak memory: ";
@@ -34,7 +29,7 @@ enum class EventRole : std::uint8_t {
   receive,     ///< Of a message. A duplicate has several, and a lost one has none.
   crash,       ///< A node crashes or is killed, or the power fails.
   lost_write,  ///< What had been written did not outlast a crash.
-  race,        ///< One of the two accesses of a data race.
+  race,        ///< One of the two accesses of a data race or a use after free.
 };
 inline constexpr std::array<std::string_view, 7> event_role_names{
     "", "detail", "send", "receive", "crash", "lost_write", "race"};
@@ -61,7 +56,7 @@ struct JournalEntry {
   std::uint64_t woken_by = 0;
   std::vector<Mention> mentions{};  ///< In order.
   EventRole role = EventRole::none;
-  std::uint64_t message = 0;  ///< From 1, the same for all events of one message.
+  std::uint64_t message = 0;  ///< For the events of a message, the step that sent it.
 };
 
 /// A quantity over the steps of a run.
@@ -86,7 +81,8 @@ struct Journal {
   /// Entries and outcomes refer to a backtrace by its index here. The first is empty.
   std::vector<Backtrace> backtraces{Backtrace()};
   std::vector<ExploredStep> explored;
-  std::vector<ClientCall> calls;  ///< In the order in which they began.
+  std::vector<ClientCall> calls;          ///< In the order in which they began.
+  std::vector<Mention> failure_mentions;  ///< Within the outcome's message.
 };
 
 }  // namespace heddle::detail

@@ -9,6 +9,7 @@
 #include "kernel/boot.hpp"
 #include "kernel/choice.hpp"
 #include "kernel/feature.hpp"
+#include "kernel/mention.hpp"
 #include "kernel/reach.hpp"
 #include "kernel/rules.hpp"
 #include "kernel/task.hpp"
@@ -30,7 +31,9 @@ struct TaskActivity {
   std::uint32_t backtrace = 0;  ///< An index into the journal's backtraces.
   const Site* site = nullptr;
   std::optional<TaskId> waits_for{};
-  std::uintptr_t pc = 0;  ///< Of a racing access. It is known without a journal.
+  std::uintptr_t pc = 0;   ///< Of a racing access. It is known without a journal.
+  std::uint64_t step = 0;  ///< Of such an access.
+  std::vector<Mention> mentions{};
 };
 
 struct TaskLabel {

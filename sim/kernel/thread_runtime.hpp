@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "kernel/local_clock.hpp"
@@ -29,6 +30,8 @@ class ThreadRuntime {
   virtual void on_exit() = 0;
   /// The current task begins or ends the call of a watch or an observable.
   virtual void on_watch(bool begins) = 0;
+  /// Calls `work` with the real C library, and with no accesses checked.
+  virtual void call_unobserved(const std::function<void()>& work) = 0;
   /// The current task has entered or left a generator.
   virtual void on_generator() = 0;
   /// From now on, the current task tells the run's `FeatureLog` of its accesses, while that wants

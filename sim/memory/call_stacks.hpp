@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "kernel/journal.hpp"
+#include "kernel/execution.hpp"
 #include "memory/task_memory.hpp"
 
 namespace heddle::detail {
@@ -13,15 +13,21 @@ namespace heddle::detail {
 /// Added to the `pc` of an access that the C or the C++ library has made for the code there.
 inline constexpr std::uintptr_t through_library = std::uintptr_t{1} << 62;
 
-/// The call stacks of accesses, as a tree. A place is a `pc`, or else a node of the tree.
+/// The call stacks of accesses, as a tree. A place is a `pc`, or else a node of the tree. In
+/// a run for a report, a node comes with the moment of the access: how long the journal then was.
 class CallStacks {
  public:
-  explicit CallStacks(std::pmr::memory_resource& memory) : nodes_(&memory), numbers_(&memory) {}
+  CallStacks(const Execution& run, std::pmr::memory_resource& memory)
+      : run_(run), nodes_(&memory), numbers_(&memory) {}
 
   std::uintptr_t place_of(TaskMemory& self, std::uintptr_t pc) {
     return self.tracks_calls ? add_place(self, pc) : pc;
   }
 
+  /// 0 if it is not known.
+  [[nodiscard]] static std::size_t moment_of(std::uintptr_t place) {
+    return (place & node_bit) != 0 ? (place & ~node_bit) >> moment_shift : 0;
+  }
   [[nodiscard]] bool is_through_library(std::uintptr_t place) const {
     return (marked_pc_of(place) & through_library) != 0;
   }
@@ -40,6 +46,7 @@ class CallStacks {
   static constexpr std::uintptr_t node_bit = std::uintptr_t{1} << 63;
   /// Recursion can make any number. Past this, new places go without their callers.
   static constexpr std::size_t most_nodes = 1'000'000;
+  static constexpr int moment_shift = 24;
 
   struct Node {
     std::uintptr_t pc;
@@ -53,7 +60,7 @@ class CallStacks {
   };
 
   [[nodiscard]] const Node& node_at(std::uintptr_t place) const {
-    return nodes_[(place & ~node_bit) - 1];
+    return nodes_[place % (std::uintptr_t{1} << moment_shift) - 1];
   }
   [[nodiscard]] std::uintptr_t marked_pc_of(std::uintptr_t place) const {
     return (place & node_bit) != 0 ? node_at(place).pc : place;
@@ -78,9 +85,11 @@ class CallStacks {
     }
     for (; known < self.calls.size(); ++known) self.calls[known].node = parent;
     const std::uint32_t node = parent != UINT32_MAX ? number_of({pc, parent}) : 0;
-    return node != 0 ? node_bit | node : pc;
+    const std::uintptr_t moment = self.keeps_calls ? run_.journal->moment() : 0;
+    return node != 0 ? node_bit | moment << moment_shift | node : pc;
   }
 
+  const Execution& run_;
   std::pmr::vector<Node> nodes_;
   std::pmr::unordered_map<Node, std::uint32_t, Hash> numbers_;
 };

@@ -7,7 +7,6 @@
 #include "memory/benign_races.hpp"
 #include "memory/callers.hpp"
 #include "memory/modules.hpp"
-#include "memory/unseen_order.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -153,11 +152,7 @@ void RaceDetector::on_free(TaskMemory& self, void* block, std::size_t size,
                    return !races;
                  });
   forget_allowed_races(begin, begin + size);
-  if (!self.keeps_calls) return;
-  constexpr std::ptrdiff_t remembered = 1 << 19;
-  if (std::ssize(freed_) == 2 * remembered)
-    freed_.erase(freed_.begin(), freed_.begin() + remembered);
-  freed_.push_back({begin, size, self.id, stacks_.place_of(self, pc)});
+  if (self.keeps_calls) report_.on_free(self, begin, size, stacks_.place_of(self, pc));
 }
 
 void RaceDetector::forget(std::uintptr_t begin, std::uintptr_t end) {
@@ -204,6 +199,8 @@ Annotated& RaceDetector::annotated_at(const volatile void* address) {
   auto* location =
       std::pmr::polymorphic_allocator<>(&memory_).new_object<Location>(address, kind, memory_);
   location->next = std::exchange(word.locations, location);
+  if (run_.journal != nullptr)
+    run_.journal->names.add_stand_in(location, sizeof(Location), address);
   return *location;
 }
 
@@ -216,12 +213,6 @@ void RaceDetector::update_fast_shadow(TaskMemory& task) const {
   task.heap = &arena_;
 }
 
-[[gnu::noinline]] std::uint32_t RaceDetector::backtrace_of(const TaskMemory& self,
-                                                           std::uintptr_t place) {
-  constexpr std::size_t deepest = 32;
-  return self.keeps_calls ? run_.journal->add_backtrace(stacks_.frames_of(place, deepest)) : 0;
-}
-
 [[gnu::noinline]] void RaceDetector::on_race(TaskMemory& self, std::uintptr_t word,
                                              const Access& later, const Access& earlier,
                                              const char* action) {
@@ -229,22 +220,14 @@ void RaceDetector::update_fast_shadow(TaskMemory& task) const {
     constexpr std::size_t deepest = 256;
     return Race::Side{stacks_.frames_of(access.pc, deepest), stacks_.is_through_library(access.pc)};
   };
-  const auto culprit = [&](TaskId task, std::string doing, const Access& access) {
-    return TaskActivity{.task = task,
-                        .doing = std::move(doing),
-                        .backtrace = backtrace_of(self, access.pc),
-                        .pc = stacks_.pc_of(access.pc)};
-  };
   const std::uint32_t bytes = earlier.tag & later.tag & Access::byte_bits;
+  const std::uintptr_t begin = word + static_cast<unsigned>(std::countr_zero(bytes));
   if (run_.rules.races && !is_excused(run_, classifier_,
-                                      {side_of(earlier), side_of(later),
-                                       word + static_cast<unsigned>(std::countr_zero(bytes)),
+                                      {side_of(earlier), side_of(later), begin,
                                        word + static_cast<unsigned>(std::bit_width(bytes))})) {
-    fail(run_, "data_race",
-         "two threads use the same memory, one of them changes it, and nothing orders them" +
-             describe_unseen_order(),
-         {culprit(slots_.task_at(earlier.slot(), earlier.time), describe(earlier), earlier),
-          culprit(self.id, action != nullptr ? action : describe(later), later)});
+    report_.fail_for_race(
+        self, begin, {slots_.task_at(earlier.slot(), earlier.time), describe(earlier), earlier.pc},
+        {self.id, action != nullptr ? action : describe(later), later.pc});
   }
   // The program may synchronise by this very race, as with a volatile flag.
   weak_.flush_all();
@@ -260,14 +243,7 @@ void RaceDetector::update_fast_shadow(TaskMemory& task) const {
                                                              std::uintptr_t address,
                                                              const char* action,
                                                              std::uintptr_t pc) {
-  std::vector<TaskActivity> culprits;
-  for (const FreedBlock& freed : freed_) {
-    if (address - freed.begin <= freed.size)
-      culprits = {
-          {freed.task, fmt::format("frees {} bytes", freed.size), backtrace_of(self, freed.place)}};
-  }
-  culprits.push_back({self.id, action, backtrace_of(self, stacks_.place_of(self, pc))});
-  fail(run_, "use_after_free", "memory is used after it was freed", std::move(culprits));
+  report_.fail_for_use_after_free(self, address, {self.id, action, stacks_.place_of(self, pc)});
 }
 
 }  // namespace heddle::detail

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernel/execution.hpp"
+#include "memory/access_report.hpp"
 #include "memory/arena.hpp"
 #include "memory/call_stacks.hpp"
 #include "memory/happens_before.hpp"
@@ -47,6 +48,10 @@ class RaceDetector {
       fail_for_use_after_free(self, reinterpret_cast<std::uintptr_t>(address),
                               writes ? "writes to it" : "uses it", pc);
   }
+  /// Only for a task that `keeps_calls`.
+  void on_allocate(TaskMemory& self, const void* block, std::size_t size) {
+    report_.on_allocate(self, reinterpret_cast<std::uintptr_t>(block), size);
+  }
   /// Freeing a block counts as writing all of it, if that is done for instrumented code. `slot`
   /// holds the return address of `free`, and is null if heddle is freeing.
   void on_free(TaskMemory& self, void* block, std::size_t size, const std::uintptr_t* slot);
@@ -72,13 +77,6 @@ class RaceDetector {
   void update_fast_shadow(TaskMemory& task) const;
 
  private:
-  struct FreedBlock {
-    std::uintptr_t begin;
-    std::size_t size;
-    TaskId task;
-    std::uintptr_t place;
-  };
-
   Location& add_location(Word& word, std::uintptr_t address, const char* kind);
   /// Takes over the locations of a word that is being forgotten.
   void retire_locations(const Word& word);
@@ -92,7 +90,6 @@ class RaceDetector {
                const char* action);
   [[noreturn]] void fail_for_use_after_free(TaskMemory& self, std::uintptr_t address,
                                             const char* action, std::uintptr_t pc);
-  std::uint32_t backtrace_of(const TaskMemory& self, std::uintptr_t place);
 
   Execution& run_;
   const ClockSlots& slots_;
@@ -101,8 +98,8 @@ class RaceDetector {
   const Arena& arena_;
   FrameClassifier& classifier_;
   std::pmr::memory_resource& memory_;
-  CallStacks stacks_{memory_};
-  std::pmr::vector<FreedBlock> freed_{&memory_};  ///< The latest, in a run that is for a report.
+  CallStacks stacks_{run_, memory_};
+  AccessReport report_{run_, stacks_, memory_};
   /// The locations of freed memory, oldest first. A thread that has been woken may still refer to
   /// one, so each is kept until many more have followed.
   struct {

@@ -6,6 +6,7 @@
 #include <unwind.h>
 
 #include <clocale>
+#include <heddle/on_exit.hpp>
 #include <system_error>
 
 #include "kernel/failure.hpp"
@@ -203,6 +204,14 @@ void Runtime::on_watch(bool begins) {
   if (begins) self.in_runtime_before_watch = self.in_runtime;
   self.in_runtime = !begins && self.in_runtime_before_watch;
   self.memory.races.update_fast_shadow(self);
+}
+
+void Runtime::call_unobserved(const std::function<void()>& work) {
+  if (this_thread == nullptr) return work();
+  const OnExit restore([was_in_runtime = std::exchange(this_thread->in_runtime, true)] {
+    this_thread->in_runtime = was_in_runtime;
+  });
+  work();
 }
 
 void Runtime::on_generator() { state_->memory.races.update_fast_shadow(*this_thread); }

@@ -101,6 +101,7 @@ class Runtime final : public ThreadRuntime {
   void on_start() override;
   void on_exit() override;
   void on_watch(bool begins) override;
+  void call_unobserved(const std::function<void()>& work) override;
   void on_generator() override;
   void tell_accesses() override;
   void on_checkpoint() override;

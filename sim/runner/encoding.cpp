@@ -36,11 +36,11 @@ HEDDLE_MEMBERS(Situation, name, reached)
 HEDDLE_MEMBERS(Reach, marks, errors, ranges, faults)
 HEDDLE_MEMBERS(Span, least, most)
 HEDDLE_MEMBERS(ExploredStep, place, actor, visit, text)
-HEDDLE_MEMBERS(TaskActivity, task, doing, backtrace, site, waits_for, pc)
+HEDDLE_MEMBERS(TaskActivity, task, doing, backtrace, site, waits_for, pc, step, mentions)
 HEDDLE_MEMBERS(TaskLabel, name, key)
 HEDDLE_MEMBERS(ExtraSteps, unlocks, racing_accesses, patient, stale_reads)
 HEDDLE_MEMBERS(Site, line, word)
-HEDDLE_MEMBERS(Journal, entries, plots, task_names, backtraces, explored, calls)
+HEDDLE_MEMBERS(Journal, entries, plots, task_names, backtraces, explored, calls, failure_mentions)
 HEDDLE_MEMBERS(ClientCall, task, text, result, began, returned, is_unexplained)
 HEDDLE_MEMBERS(JournalEntry, is_step, is_fault, step, elapsed, task, text, backtrace, site,
                woken_by, mentions, role, message)
@@ -199,16 +199,22 @@ bool is_valid(const Choice& choice) {
          choice.how <= Switch::preempted;
 }
 
-bool is_valid(const Journal& journal) {
-  const auto has_task = [&](const ClientCall& it) { return it.task < journal.task_names.size(); };
-  if (!std::ranges::all_of(journal.calls, has_task)) return false;
-  return std::ranges::all_of(journal.entries, [&](const JournalEntry& entry) {
-    const auto fits = [&](const Mention& mention) {
-      return mention.offset <= entry.text.size() && mention.backtrace < journal.backtraces.size();
-    };
-    return entry.task < journal.task_names.size() && entry.backtrace < journal.backtraces.size() &&
-           entry.role <= EventRole::race && std::ranges::all_of(entry.mentions, fits);
+bool all_fit(const std::vector<Mention>& mentions, std::string_view text, std::size_t backtraces) {
+  return std::ranges::all_of(mentions, [&](const Mention& mention) {
+    return mention.offset <= text.size() && mention.backtrace < backtraces;
   });
+}
+
+bool is_valid(const Journal& journal, std::string_view message) {
+  const std::size_t backtraces = journal.backtraces.size();
+  const auto has_task = [&](const auto& it) { return it.task < journal.task_names.size(); };
+  const auto fits = [&](const JournalEntry& entry) {
+    return has_task(entry) && entry.backtrace < backtraces && entry.role <= EventRole::race &&
+           all_fit(entry.mentions, entry.text, backtraces);
+  };
+  return std::ranges::all_of(journal.entries, fits) &&
+         std::ranges::all_of(journal.calls, has_task) &&
+         all_fit(journal.failure_mentions, message, backtraces);
 }
 
 bool is_valid(const Profile& profile) {
@@ -236,7 +242,8 @@ bool is_valid(const RunResult& result) {
   const std::size_t backtraces = result.journal ? result.journal->backtraces.size() : 1;
   const auto fits = [&](const TaskActivity& activity) {
     return std::max(activity.task, activity.waits_for.value_or(0)) < outcome.tasks.size() &&
-           activity.backtrace < backtraces;
+           activity.backtrace < backtraces &&
+           all_fit(activity.mentions, activity.doing, backtraces);
   };
   return outcome.ending <= Ending::uncontrolled &&
          outcome.threads_at_once <= most_prepared_threads && outcome.backtrace < backtraces &&
@@ -247,7 +254,7 @@ bool is_valid(const RunResult& result) {
          std::ranges::all_of(outcome.features,
                              [](const Feature& it) { return it.kind <= FeatureKind::score; }) &&
          std::ranges::all_of(outcome.culprits, fits) && std::ranges::all_of(outcome.stacks, fits) &&
-         (!result.journal || is_valid(*result.journal)) &&
+         (!result.journal || is_valid(*result.journal, outcome.message)) &&
          (!result.profile || is_valid(*result.profile));
 }
 

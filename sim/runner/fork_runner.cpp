@@ -193,7 +193,10 @@ void ForkRunner::add_story(const Request& request, RunResult& result) {
   Outcome& outcome = result.outcome;
   result.journal.emplace();
   for (const TaskLabel& task : outcome.tasks) result.journal->task_names.push_back(task.name);
-  const Request replay{ReplayedRun{outcome.choices, outcome.tasks}, request.detail, request.boot};
+  const auto* first = std::get_if<ReplayedRun>(&request.choices);
+  const Request replay{
+      ReplayedRun{outcome.choices, outcome.tasks, first != nullptr ? first->variables : nullptr},
+      request.detail, request.boot};
   for (std::size_t left_out = 0; left_out < outcome.choices.size(); left_out = 2 * left_out + 1) {
     std::optional<RunResult> stopped =
         attempt(replay, {.stops_after = outcome.choices.size() - left_out}).result;

@@ -139,7 +139,8 @@ void InProcessRunner::run_with(const SampledRun& request, Options options) {
 
 void InProcessRunner::run_with(const ReplayedRun& request, Options options) {
   Replayer replayer(request.choices, request.tasks);
-  options.expected_steps = count_steps(request.choices);
+  options.expected = request.choices;
+  options.variables = request.variables;
   execute({&replayer}, options);
   result_->divergence = replayer.finish(result_->outcome);
 }
@@ -166,8 +167,9 @@ void InProcessRunner::execute(const Steering& steering, const Options& options) 
     memory = std::make_unique<UninstrumentedMemory>(run);
   std::unique_ptr<JournalWriter> writer;
   if (options.detail != Detail::choices) {
-    writer = std::make_unique<JournalWriter>(
-        run, result_->journal.emplace(), options.detail == Detail::report, options.expected_steps);
+    writer = std::make_unique<JournalWriter>(run, result_->journal.emplace(),
+                                             options.detail == Detail::report, options.expected,
+                                             options.variables);
   }
   if (options.features_from) features_.observe(run, *options.features_from, false);
   if (options.setup) options.setup(run);

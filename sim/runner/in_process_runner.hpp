@@ -54,7 +54,8 @@ class InProcessRunner final : public Runner {
     Detail detail;
     const Boot* boot;
     const Setup& setup;
-    std::uint64_t expected_steps = 0;
+    VariableFinder* variables = nullptr;
+    std::span<const Choice> expected{};
     std::optional<std::uint32_t> features_from{};
   };
 

@@ -45,7 +45,9 @@ void renumber(RunResult& part, const Boot& boot, std::uint32_t backtraces_before
     for (TaskActivity& activity : *activities) {
       activity.task += boot.tasks_before;
       if (activity.waits_for) *activity.waits_for += boot.tasks_before;
+      if (activity.step != 0) activity.step += boot.steps_before;
       shift_backtrace(activity.backtrace);
+      for (Mention& mention : activity.mentions) shift_backtrace(mention.backtrace);
     }
   }
   if (part.divergence) part.divergence->step += boot.steps_before;
@@ -54,9 +56,11 @@ void renumber(RunResult& part, const Boot& boot, std::uint32_t backtraces_before
     entry.step += boot.steps_before;
     entry.task += boot.tasks_before;
     if (entry.woken_by != 0) entry.woken_by += boot.steps_before;
+    if (entry.message != 0) entry.message += boot.steps_before;
     shift_backtrace(entry.backtrace);
     for (Mention& mention : entry.mentions) shift_backtrace(mention.backtrace);
   }
+  for (Mention& mention : part.journal->failure_mentions) shift_backtrace(mention.backtrace);
   for (Plot& plot : part.journal->plots) {
     for (auto& point : plot.points) point.first += boot.steps_before;
   }
@@ -97,6 +101,7 @@ void join(Journal& whole, Journal& later, Nanos time_before) {
   append(whole.plots, later.plots);
   append(whole.task_names, later.task_names);
   append(whole.backtraces, later.backtraces);
+  whole.failure_mentions = std::move(later.failure_mentions);
 }
 
 /// Tasks and objects keep the numbers of their boot, since no step races with one of another boot.
@@ -173,7 +178,8 @@ RunResult& RecoveryRunner::make_boot(const ReplayedRun& whole, Detail detail) {
   std::vector<Choice> choices(own.begin(), own.end());
   shift_tasks(choices, -boot_.tasks_before);
   RunResult& part = inner_.run(
-      {ReplayedRun{choices, without_first(whole.tasks, boot_.tasks_before)}, detail, &boot_});
+      {ReplayedRun{choices, without_first(whole.tasks, boot_.tasks_before), whole.variables},
+       detail, &boot_});
   const Outcome& outcome = part.outcome;
   if (own.size() < rest.size() && !outcome.remains && !outcome.failed() && !part.divergence)
     part.divergence = {outcome.steps, "the power fails", "the run has ended"};

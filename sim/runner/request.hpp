@@ -8,6 +8,7 @@
 
 #include "kernel/journal.hpp"
 #include "kernel/outcome.hpp"
+#include "kernel/variable_finder.hpp"
 #include "strategies/path_follower.hpp"
 #include "strategies/plan.hpp"
 #include "strategies/profile.hpp"
@@ -40,7 +41,8 @@ struct SampledRun {
 /// A run that makes exactly these choices, and the simplest ones when they run out.
 struct ReplayedRun {
   std::span<const Choice> choices;
-  std::span<const TaskLabel> tasks;  ///< Those of the recorded run, where known.
+  std::span<const TaskLabel> tasks;     ///< Those of the recorded run, where known.
+  VariableFinder* variables = nullptr;  ///< For a report.
 };
 
 /// A run that follows a plan as far as it fits.

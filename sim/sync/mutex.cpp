@@ -70,8 +70,10 @@ bool Lock::try_lock_until(Deadline when) { return acquire(Op::lock, when.time); 
 
 void Lock::unlock_without_step() {
   Execution& run = *current_run;
-  if (run.recording()) [[unlikely]]
+  if (run.recording()) [[unlikely]] {
     run.journal->note("unlock " + name_of(object_));
+    run.journal->note_release(object_);
+  }
   run.touch(object_, true);
   depth_ = 0;
   free_.holder = nullptr;
@@ -91,6 +93,8 @@ void Lock::unlock_without_step() {
   run.touch(lock.object_, true);
 
   const std::uint32_t depth = std::exchange(lock.depth_, 0);
+  if (run.recording()) [[unlikely]]
+    run.journal->note_release(lock.object_);
   lock.free_.holder = nullptr;
   run.scheduler.set_gate(lock.free_, true);
   self.wait_data = &lock;

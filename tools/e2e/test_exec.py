@@ -103,11 +103,11 @@ class Features(Exec):
         for options in self.with_clang(BUILDS):
             for case, name, pattern in [
                 ("lost_update", "data_race", "writes 4 bytes"),
-                ("relaxed_flag", "data_race", f"writes .* at faulty.cpp:{write}\n.* reads .* at faulty.cpp:{read}"),
+                ("relaxed_flag", "data_race", f"(?s)writes .* at faulty.cpp:{write};.* reads .* at faulty.cpp:{read}"),
                 ("copies", "data_race", "faulty.cpp"),
                 ("no_retry", "assert", "compare_exchange_weak"),
                 ("no_predicate", "assert", "wait_for"),
-                ("tight_timeout", "assert", "in thread1: stall of 20ms"),
+                ("tight_timeout", "assert", "in thread1 at .*: stall of 20ms"),
                 ("use_after_free", "use_after_free", "main frees 4 bytes at faulty.cpp"),
                 ("dead_condition", "misuse", "destroyed a condition variable that is still in use"),
                 ("dead_mutex", "use_after_free", "frees a mutex that is still in use"),

@@ -20,7 +20,7 @@ class WeakMemory(Exec):
                     program = build(source, *options)
                     found = self.failure(program)
                     self.assertEqual(found["property"], re.search(r"// expect: (\w+)", source.read_text())[1])
-                    self.assertEqual(found["message"].count("it takes weak memory"), 1)
+                    self.assertEqual(found["message"].count("needs weak memory"), 1)
                     replay, = self.results("replay", found["trace"], exits=1)
                     self.assertEqual(replay["failures"][0]["message"], found["message"])
                     self.explore(program, flags=["--memory", "sc"], exits=0)
@@ -39,12 +39,12 @@ class WeakMemory(Exec):
         load, store, reset, later = (line_of("memory_cases.cpp", mark) for mark in (
             "assert(data.load(", "data.store(", "// The reset.", "// The later store."))
         self.assertRegex(self.failure(program, "weak_message")["message"],
-                         rf"it takes weak memory in thread2: the relaxed load of atomic#\d+ at {load}\n"
+                         rf"needs weak memory in thread2: the relaxed load of atomic \S+ at {load}\n"
                          r"  returned 0, its initial value,\n"
                          r"  though it had since been given 1, "
                          rf"which thread1 stored in step \d+ \(relaxed\) at {store}")
         self.assertRegex(self.failure(program, "weak_overwritten_store")["message"],
-                         rf"the relaxed store to atomic#\d+ at {later}\n"
+                         rf"the relaxed store to atomic \S+ at {later}\n"
                          rf"  put 1 before 0, which thread1 stored in step \d+ \(relaxed\) at {reset}, and so is")
 
     def test_exhaustive_covers_stale_reads(self):

@@ -46,7 +46,7 @@ class Calls(Network):
                     self.assertIn("called " + case.partition("_")[2], reason)
                 elif fault in FAULTS:
                     found = self.check_case(self.program, case, ["--faults", fault] if fault in OFF_BY_DEFAULT else [])
-                    self.assertRegex(found["message"], r"it takes a fault in \w+: " + fault)
+                    self.assertRegex(found["message"], r"needs this fault in \w+ at \S+ \(step \d+\): " + fault)
                     without = [] if fault in OFF_BY_DEFAULT else ["--faults", "none"]
                     self.explore(self.program, case, flags=[*without, "--runs", 50], exits=0)
                 else:

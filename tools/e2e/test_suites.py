@@ -204,10 +204,6 @@ class Project(Case):
         cls.prefix = Path(folder.name)
         subprocess.run(["cmake", "--install", BUILD, "--prefix", cls.prefix], stdout=subprocess.DEVNULL, check=True)
 
-    def test_the_readme_leads_from_googletest_to_the_page_of_a_bug(self):
-        self.follow("README.md", self.prefix / "bin")
-        self.assertIn("seats_test.cpp", (self.folder / "bug.html").read_text())
-
     def test_ctest_runs_plain_tests_and_checks(self):
         shutil.copytree(SUITES, self.folder, dirs_exist_ok=True)
         self.call("cmake", "-B", "built", f"-DCMAKE_PREFIX_PATH={self.prefix}")

@@ -46,8 +46,8 @@ std::string sealed(std::string_view trace) {
 
 void read_trace(std::string_view input) {
   const Trace trace = parse_trace(input.ends_with('\n') ? sealed(input) : std::string(input), "t");
-  render_story(trace, true);
-  render_story(trace, false);
+  render_story(trace, {.whole = true});
+  render_story(trace, {});
   Diagnostics diagnostics;
   if (trace.origin.kind == "scenario") compile_scenario(trace.origin, diagnostics);
 }

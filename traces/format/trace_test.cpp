@@ -79,7 +79,7 @@ TEST_CASE("a trace that is cut off or changed anywhere is refused") {
 }
 
 TEST_CASE("users' text stays text") {
-  CHECK_THAT(render_story(sample(), true), says("\\x1b[2J") && !says("\x1b"));
+  CHECK_THAT(render_story(sample(), {.whole = true}), says("\\x1b[2J") && !says("\x1b"));
   CHECK(shell_word("out/a-b.trace") == "out/a-b.trace");
   CHECK(shell_word("it's $(x)") == "'it'\\''s $(x)'");
   CHECK(shell_word("a\n'\\") == "$'a\\n\\'\\\\'");

@@ -35,8 +35,56 @@ std::string fault_text(const Trace& trace, std::uint64_t step, const Choice& cho
   return event != trace.events.end() ? event->text : "a fault";
 }
 
+/// What `task` does from `step` on, up to the point at which a drawn value has surely shown.
+std::vector<std::string_view> next_texts(const Trace& trace, std::uint64_t step, TaskId task) {
+  constexpr std::size_t most = 64;
+  std::vector<std::string_view> texts;
+  for (const TraceEvent& event : trace.events) {
+    if (event.step >= step && event.task == task && texts.size() < most)
+      texts.emplace_back(event.text);
+  }
+  return texts;
+}
+
+/// Such as "litres=399" and "litres=400", if the texts differ in nothing but such a word.
+std::optional<std::string> differing_setting(std::string_view passing, std::string_view failing) {
+  const auto ours = std::ranges::mismatch(passing, failing).in1;
+  if (ours == passing.begin()) return std::nullopt;
+  const std::size_t begin =
+      passing.rfind(' ', static_cast<std::size_t>(ours - passing.begin()) - 1) + 1;
+  const auto word = [&](std::string_view text) {
+    return text.substr(begin, text.find(' ', begin) - begin);
+  };
+  if (std::find(passing.begin() + begin, ours, '=') == ours ||
+      passing.substr(begin + word(passing).size()) != failing.substr(begin + word(failing).size()))
+    return std::nullopt;
+  return fmt::format("has {}, not {}", word(passing), word(failing));
+}
+
+/// The choice itself is only a number, so the value is taken from the first events that differ.
+std::string value_text(const Trace& failing, const Trace& passing, std::uint64_t step,
+                       TaskId task) {
+  const std::vector<std::string_view> fails = next_texts(failing, step, task);
+  const std::vector<std::string_view> passes = next_texts(passing, step, task);
+  const auto [bad, good] = std::ranges::mismatch(fails, passes);
+  if (bad == fails.end() && good == passes.end()) return "draws another value";
+  if (bad == fails.end()) return fmt::format("goes on with \"{}\"", *good);
+  if (good == passes.end()) return fmt::format("leaves out \"{}\"", *bad);
+  if (const auto setting = differing_setting(*good, *bad)) return *setting;
+  for (const std::string_view lead : {"choose -> ", "draw -> "}) {
+    if (!good->starts_with(lead) || !bad->starts_with(lead)) continue;
+    const auto [bad_use, good_use] = std::mismatch(bad + 1, fails.end(), good + 1, passes.end());
+    const auto setting = bad_use != fails.end() && good_use != passes.end()
+                             ? differing_setting(*good_use, *bad_use)
+                             : std::nullopt;
+    return setting.value_or(
+        fmt::format("draws {}, not {}", good->substr(lead.size()), bad->substr(lead.size())));
+  }
+  return fmt::format("does \"{}\", not \"{}\"", *good, *bad);
+}
+
 std::string decision_text(const Trace& failing, const Choice& taken, const Trace& passing,
-                          const Choice& other, std::uint64_t step) {
+                          std::uint64_t step) {
   const std::string& task = failing.tasks[taken.task].name;
   switch (taken.kind) {
     case ChoiceKind::step:
@@ -47,7 +95,7 @@ std::string decision_text(const Trace& failing, const Choice& taken, const Trace
       return fmt::format("after step {}, {} is spared this: {}", step, task,
                          fault_text(failing, step, taken));
     case ChoiceKind::stale:
-      return fmt::format("at step {}, {} sees a newer store", step, task);
+      return fmt::format("step {} sees a newer store: {}", step, step_text(passing, step));
     case ChoiceKind::spurious:
       return fmt::format("at step {}, nothing ends spuriously in {}", step, task);
     case ChoiceKind::action:
@@ -56,8 +104,8 @@ std::string decision_text(const Trace& failing, const Choice& taken, const Trace
     case ChoiceKind::waiter:
       return fmt::format("at step {}, {} wakes another waiter", step, task);
     default:
-      return fmt::format("after step {}, {} draws value number {} of {}, not number {}", step, task,
-                         other.value + 1, static_cast<double>(taken.bound) + 1, taken.value + 1);
+      return fmt::format("after step {}, {} {}", step, task,
+                         value_text(failing, passing, step, taken.task));
   }
 }
 
@@ -67,7 +115,7 @@ PassingRun contrast(const Trace& failing, Trace passing) {
   const auto [taken, other] = std::ranges::mismatch(failing.choices, passing.choices);
   if (taken == failing.choices.end() || other == passing.choices.end()) return {};
   const std::uint64_t shared = count_steps({failing.choices.begin(), taken});
-  PassingRun run{decision_text(failing, *taken, passing, *other, shared), shared, passing.steps()};
+  PassingRun run{decision_text(failing, *taken, passing, shared), shared, passing.steps()};
   for (const TaskLabel& task : passing.tasks) run.tasks.push_back(task.name);
   for (TraceEvent& event : passing.events) {
     if (event.step >= shared && run.events.size() < most_events)

@@ -6,59 +6,68 @@
 #include <array>
 #include <cerrno>
 #include <climits>
-#include <fstream>
-#include <map>
-#include <ranges>
 
 #include "format/files.hpp"
 #include "record/framework_output.hpp"
-#include "render/words.hpp"
+#include "record/places.hpp"
+#include "render/failure_text.hpp"
 
 namespace heddle::detail {
 
 namespace {
 
-/// Leaves out heddle's own frames, and of the standard library's all but the call that the user
-/// made.
-std::vector<std::string> readable_frames(Symbolizer& symbolizer, const Backtrace& backtrace) {
-  constexpr std::size_t longest_name = 100;
-  std::vector<std::string> frames;
-  std::string call;
-  for (const std::uintptr_t address : backtrace) {
-    for (const SourceFrame& frame : symbolizer.frames_at(address)) {
-      std::string text = frame.function.size() > longest_name
-                             ? frame.function.substr(0, longest_name) + "..."
-                             : frame.function;
-      if (frame.line != 0) text += " at " + frame.location();
-      if (frame.is_standard()) call = text;
-      if (frame.is_standard() || frame.is_heddles() ||
-          (frame.line == 0 && frame.function.find("::") == std::string::npos))
-        continue;
-      if (frames.empty() && !call.empty()) frames.push_back(call);
-      frames.push_back(std::move(text));
-    }
-  }
-  return frames;
+std::string line_of(const Site* site) { return site != nullptr ? site->location : ""; }
+
+bool is_on_lock(Op op) {
+  return op == Op::lock || op == Op::try_lock || op == Op::unlock || op == Op::lock_shared ||
+         op == Op::unlock_shared;
 }
 
-/// The text of source lines, as far as their files are here.
-class SourceLines {
- public:
-  std::string of(const SourceFrame& frame) {
-    constexpr std::size_t longest_line = 200;
-    const auto [lines, is_new] = files_.try_emplace(frame.file);
-    if (std::error_code error; is_new && std::filesystem::is_regular_file(frame.file, error)) {
-      std::ifstream file(frame.file);
-      for (std::string line; std::getline(file, line);)
-        lines->second.emplace_back(trimmed(line).substr(0, longest_line));
+/// Puts source lines to the entries of `journal`. A lock is a detail if it is inside an operation
+/// of a scenario, or inside a library.
+std::vector<TraceEvent> events_of(Journal& journal, std::span<const Choice> choices,
+                                  Places& places) {
+  std::vector<TraceEvent> events;
+  events.reserve(journal.entries.size());
+  auto choice = choices.begin();
+  for (JournalEntry& entry : journal.entries) {
+    // Plain threads unlock as part of the step before.
+    bool uses_lock = !entry.is_step && entry.text.starts_with("unlock mutex");
+    if (entry.is_step) {
+      choice = std::ranges::find(choice, choices.end(), ChoiceKind::step, &Choice::kind);
+      uses_lock = choice != choices.end() && is_on_lock(choice++->op);
     }
-    const auto index = static_cast<std::size_t>(frame.line - 1);
-    return index < lines->second.size() ? lines->second[index] : "";
+    const std::string& library = places.library_line(entry.backtrace);
+    std::string text = places.with_lines(std::move(entry.text), entry.mentions);
+    if (!library.empty() && entry.mentions.empty()) text += ", in " + library;
+    const bool is_inner = uses_lock && (entry.site != nullptr || !library.empty());
+    events.push_back({entry.is_step,
+                      entry.is_fault,
+                      entry.step,
+                      entry.elapsed,
+                      entry.task,
+                      std::move(text),
+                      {places.users_line(entry.backtrace), line_of(entry.site)},
+                      entry.woken_by,
+                      is_inner ? EventRole::detail : entry.role,
+                      entry.message});
   }
+  return events;
+}
 
- private:
-  std::map<std::string, std::vector<std::string>> files_;
-};
+Culprit culprit_of(const TaskActivity& task, Places& places) {
+  std::string doing = places.with_lines(task.doing, task.mentions);
+  std::string where = task.site != nullptr ? ", in " + task.site->word : "";
+  if (const std::string& library = places.library_line(task.backtrace); !library.empty())
+    where += " in " + library + (places.users_line(task.backtrace).empty() ? "" : ", called");
+  doing.insert(end_of_action(doing), where);
+  return {task.task,
+          std::move(doing),
+          {places.users_line(task.backtrace), line_of(task.site)},
+          task.waits_for,
+          task.pc != 0 ? places.stack(task.backtrace) : std::vector<std::string>(),
+          task.step};
+}
 
 /// A deadlock beside a free permit of this semaphore is no fault of its user's.
 std::string library_bug(Symbolizer& symbolizer, const TaskActivity& task,
@@ -79,14 +88,12 @@ bool is_told_by_framework(const Trace& trace) {
   return trace.property == "assert" && trace.message.starts_with(exited_with_status);
 }
 
-void use_frameworks_words(Trace& trace, const std::string& output, SourceLines& lines) {
+void use_frameworks_words(Trace& trace, const std::string& output, Places& places) {
   const std::optional<FrameworkFailure> failure = first_failure_in(output, trace.rules.framework);
   if (!failure) return;
   trace.message = headline_of(*failure);
   const SourceFrame frame{"", failure->file, failure->line};
-  trace.failed_at.code = failure->file.empty() ? "" : frame.location();
-  if (std::string text = lines.of(frame); !text.empty())
-    trace.sources.emplace(trace.failed_at.code, std::move(text));
+  trace.failed_at.code = failure->file.empty() ? "" : places.keep_source(frame);
 }
 
 constinit std::array<char, PATH_MAX> first_folder{};
@@ -101,7 +108,8 @@ constinit std::array<char, PATH_MAX> first_folder{};
 
 Recording record(Runner& runner, std::span<const Choice> choices, std::span<const TaskLabel> tasks,
                  Symbolizer& symbolizer) {
-  RunResult& replay = runner.run({ReplayedRun{choices, tasks}, Detail::report});
+  RunResult& replay =
+      runner.run({ReplayedRun{choices, tasks, &symbolizer.variables()}, Detail::report});
   const Outcome& outcome = replay.outcome;
   Journal& journal = *replay.journal;
 
@@ -113,49 +121,29 @@ Recording record(Runner& runner, std::span<const Choice> choices, std::span<cons
                       {}};
   Trace& trace = recording.trace;
   trace.rules = runner.rules();
-  SourceLines lines;
-  std::map<std::uint32_t, std::string> locations;
-  const auto locate = [&](std::uint32_t backtrace, const Site* site) {
-    const auto [location, added] = locations.try_emplace(backtrace);
-    if (const SourceFrame* frame =
-            added ? symbolizer.users_frame(journal.backtraces[backtrace]) : nullptr) {
-      location->second = frame->location();
-      if (std::string text = lines.of(*frame); !text.empty())
-        trace.sources.emplace(location->second, std::move(text));
-    }
-    return SourceLocation{location->second, site != nullptr ? site->location : ""};
-  };
-
+  Places places(symbolizer, journal.backtraces, trace.sources);
   trace.choices = outcome.choices;
   for (std::string& name : journal.task_names) trace.tasks.push_back({std::move(name)});
-  for (JournalEntry& entry : journal.entries) {
-    for (const Mention& mention : std::views::reverse(entry.mentions)) {
-      if (const std::string line = locate(mention.backtrace, nullptr).code; !line.empty())
-        entry.text.insert(mention.offset, " at " + line);
-    }
-    trace.events.push_back({entry.is_step, entry.is_fault, entry.step, entry.elapsed, entry.task,
-                            std::move(entry.text), locate(entry.backtrace, entry.site),
-                            entry.woken_by, entry.role, entry.message});
-  }
+  trace.events = events_of(journal, trace.choices, places);
   trace.plots = std::move(journal.plots);
   recording.explored = std::move(journal.explored);
   if (!outcome.failed()) return recording;
 
   trace.property = outcome.property;
-  trace.message = outcome.message;
+  trace.message = places.with_lines(outcome.message, journal.failure_mentions);
   trace.calls = std::move(journal.calls);
-  trace.failed_at = locate(outcome.backtrace, outcome.site);
-  if (is_told_by_framework(trace)) use_frameworks_words(trace, outcome.output, lines);
+  trace.failed_at = {places.users_line(outcome.backtrace), line_of(outcome.site)};
+  if (is_told_by_framework(trace)) use_frameworks_words(trace, outcome.output, places);
   for (const TaskActivity& task : outcome.culprits) {
     if (trace.message == outcome.message)
       trace.message += library_bug(symbolizer, task, journal.backtraces[task.backtrace]);
-    trace.culprits.push_back(
-        {task.task, task.site != nullptr ? task.doing + ", in " + task.site->word : task.doing,
-         locate(task.backtrace, task.site), task.waits_for});
+    trace.culprits.push_back(culprit_of(task, places));
   }
   for (const TaskActivity& task : outcome.stacks) {
-    trace.stacks.push_back(
-        {task.task, readable_frames(symbolizer, journal.backtraces[task.backtrace])});
+    std::vector<std::string> frames = places.stack(task.backtrace);
+    if (frames.empty()) continue;
+    if (!task.doing.empty()) frames.insert(frames.begin(), '(' + task.doing + ')');
+    trace.stacks.push_back({task.task, std::move(frames)});
   }
   trace.output = outcome.output;
   trace.tasks = outcome.tasks;
@@ -179,9 +167,9 @@ Trace record_in_brief(Runner& runner, const Outcome& failure) {
   if (is_told_by_framework(trace)) {
     Request again{ReplayedRun{failure.choices, failure.tasks}};
     again.keeps_output = true;
-    SourceLines lines;
+    Places places(symbolizer, {}, trace.sources);
     trace.rules.framework = runner.rules().framework;
-    use_frameworks_words(trace, runner.run(again).outcome.output, lines);
+    use_frameworks_words(trace, runner.run(again).outcome.output, places);
   }
   return trace;
 }

@@ -2,14 +2,17 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "kernel/journal.hpp"
-
-struct Dwfl;
+#include "kernel/variable_finder.hpp"
 
 namespace heddle::detail {
+
+class DebugInfo;
+class VariableNames;
 
 struct SourceFrame {
   std::string function;
@@ -18,7 +21,9 @@ struct SourceFrame {
 
   [[nodiscard]] bool is_heddles() const;
   [[nodiscard]] bool is_standard() const;
-  /// False for those two, for any installed library and for anything without a source line.
+  /// In the headers of any other library that has been installed for the whole system.
+  [[nodiscard]] bool is_installed_library() const;
+  /// False for those three, and for anything without a source line.
   [[nodiscard]] bool is_users() const;
   [[nodiscard]] std::string location() const;
 };
@@ -46,15 +51,12 @@ class Symbolizer {
   /// Of the running program, in hexadecimal; "" if it has none.
   std::string build_id();
 
-  struct Function {
-    std::uintptr_t begin;
-    std::uint64_t entry;  ///< Its offset in the debug information.
-  };
+  /// For a run to name its memory with.
+  VariableFinder& variables();
 
  private:
-  Dwfl* session_;
-  /// For each unit that has been needed, its functions by their ends.
-  std::map<const void*, std::map<std::uintptr_t, Function>> units_;
+  std::unique_ptr<DebugInfo> info_;
+  std::unique_ptr<VariableNames> variables_;
   std::map<std::uintptr_t, std::vector<SourceFrame>> known_;
 };
 

@@ -3,100 +3,145 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <span>
 
+#include "render/table.hpp"
 #include "render/words.hpp"
 
 namespace heddle::detail {
 namespace {
 
-constexpr std::size_t most_rows = 30;
-constexpr std::size_t widest_column = 60;
+struct Line {
+  const TraceEvent* event;
+  bool is_preempted = false;
+};
 
-using Row = std::array<std::string, 5>;
-
-std::string location_text(const SourceLocation& at) {
-  if (at.line.empty() || at.code.empty()) return at.line + at.code;
-  return fmt::format("{} ({})", at.line, at.code);
+/// A trace of release 0.1.0 has no roles.
+bool is_detail(const TraceEvent& event) {
+  return event.role == EventRole::detail || (event.is_step && event.text == "now");
 }
 
-std::string suffix(const SourceLocation& at) {
-  const std::string location = location_text(at);
-  return location.empty() ? "" : " at " + location;
+bool is_landmark(const TraceEvent& event) {
+  return event.is_fault || event.role == EventRole::crash || event.role == EventRole::lost_write ||
+         event.role == EventRole::race;
 }
 
-Row row_of(const TraceEvent& event, const std::string& task, const char* remark) {
-  return {event.is_step ? std::to_string(event.step) : "", duration_text(event.time),
-          printable(task), (event.is_fault ? "FAULT: " : "") + printable(event.text) + remark,
-          printable(location_text(event.at))};
+bool is_wanted(const StoryFilter& filter, const std::string& task) {
+  return filter.tasks.empty() || filter.tasks.contains(task);
 }
 
-/// The rows of the events. Unless all are wanted, a scenario's story leaves out the steps inside
-/// its operations, but for those on either side of a switch between tasks.
-std::vector<Row> rows_of(const Trace& trace, bool every_event) {
+/// Details are left out, and so are the steps inside a scenario's operations unless the story is
+/// whole. What stands on either side of a preemption stays, as do the locks of a deadlock.
+std::vector<Line> lines_of(const Trace& trace, const StoryFilter& filter, std::size_t& folded) {
   std::vector<Choice> steps;
   std::ranges::copy_if(trace.choices, std::back_inserter(steps),
                        [](const Choice& choice) { return choice.kind == ChoiceKind::step; });
-  const bool brief = !every_event && trace.origin.kind == "scenario";
+  const bool is_brief = !filter.whole && trace.origin.kind == "scenario";
+  const bool keeps_locks = trace.property == "deadlock";
 
-  std::vector<std::pair<const TraceEvent*, const char*>> shown;
+  std::vector<Line> lines;
+  std::set<TaskId> preempted;
   bool hides_step = false;
   for (const TraceEvent& event : trace.events) {
-    const char* remark = "";
+    Line line{&event};
+    bool is_pivot = false;
     if (event.is_step && event.step - 1 < steps.size()) {
       const std::size_t index = event.step - 1;
       const Choice& step = steps[index];
       const bool resumes = index == 0 || steps[index - 1].task != step.task;
-      const bool interrupted =
-          index + 1 < steps.size() && steps[index + 1].how == Switch::preempted;
+      line.is_preempted = index + 1 < steps.size() && steps[index + 1].how == Switch::preempted;
+      is_pivot = preempted.erase(step.task) != 0 || line.is_preempted;
+      if (line.is_preempted) preempted.insert(step.task);
       const bool inner = step.op == Op::start || !event.at.code.empty() || event.at.line.empty();
-      const bool matters =
-          step.op == Op::call || interrupted || (resumes && !event.at.line.empty());
-      hides_step = brief && inner && !matters;
-      if (interrupted) remark = "  <- then preempted";
+      const bool matters = step.op == Op::call || line.is_preempted ||
+                           (resumes && !event.at.line.empty()) ||
+                           (keeps_locks && step.op == Op::lock);
+      hides_step = is_brief && inner && !matters;
     }
     // Plain threads unlock and notify as part of the step before.
     const bool is_part_of_step =
         event.is_step || event.text.starts_with("unlock ") || event.text.starts_with("notify ");
-    if (!hides_step || !is_part_of_step) shown.emplace_back(&event, remark);
-  }
-
-  std::vector<Row> rows{{"step", "time", "task", "event", ""}};
-  const std::size_t count = every_event ? shown.size() : std::min(shown.size(), most_rows);
-  if (count < shown.size()) rows.push_back({"...", "", "", "", ""});
-  for (const auto& [event, remark] : std::span(shown).last(count))
-    rows.push_back(row_of(*event, trace.tasks[event->task].name, remark));
-  return rows;
-}
-
-std::string table(const std::vector<Row>& rows) {
-  std::array<std::size_t, 4> widths{};
-  for (const Row& row : rows) {
-    for (std::size_t column = 0; column < widths.size(); ++column) {
-      widths[column] = std::clamp(width_of(row[column]), widths[column], widest_column);
+    if ((hides_step && is_part_of_step) || !is_wanted(filter, trace.tasks[event.task].name))
+      continue;
+    const bool is_lock = event.text.starts_with("lock") || event.text.starts_with("unlock");
+    if (is_detail(event) && !filter.details && !is_pivot && !(keeps_locks && is_lock)) {
+      ++folded;
+    } else {
+      lines.push_back(line);
     }
   }
-  std::string text;
-  for (const Row& row : rows) {
-    std::string line =
-        fmt::format("  {:>{}}  {:>{}}  {}  {}  {}", row[0], widths[0], row[1], widths[1],
-                    padded(row[2], widths[2]), padded(row[3], widths[3]), row[4]);
-    text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+  return lines;
+}
+
+/// The last few, and those before them that the failure's message speaks of. An event that is null
+/// stands for a gap.
+std::vector<Line> abridged(const std::vector<Line>& lines) {
+  constexpr std::size_t last_lines = 30;
+  constexpr std::size_t most_landmarks = 12;
+  std::vector<Line> kept;
+  std::size_t landmarks = 0;
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    const auto is_near_landmark = [&] {
+      return index + 1 < lines.size() && is_landmark(*lines[index + 1].event) &&
+             lines[index].event->is_step && landmarks < most_landmarks;
+    };
+    const TraceEvent& event = *lines[index].event;
+    if (index + last_lines >= lines.size() || event.role == EventRole::race || is_near_landmark() ||
+        (is_landmark(event) && ++landmarks <= most_landmarks)) {
+      kept.push_back(lines[index]);
+    } else if (kept.empty() || kept.back().event != nullptr) {
+      kept.push_back({nullptr});
+    }
+  }
+  return kept;
+}
+
+template <class NameOf>
+std::string events_table(const std::vector<Line>& lines, NameOf name_of_task) {
+  std::vector<TableLine> table{{"step", "time", "task", "event"}};
+  for (const auto& [event, is_preempted] : lines) {
+    if (event == nullptr) {
+      table.push_back({"..."});
+      continue;
+    }
+    const char* label = event->is_fault                  ? "FAULT: "
+                        : event->role == EventRole::race ? "ACCESS: "
+                                                         : "";
+    table.push_back({event->is_step ? std::to_string(event->step) : "", duration_text(event->time),
+                     printable(name_of_task(event->task)),
+                     label + printable(event->text) + (is_preempted ? "  <- then preempted" : ""),
+                     printable(location_text(event->at))});
+  }
+  return table_text(table, 2);
+}
+
+std::string events_text(const Trace& trace, const StoryFilter& filter) {
+  std::size_t folded = 0;
+  const std::vector<Line> lines = lines_of(trace, filter, folded);
+  std::string text = events_table(filter.whole ? lines : abridged(lines),
+                                  [&](TaskId task) { return trace.tasks[task].name; });
+  if (filter.whole && folded != 0) {
+    text += fmt::format("\n  --all adds {}, such as reads of the clock and inner locks.\n",
+                        counted(folded, "detail"));
   }
   return text;
 }
 
-std::string passing_text(const Trace& trace, bool whole) {
+std::string passing_text(const Trace& trace, const StoryFilter& filter) {
   const PassingRun& run = trace.passing;
   if (run.decision.empty()) return "";
   std::string text = "\n  It passes if " + printable(run.decision) + ".\n";
-  if (!whole) return text;
-  std::vector<Row> rows{{"step", "time", "task", "event", ""}};
-  for (const TraceEvent& event : run.events)
-    rows.push_back(row_of(event, run.tasks[event.task], ""));
+  if (!filter.whole) return text;
+  std::vector<Line> lines;
+  for (const TraceEvent& event : run.events) {
+    const bool is_decision = event.is_step && event.step == run.shared_steps + 1;
+    if (is_wanted(filter, run.tasks[event.task]) &&
+        (filter.details || is_decision || !is_detail(event)))
+      lines.push_back({&event});
+  }
   return fmt::format("{}  That run has {}, and goes on like this:\n\n{}", text,
-                     counted(run.steps, "step"), table(rows));
+                     counted(run.steps, "step"),
+                     events_table(lines, [&](TaskId task) { return run.tasks[task]; }));
 }
 
 std::string plain_scenario_text(std::string_view scenario) {
@@ -107,35 +152,34 @@ std::string plain_scenario_text(std::string_view scenario) {
       indented(scenario, 4));
 }
 
-std::string stacks_and_output(const Trace& trace, bool whole) {
+std::string stacks_text(const Trace& trace, const StoryFilter& filter) {
   constexpr std::size_t most_stacks = 12;
-  constexpr std::size_t most_output = 4000;
+  // The stacks that matter to a race are those of its accesses, which the summary has.
+  const auto has_stack = [](const Culprit& culprit) { return !culprit.frames.empty(); };
+  if (!filter.whole && std::ranges::any_of(trace.culprits, has_stack)) return "";
   std::string text;
   for (std::size_t index = 0; index < trace.stacks.size(); ++index) {
-    if (!whole && index == most_stacks) {
+    if (!filter.whole && index == most_stacks) {
       text += fmt::format("  heddle show has {} more backtraces\n", trace.stacks.size() - index);
       break;
     }
     const CallStack& stack = trace.stacks[index];
-    if (stack.frames.empty()) continue;
-    text += fmt::format("{}  backtrace of {}\n", text.empty() ? "\n" : "",
-                        printable(trace.tasks[stack.task].name));
+    const std::string& task = trace.tasks[stack.task].name;
+    if (stack.frames.empty() || !is_wanted(filter, task)) continue;
+    text += fmt::format("{}  backtrace of {}\n", text.empty() ? "\n" : "", printable(task));
     for (const std::string& frame : stack.frames) text += "    " + printable(frame) + '\n';
   }
-  std::string_view output = trace.output;
-  if (output.empty()) return text;
-  if (output.ends_with('\n')) output.remove_suffix(1);
-  const bool cut = !whole && output.size() > most_output;
-  return text + fmt::format("\n  {}output of this run\n    {}\n", cut ? "the end of the " : "",
-                            indented(cut ? output.substr(output.size() - most_output) : output, 4));
+  return text;
 }
 
-/// Gives each store that a note on weak memory names a line of its own.
-std::string in_clauses(std::string note) {
-  for (const std::string_view clause : {" returned ", " though ", " put "}) {
-    if (const std::size_t at = note.find(clause); at != std::string::npos) note.insert(at, "\n ");
-  }
-  return note;
+std::string output_text(const Trace& trace, bool whole) {
+  constexpr std::size_t most_output = 4000;
+  std::string_view output = trace.output;
+  if (output.empty()) return "";
+  if (output.ends_with('\n')) output.remove_suffix(1);
+  const bool cut = !whole && output.size() > most_output;
+  return fmt::format("\n  {}output of this run\n    {}\n", cut ? "the end of the " : "",
+                     indented(cut ? output.substr(output.size() - most_output) : output, 4));
 }
 
 }  // namespace
@@ -150,8 +194,11 @@ std::string provenance(const Trace& trace) {
       trace.found_steps > trace.steps()
           ? fmt::format("shrunk from {} steps to {}", trace.found_steps, trace.steps())
           : counted(trace.steps(), "step");
-  return fmt::format("{}; {}, with {}", found, length,
-                     counted(count_preemptions(trace.choices), "preemption"));
+  return fmt::format("{}; {}, with {}{}", found, length,
+                     counted(count_preemptions(trace.choices), "preemption"),
+                     trace.shrinking_cut_short
+                         ? "; the budget for shrinking ran out, so a simpler run may fail too"
+                         : "");
 }
 
 std::string title_of(const Origin& origin) {
@@ -160,46 +207,20 @@ std::string title_of(const Origin& origin) {
   return printable(details.empty() ? origin.name : fmt::format("{}  ({})", origin.name, details));
 }
 
-std::string full_message(const Trace& trace) {
-  std::string message = trace.message;
-  if (const std::string at = suffix(trace.failed_at);
-      !at.empty() && !message.starts_with(location_text(trace.failed_at) + ':'))
-    message += '\n' + at.substr(1);
-  for (const Culprit& culprit : trace.culprits) {
-    message +=
-        fmt::format("\n{} {}{}", trace.tasks[culprit.task].name, culprit.doing, suffix(culprit.at));
-  }
-  constexpr std::size_t most_faults = 10;
-  std::size_t faults = 0;
-  for (const TraceEvent& event : trace.events) {
-    if (!event.is_fault || ++faults > most_faults) continue;
-    if (event.text.starts_with(weak_memory_prefix)) {
-      message += fmt::format("\nit takes weak memory in {}: {}", trace.tasks[event.task].name,
-                             in_clauses(event.text.substr(weak_memory_prefix.size())));
-      continue;
-    }
-    message +=
-        fmt::format("\nit takes a fault in {}: {}", trace.tasks[event.task].name, event.text);
-    // For the disk's faults, the line is what has to be mended.
-    if (trace.rules.private_disk != 0 && !event.at.code.empty()) message += ',' + suffix(event.at);
-  }
-  if (faults > most_faults) message += fmt::format("\nand {} more", faults - most_faults);
-  return message;
-}
-
 std::string render_summary(const Trace& trace) {
   return fmt::format("  {}: {}\n  {}\n", printable(trace.property),
                      indented(full_message(trace), 4), provenance(trace));
 }
 
-std::string render_steps(const Trace& trace, bool every_event) {
+std::string render_steps(const Trace& trace, const StoryFilter& filter) {
   if (trace.choices.empty() && trace.found_steps != 0) return "";
-  return table(rows_of(trace, every_event)) + passing_text(trace, every_event) +
-         stacks_and_output(trace, every_event) + plain_scenario_text(trace.plain_scenario);
+  return calls_text(trace, filter.whole) + events_text(trace, filter) +
+         passing_text(trace, filter) + stacks_text(trace, filter) +
+         output_text(trace, filter.whole) + plain_scenario_text(trace.plain_scenario);
 }
 
-std::string render_story(const Trace& trace, bool every_event) {
-  return render_summary(trace) + '\n' + render_steps(trace, every_event);
+std::string render_story(const Trace& trace, const StoryFilter& filter) {
+  return render_summary(trace) + '\n' + render_steps(trace, filter);
 }
 
 }  // namespace heddle::detail

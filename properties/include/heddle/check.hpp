@@ -56,7 +56,7 @@ enum class Verdict {
 
 struct Failure {
   std::string property;
-  std::string message;
+  std::string message;    ///< Further lines say where, and which tasks and faults had a part.
   std::uint64_t run = 0;  ///< Counts from 1; 0 if a saved failure led to it.
   std::uint64_t steps = 0;
   std::uint64_t preemptions = 0;

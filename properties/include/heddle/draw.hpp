@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <heddle/require.hpp>
+#include <string_view>
 #include <vector>
 
 namespace heddle {
@@ -19,6 +20,8 @@ class Drawing {
   ~Drawing();
 
   static void overrun();
+  /// Adds the value to the story.
+  static void tell(std::string_view value);
 
   std::uint64_t seed;
   int size;
@@ -42,7 +45,7 @@ T draw(const rc::Gen<T>& generator) {
     node = std::move(*smaller);
   }
   T value = node.value();
-  if (detail::recording()) note("draw -> {}", rc::toString(value));
+  if (detail::recording()) detail::Drawing::tell(rc::toString(value));
   return value;
 }
 

@@ -12,6 +12,7 @@
 #include <heddle/task.hpp>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <variant>
@@ -43,7 +44,9 @@ class Linearizer {
   Linearizer& operator=(const Linearizer&) = delete;
   ~Linearizer();
 
-  std::uint64_t begin(std::string label, Effect effect, Equal same_result);
+  /// `captures` are the bytes of the function that the user has given for the model.
+  std::uint64_t begin(std::string label, Effect effect, Equal same_result,
+                      std::span<const std::byte> captures);
   void end(std::uint64_t call, const std::any& result, Show show);
   /// The call threw, and may or may not have taken effect.
   void give_up(std::uint64_t call);
@@ -132,7 +135,8 @@ class Linearizable {
     const auto effect = [on_model](std::any& model) {
       return std::any(Result(detail::value_of(on_model, std::any_cast<Model&>(model))));
     };
-    const std::uint64_t call = core_.begin(label, effect, detail::equal_as<Result>);
+    const std::uint64_t call = core_.begin(label, effect, detail::equal_as<Result>,
+                                           std::as_bytes(std::span(std::addressof(on_model), 1)));
     Result result = [&] {
       try {
         return detail::value_of(real);

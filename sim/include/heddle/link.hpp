@@ -3,6 +3,7 @@
 #include <functional>
 #include <heddle/clock.hpp>
 #include <heddle/detail/object.hpp>
+#include <heddle/detail/show.hpp>
 #include <map>
 #include <memory>
 #include <optional>
@@ -19,13 +20,16 @@ class LinkCore {
 
   explicit LinkCore(const char* name, const char* kind = "link") : object_(kind, name) {}
 
-  std::optional<Clock::duration> send(const Message& message);
+  std::optional<Clock::duration> send(const Message& message, Show show);
   /// Null on a timeout, or if no more will come.
   Message receive(Nanos deadline);
   void close();
 
   /// Takes the step of a send. False if the message is to go nowhere.
   bool begin_send();
+  /// Tells the story that this step sends `message` on its `way`, such as "to b".
+  void describe_send(const std::string& sender, const std::string& way, const Message& message,
+                     Show show);
   void deliver(const Message& message, Nanos arrival, std::uint32_t sender = 0);
   /// Moves to `lost` the messages for which `is_lost(arrival, sender)` holds.
   void take_out(const std::function<bool(Nanos, std::uint32_t)>& is_lost,
@@ -36,9 +40,11 @@ class LinkCore {
   struct Letter {
     Message message;
     std::uint32_t sender;
+    std::uint64_t step;  ///< That sent it.
   };
 
   Message take(Nanos now);
+  void describe_receipt(const Letter& letter) const;
 
   std::multimap<Nanos, Letter> in_flight_;  ///< By time of arrival.
   bool closed_ = false;
@@ -55,7 +61,8 @@ class LinkCore {
 /// - `duplicate` adds a copy, which may be delayed by itself.
 /// - `reorder` lets one jump those that have arrived before it.
 ///
-/// Sending and receiving are cancellation points.
+/// Sending and receiving are cancellation points. A report shows each message through `showValue`
+/// or `operator<<`, if its type has one.
 template <class T>
 class Link {
  public:
@@ -65,7 +72,7 @@ class Link {
   /// Never waits. For the test's checkers, it tells after how long the message will first arrive,
   /// or nothing if it never will.
   std::optional<Clock::duration> send(T message) {
-    return core_.send(std::make_shared<const T>(std::move(message)));
+    return core_.send(std::make_shared<const T>(std::move(message)), detail::show_as<T>);
   }
 
   /// Waits for a message. Gives nothing on a timeout, or once the link is closed and empty.

@@ -17,7 +17,6 @@ namespace detail {
 class NetworkCore {
  public:
   struct Port;
-  using Show = std::string (*)(const void* message);
 
   NetworkCore(const Names& endpoints, Show show);
   ~NetworkCore();
@@ -32,21 +31,6 @@ class NetworkCore {
   class State;
   std::unique_ptr<State> state_;
 };
-
-/// For the story of a failure. Empty for a type that cannot be printed.
-template <class T>
-std::string show_message(const void* message) {
-  [[maybe_unused]] const T& value = *static_cast<const T*>(message);
-  if constexpr (requires(std::ostream& text) { text << value; }) {
-    std::ostringstream text;
-    text << value;
-    return text.str();
-  } else if constexpr (fmt::is_formattable<T>::value) {
-    return fmt::format("{}", value);
-  } else {
-    return "";
-  }
-}
 
 }  // namespace detail
 
@@ -96,7 +80,7 @@ class Network {
   Network() : Network(std::vector<std::string>()) {}
   /// Makes these endpoints at once. Any other is made when it is first named.
   explicit Network(const std::vector<std::string>& endpoints)
-      : core_(endpoints, detail::show_message<T>) {}
+      : core_(endpoints, detail::show_as<T>) {}
   Network(std::initializer_list<std::string> endpoints)
       : Network(std::vector<std::string>(endpoints)) {}
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <heddle/clock.hpp>
 #include <heddle/detail/object.hpp>
+#include <heddle/detail/show.hpp>
 #include <map>
 #include <memory>
 #include <optional>
@@ -34,6 +35,8 @@ class StoreCore {
   /// False for a task that has crashed, whose writes go nowhere.
   bool begin_write();
   bool begin_sync();
+  /// Adds an entry to the line of the current step. `value` is null if the key has none.
+  static void describe_entry(Show show_key, const void* key, Show show_value, const void* value);
 
  private:
   friend class NodeState;
@@ -48,7 +51,11 @@ class StoreCore {
   /// Throws if that fault strikes.
   void offer_error(const char* fault, int error) const;
 
+  void describe_losses(std::size_t lost) const;
+
   NodeState* writer_ = nullptr;
+  /// In a run for a report, the steps of the writes since the last sync.
+  std::vector<std::uint64_t> write_steps_;
   mutable Object object_;
 };
 
@@ -122,6 +129,7 @@ class Store final : private detail::StoreCore {
   [[nodiscard]] std::optional<Value> read(const Key& key) const {
     begin_read();
     const auto found = entries_.find(key);
+    describe(key, found != entries_.end() ? std::addressof(found->second) : nullptr);
     return found != entries_.end() ? std::optional(found->second) : std::nullopt;
   }
   [[nodiscard]] std::map<Key, Value> read_all() const {
@@ -131,17 +139,25 @@ class Store final : private detail::StoreCore {
 
   void write(const Key& key, Value value) {
     if (!begin_write()) return;
+    describe(key, std::addressof(value));
     undo_.emplace_back(key, entries_.extract(key));
     entries_.emplace(key, std::move(value));
   }
   void erase(const Key& key) {
-    if (begin_write()) undo_.emplace_back(key, entries_.extract(key));
+    if (!begin_write()) return;
+    describe(key, nullptr);
+    undo_.emplace_back(key, entries_.extract(key));
   }
   void sync() {
     if (begin_sync()) undo_.clear();
   }
 
  private:
+  static void describe(const Key& key, const Value* value) {
+    if (detail::recording())
+      describe_entry(detail::show_as<Key>, std::addressof(key), detail::show_as<Value>, value);
+  }
+
   [[nodiscard]] std::size_t unsynced() const override { return undo_.size(); }
   void undo_all_but(std::size_t writes) override {
     for (; undo_.size() > writes; undo_.pop_back()) {

@@ -4,6 +4,7 @@
 #include <deque>
 #include <heddle/clock.hpp>
 #include <heddle/detail/object.hpp>
+#include <heddle/detail/show.hpp>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -63,6 +64,7 @@ class Queue {
   bool put_until(T item, detail::Deadline when) {
     if (!core_.await_room(when.time)) return false;
     items_.push_back(std::move(item));
+    show(items_.back());
     core_.resize(items_.size());
     return true;
   }
@@ -73,6 +75,7 @@ class Queue {
   std::optional<T> get_for(detail::Timeout span) { return get_until(detail::Deadline(span)); }
   std::optional<T> get_until(detail::Deadline when) {
     if (!core_.await_item(when.time)) return std::nullopt;
+    show(items_.front());
     std::optional<T> item(std::move(items_.front()));
     items_.pop_front();
     core_.resize(items_.size());
@@ -92,6 +95,10 @@ class Queue {
   [[nodiscard]] std::size_t unfinished() const { return core_.unfinished(); }
 
  private:
+  static void show(const T& item) {
+    if (detail::recording()) detail::show_in_step(detail::show_as<T>, std::addressof(item));
+  }
+
   std::deque<T> items_;
   mutable detail::QueueCore core_;
 };

@@ -46,7 +46,8 @@ template <class Text>
 void tell_loss(Cause cause, Text text) {
   Execution& run = this_thread->run;
   ++run.outcome.losses;
-  if (run.recording() && is_reporting()) run.journal->note_fault(text(), cause.backtrace);
+  if (run.reporting())
+    run.journal->note_fault(text(), cause.backtrace).role = EventRole::lost_write;
 }
 
 }  // namespace heddle::detail::plain::disk

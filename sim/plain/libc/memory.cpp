@@ -43,7 +43,11 @@ void* allocate(std::size_t size, std::size_t alignment, bool zeroed = false) {
   if (block == nullptr && alignment == usual_alignment && this_thread != nullptr &&
       this_thread->in_runtime)
     return Region::allocate_after_refusal(size);
-  if (block != nullptr && is_programs_turn()) call_malloc_hooks(block, size);
+  if (block == nullptr || !is_programs_turn()) return block;
+  if (this_thread != nullptr && this_thread->keeps_calls) [[unlikely]] {
+    if (const Call call; call) call->memory.races.on_allocate(*call, block, size);
+  }
+  call_malloc_hooks(block, size);
   return block;
 }
 

@@ -1,4 +1,4 @@
-// What becomes of each system call. docs/network.md lists the same.
+// What becomes of each system call. docs/system-calls.md lists the same.
 #pragma once
 
 #include <array>

@@ -61,6 +61,7 @@ long DatagramSocket::receive(SystemCall& call, Message& message) {
     message.files = datagram.files;
     if (family != AF_UNIX || !datagram.from.path.empty()) message.address = datagram.from;
     if ((message.flags & MSG_PEEK) == 0) {
+      call.mark_receipt(datagram.sent_in);
       bytes_held_ -= size;
       inbox_.pop_front();
       call.run.scheduler.set_effect(Effect::progress);
@@ -107,6 +108,7 @@ long UdpSocket::send(SystemCall& call, Message& message) {
   Address from = local;
   if (from.is_wildcard()) from.host = network.source_for(to);
 
+  call.mark_send();
   auto* target = static_cast<UdpSocket*>(network.find_by_port(SOCK_DGRAM, from, to));
   bool is_refused = target == nullptr;
   if (network.far_end_for(to) != nullptr) {
@@ -206,6 +208,7 @@ long UnixDatagramSocket::send(SystemCall& call, Message& message) {
       network.await_room(*this);
       return -EAGAIN;
     }
+    call.mark_send();
     target->deliver(message, local, call.run.now());
     return static_cast<long>(size);
   });

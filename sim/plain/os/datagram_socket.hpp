@@ -36,6 +36,7 @@ class DatagramSocket : public Socket {
     Vector<char> bytes;
     Vector<FileRef> files;
     Nanos time;
+    std::uint64_t sent_in = this_thread->run.steps();
   };
 
   [[nodiscard]] bool has_arrival() const {

@@ -26,6 +26,14 @@ Nanos offer_hold_up(SystemCall& call, std::string_view name, Nanos usual) {
   return length;
 }
 
+void prepare_story(SystemCall& call, HostId from, HostId to) {
+  call.allow_for_faults();
+  if (!call.run.recording()) return;
+  FaultInjector& faults = faults_of(call.run);
+  faults.describe_message(fmt::format("what {} sends to {}", faults.cluster().names_of({from}),
+                                      faults.cluster().names_of({to})));
+}
+
 }  // namespace
 
 // By default delays stop once they add up to the longest one. Otherwise a long conversation would
@@ -42,14 +50,14 @@ Nanos NetworkFaults::delay(SystemCall& call) {
 
 Nanos NetworkFaults::delay_between(SystemCall& call, HostId from, HostId to) {
   FaultInjector& faults = faults_of(call.run);
-  call.allow_for_faults();
+  prepare_story(call, from, to);
   faults.outages().offer_partition(faults.rule_by_name("partition"), from, to);
   return faults.outages().delay_message("net_delay", longest_delay, from, to);
 }
 
 int NetworkFaults::copies_between(SystemCall& call, HostId from, HostId to) {
   Outages& outages = faults_of(call.run).outages();
-  call.allow_for_faults();
+  prepare_story(call, from, to);
   if (outages.strikes_message("drop", from, to)) return 0;
   return outages.strikes_message("duplicate", from, to) ? 2 : 1;
 }

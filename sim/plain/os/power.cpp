@@ -85,7 +85,8 @@ void Power::cut(const std::string& when) {
   Execution& run = this_thread->run;
   run.touch_everything();
   ++run.outcome.losses;
-  if (run.recording()) run.journal->note_fault(fmt::format("{} {}", power_loss, when));
+  if (run.recording())
+    run.journal->note_fault(fmt::format("{} {}", power_loss, when)).role = EventRole::crash;
   situation_named(run.outcome.situations, "the power fails while a change is not yet durable")
       .reached = files_.has_pending_changes();
   std::string all_printed = run.boot->remains != nullptr ? run.boot->remains->printed : "";

@@ -104,6 +104,7 @@ long StreamSocket::send_some(SystemCall& call, Message& message, bool may_block)
     const std::uint64_t begin = peer->consumed_ + peer->inbox.size();
     if (is_record || !message.files.empty())
       peer->records.push_back({begin, begin + count, std::move(message.files)});
+    if (const std::uint64_t step = call.mark_send()) peer->sends_.push_back({begin + count, step});
     peer->inbox.push(bytes, count);
     peer->release_to_readers();
   } else {
@@ -156,6 +157,7 @@ long StreamSocket::receive_some(SystemCall& call, Message& message, std::size_t 
     promised = std::max(promised, offset + count);
   } else {
     if (has_files) records.pop_front();
+    mark_receipts(call, count);
     consume(count);
   }
   return bytes.done() < enough && bytes.left() != 0 && !has_files && !read_shut ? -EAGAIN : 0;
@@ -171,9 +173,18 @@ long StreamSocket::receive_record(SystemCall& call, Message& message) {
   message.files = records.front().files;
   if ((message.flags & MSG_PEEK) == 0) {
     records.pop_front();
+    mark_receipts(call, size);
     consume(size);
   }
   return (message.flags & MSG_TRUNC) != 0 ? static_cast<long>(size) : 0;
+}
+
+void StreamSocket::mark_receipts(SystemCall& call, std::size_t count) {
+  for (std::uint64_t reached = consumed_; !sends_.empty() && reached < consumed_ + count;) {
+    call.mark_receipt(sends_.front().step);
+    reached = sends_.front().end;
+    if (reached <= consumed_ + count) sends_.pop_front();
+  }
 }
 
 void StreamSocket::consume(std::size_t count) {

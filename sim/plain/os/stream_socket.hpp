@@ -68,6 +68,15 @@ class StreamSocket : public Socket {
   std::size_t count_visible(SystemCall& call, std::size_t count);
   void consume(std::size_t count);
 
+  /// Tells the story which sends the next `count` bytes of the inbox came from.
+  void mark_receipts(SystemCall& call, std::size_t count);
+
+  /// What one step has sent. Only a run for a report keeps these.
+  struct Sent {
+    std::uint64_t end;
+    std::uint64_t step;
+  };
+  List<Sent> sends_;
   std::uint64_t consumed_ = 0;
   bool has_just_stalled_ = false;
 };

@@ -76,11 +76,36 @@ void SystemCall::tell_result(long result) {
   } else if (result > 0 && !is_told_) {
     tell([&] { return is_reporting() ? fmt::format("-> {}", result) : ""; });
   }
+  if (!run.recording()) return;
+  for (const std::uint64_t step : further_receipts_) {
+    JournalEntry& entry = run.journal->note(fmt::format("with what was sent in step {}", step));
+    entry.role = EventRole::receive;
+    entry.message = step;
+  }
 }
 
 void SystemCall::tell_fault(std::string_view text, Nanos length) {
   faults_of(run).note_strike(text, length);
+  if (run.recording()) run.journal->describe_step("in " + subject_);
   may_follow_fault_ = true;
+}
+
+std::uint64_t SystemCall::mark_send() {
+  if (!run.reporting()) return 0;
+  JournalEntry& entry = run.journal->current_step();
+  entry.role = EventRole::send;
+  return entry.message = run.steps();
+}
+
+void SystemCall::mark_receipt(std::uint64_t sent_in) {
+  if (!run.reporting() || sent_in == 0) return;
+  JournalEntry& step = run.journal->current_step();
+  if (step.role == EventRole::none) {
+    step.role = EventRole::receive;
+    step.message = sent_in;
+  } else if (step.message != sent_in) {
+    further_receipts_.push_back(sent_in);
+  }
 }
 
 long SystemCall::wait(Waiter& waiter, Nanos deadline) {

@@ -67,6 +67,10 @@ class SystemCall {
   void tell_bytes(const Buffers& buffers);
   void tell_result(long result);
   void tell_fault(std::string_view text, Nanos length = 0);
+  /// Says that this step sends to a socket, and gives a number for `mark_receipt`. That is 0 unless
+  /// the run is for a report.
+  std::uint64_t mark_send();
+  void mark_receipt(std::uint64_t sent_in);
   /// Faults that do not know of this call may now add to the story.
   void allow_for_faults() { may_follow_fault_ = true; }
 
@@ -112,6 +116,7 @@ class SystemCall {
   void add_to_story(const std::string& text);
 
   std::string subject_;  ///< Only while a story is written.
+  Vector<std::uint64_t> further_receipts_;
   bool is_told_ = false;
   bool may_follow_fault_ = false;
 };

@@ -22,6 +22,8 @@ State& state_at(Thread& self, Location& location, Arguments... arguments) {
     const std::uint32_t made = std::exchange(maker.objects_made, 0);
     location.sync = make_sync_state<State>(self.memory.storage, arguments...);
     location.sync->type = &type;
+    if (JournalWriter* journal = self.run.journal)
+      journal->names.add_stand_in(location.sync, sizeof(State), location.address);
     maker.key = key;
     maker.objects_made = made;
   }
