@@ -1,7 +1,7 @@
 # The scripts share one scope, and main.js, which starts the page, must come last.
 set(page_files page.html page.css
-  dom.js run.js search.js viewport.js lanes.js plots.js overview.js timeline.js step_list.js
-  failure.js details.js main.js)
+  dom.js run.js search.js address.js viewport.js marks.js axis.js lanes.js arrows.js calls.js
+  plots.js overview.js timeline.js step_list.js failure.js details.js main.js)
 list(TRANSFORM page_files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/render/page/)
 set(page_folder ${CMAKE_CURRENT_BINARY_DIR}/page)
 add_custom_command(OUTPUT ${page_folder}/page.inc

@@ -2,14 +2,34 @@
 
 #include <algorithm>
 #include <charconv>
-
-#include "render/words.hpp"
+#include <set>
 
 #include "format/json_text.hpp"
+#include "render/words.hpp"
 
 namespace heddle::detail {
 
 std::string json_line(std::string_view text) { return json_string(printable(text)); }
+
+std::vector<std::string> lane_names(std::vector<std::string> names) {
+  for (std::string& name : names) name = printable(name);
+  const std::set<std::string> given(names.begin(), names.end());
+  std::map<std::string, std::size_t> uses;
+  for (std::string& name : names) {
+    std::size_t& count = uses[name];
+    if (++count == 1) continue;
+    const auto numbered = [&] { return name + " (" + std::to_string(count) + ')'; };
+    while (given.contains(numbered())) ++count;
+    name = numbered();
+  }
+  return names;
+}
+
+std::vector<std::string> lane_names(const std::vector<TaskLabel>& tasks) {
+  std::vector<std::string> names;
+  for (const TaskLabel& task : tasks) names.push_back(task.name);
+  return lane_names(std::move(names));
+}
 
 Annotations::Annotations(const Trace& trace) : trace_(trace) {
   for (const Choice& choice : trace.choices) {

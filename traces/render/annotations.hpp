@@ -14,6 +14,15 @@ namespace heddle::detail {
 /// `text` as a JSON string, with its control characters made visible.
 std::string json_line(std::string_view text);
 
+/// As a trace writes the event's role: "send", "lost_write", or "" if it has none.
+inline std::string_view role_text(const TraceEvent& event) {
+  return event_role_names[static_cast<std::size_t>(event.role)];
+}
+
+/// The names of a run's tasks, fit to print and all different: a second "worker" is "worker (2)".
+std::vector<std::string> lane_names(std::vector<std::string> names);
+std::vector<std::string> lane_names(const std::vector<TaskLabel>& tasks);
+
 /// Looks up preemptions and source lines in a trace, which must outlive it.
 class Annotations {
  public:

@@ -48,7 +48,7 @@ class PageData {
  public:
   explicit PageData(const Trace& trace) : trace_(trace), annotations_(trace) { intern(""); }
 
-  std::string json() {
+  std::string json(std::string_view replay_command) {
     std::string fields =
         fmt::format(R"("title":{},"name":{},"property":{},"message":{},"found":{},"output":{})",
                     json_string(title_of(trace_.origin)), json_line(trace_.origin.name),
@@ -57,11 +57,13 @@ class PageData {
     const auto add = [&](std::string_view key, const std::string& value) {
       fields += fmt::format(",\n\"{}\":{}", key, value);
     };
+    add("replay", json_line(replay_command));
     add("plainScenario", json_block(trace_.plain_scenario));
     add("at", locations(trace_.failed_at));
-    add("tasks", json_list(trace_.tasks, [](const TaskLabel& it) { return json_line(it.name); }));
+    add("tasks", json_list(lane_names(trace_.tasks), json_string));
     add("culprits", json_list(trace_.culprits, [&](const Culprit& it) { return culprit(it); }));
     add("stacks", json_list(trace_.stacks, stack));
+    add("calls", json_list(trace_.calls, call));
     add("plots", json_list(trace_.plots, plot));
     add("events", events(trace_.events, 0, true));
     add("passing", passing());
@@ -87,9 +89,16 @@ class PageData {
   }
 
   std::string culprit(const Culprit& it) {
-    return fmt::format(R"({{"task":{},"doing":{},"at":{},"waitsFor":{}}})", it.task,
-                       json_line(it.doing), locations(it.at),
-                       it.waits_for ? std::to_string(*it.waits_for) : "null");
+    return fmt::format(R"({{"task":{},"doing":{},"at":{},"waitsFor":{},"step":{},"frames":{}}})",
+                       it.task, json_line(it.doing), locations(it.at),
+                       it.waits_for ? std::to_string(*it.waits_for) : "null", it.step,
+                       json_list(it.frames, json_line));
+  }
+
+  static std::string call(const ClientCall& it) {
+    return fmt::format(
+        R"({{"task":{},"text":{},"result":{},"began":{},"returned":{},"unexplained":{}}})", it.task,
+        json_line(it.text), json_line(it.result), it.began, it.returned, it.is_unexplained);
   }
 
   static std::string stack(const CallStack& it) {
@@ -115,8 +124,13 @@ class PageData {
       if (event.is_step) clock = event.time;
       const std::size_t time = intern(duration_text(event.time));
       const std::size_t text = intern(event.text);
-      return fmt::format("[{},{},{},{},{},{},{},{}]", kind, event.step, event.task, time, gap, text,
-                         locations(event.at), event.woken_by);
+      // Most events have neither, and a long run's page is mostly events.
+      const std::string role_and_message =
+          event.role == EventRole::none && event.message == 0
+              ? ""
+              : fmt::format(",{},{}", intern(std::string(role_text(event))), event.message);
+      return fmt::format("[{},{},{},{},{},{},{},{}{}]", kind, event.step, event.task, time, gap,
+                         text, locations(event.at), event.woken_by, role_and_message);
     });
   }
 
@@ -129,7 +143,8 @@ class PageData {
     }
     return fmt::format(R"({{"decision":{},"shared":{},"steps":{},"tasks":{},"events":{}}})",
                        json_line(run.decision), run.shared_steps, run.steps,
-                       json_list(run.tasks, json_line), events(run.events, clock, false));
+                       json_list(lane_names(run.tasks), json_string),
+                       events(run.events, clock, false));
   }
 
   const Trace& trace_;
@@ -140,13 +155,13 @@ class PageData {
 
 }  // namespace
 
-std::string render_html(const Trace& trace, std::string_view /*replay_command*/) {
+std::string render_html(const Trace& trace, std::string_view replay_command) {
   const std::string_view page(page_bytes, sizeof page_bytes);
   const std::size_t marker = page.find(data_marker);
   std::string html(page.substr(0, marker));
   html.replace(html.find(theme_marker), theme_marker.size(), page_theme);
   // With no "<" in it, no text can end the script element or open a comment within it.
-  for (const char letter : PageData(trace).json())
+  for (const char letter : PageData(trace).json(replay_command))
     letter == '<' ? html.append("\\u003c") : html.append(1, letter);
   return html.append(page.substr(marker + data_marker.size()));
 }

@@ -8,7 +8,8 @@
 
 namespace heddle::detail {
 
-/// Gives a self-contained page, which loads no other file and needs no network.
+/// Gives a self-contained page, which loads no other file and needs no network. It offers
+/// `replay_command` for copying.
 std::string render_html(const Trace& trace, std::string_view replay_command);
 
 }  // namespace heddle::detail

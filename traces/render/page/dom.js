@@ -44,13 +44,13 @@ function label(classes, x, y, text, room = Infinity) {
   return svg("text", {class: classes, x, y}, text.length > most ? text.slice(0, most - 1) + "…" : text);
 }
 
-/** @param {"wake" | "wait"} kind @param {string} d */
+/** @param {"wake" | "wait" | "message"} kind @param {string} d */
 function arrow(kind, d, classes = "") {
   return svg("path", {class: `${kind} ${classes}`, d, "marker-end": `url(#head-${kind})`});
 }
 
 function arrowHeads() {
-  return svg("defs", {}, ...["wake", "wait"].map(kind => svg(
+  return svg("defs", {}, ...["wake", "wait", "message"].map(kind => svg(
     "marker",
     {id: `head-${kind}`, markerUnits: "userSpaceOnUse", markerWidth: 8, markerHeight: 8, refX: 7, refY: 4,
       orient: "auto"},
@@ -61,6 +61,27 @@ function arrowHeads() {
 function link(text, action) {
   const button = html("button", "link", text);
   button.addEventListener("click", action);
+  return button;
+}
+
+/**
+ * A page that is served without TLS, or within a frame, may not use the clipboard. Then the text is selected.
+ * @param {string} name @param {string} text @param {HTMLElement} shown  Holds the text; added to the page if need be.
+ */
+function copyButton(name, text, shown) {
+  const button = html("button", "copy", name);
+  button.setAttribute("aria-live", "polite");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = "Copied";
+    } catch {
+      if (!shown.isConnected) /** @type {HTMLElement} */ (button.parentElement).after(shown);
+      /** @type {Selection} */ (getSelection()).selectAllChildren(shown);
+      button.textContent = "Selected: press Ctrl+C";
+    }
+  });
+  button.addEventListener("blur", () => button.replaceChildren(name));
   return button;
 }
 
@@ -86,4 +107,44 @@ function counted(count, noun) {
 /** @param {number} value @param {number} least @param {number} most */
 function clamp(value, least, most) {
   return Math.max(least, Math.min(value, most));
+}
+
+/**
+ * The value of a key, which `make` gives if the map has none yet.
+ * @template K, V
+ * @param {Map<K, V>} map @param {K} key @param {(key: K) => V} make
+ */
+function entryOf(map, key, make) {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, value = make(key));
+  return value;
+}
+
+/**
+ * Cuts names that all differ to `most` letters, so that they still do.
+ * @param {string[]} names @param {number} most
+ */
+function shortened(names, most) {
+  /** @param {string} name */
+  const cut = (name, room = most) => name.length > room ? `${name.slice(0, room - 1)}…` : name;
+  /** @type {Map<string, string[]>} */
+  const alike = new Map();
+  for (const name of names) entryOf(alike, cut(name), () => []).push(name);
+  /** @type {Set<string>} */
+  const taken = new Set();
+  return names.map((name, index) => {
+    let short = cut(name);
+    const group = alike.get(short) || [];
+    if (group.length > 1) {
+      // Keep the start, and the part where it differs from its neighbour.
+      const other = group[group[0] === name ? 1 : 0];
+      let same = 0;
+      while (same < name.length && name[same] === other[same]) ++same;
+      const head = Math.floor(most / 3);
+      short = cut(`${name.slice(0, head)}…${name.slice(Math.min(same - 2, name.length - (most - head - 1)))}`);
+    }
+    if (taken.has(short)) short = `${cut(short, most - String(index).length - 2)} #${index}`;
+    taken.add(short);
+    return short;
+  });
 }

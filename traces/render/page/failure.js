@@ -1,4 +1,4 @@
-// What broke: the message, the wait cycle, the faults, and what the program left behind.
+// What broke: the message, the wait cycle or the race, the faults, and what the program left behind.
 
 const LARGEST_RING = 8;
 
@@ -37,7 +37,7 @@ function drawRing(names) {
     const angle = 2 * Math.PI * turn / count - (count === 2 ? Math.PI : Math.PI / 2);
     return [across * Math.cos(angle), down * Math.sin(angle)];
   };
-  const parts = names.flatMap((name, index) => {
+  const parts = shortened(names, 11).flatMap((name, index) => {
     const [x, y] = point(index);
     const ends = [point(index), point(index + 1)];
     const arc = Array.from({length: 120}, (_, part) => point(index + part / 120))
@@ -45,7 +45,7 @@ function drawRing(names) {
     return [
       arrow("wait", arc.length > 0 ? `M${arc.join("L")}` : ""),
       svg("rect", {class: "node", x: x - 38, y: y - 10, width: 76, height: 20, rx: 10}),
-      label("middle", x, y, name, 70),
+      label("middle", x, y, name),
     ];
   });
   const height = 2 * down + 24;
@@ -55,18 +55,7 @@ function drawRing(names) {
 /** @param {string} scenario */
 function plainScenario(scenario) {
   const text = html("pre", "", scenario);
-  const button = html("button", "", "Copy");
-  button.setAttribute("aria-live", "polite");
-  button.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(scenario);
-      button.textContent = "Copied";
-    } catch {
-      // A page that is served without TLS, or within a frame, may not use the clipboard.
-      /** @type {Selection} */ (getSelection()).selectAllChildren(text);
-      button.textContent = "Selected: press Ctrl+C";
-    }
-  });
+  const button = copyButton("Copy", scenario, text);
   const block = html("div", "", html("div", "caption", html("h3", "", "As a scenario to save"), button), text);
   block.id = "plain-scenario";
   return block;
@@ -75,33 +64,41 @@ function plainScenario(scenario) {
 /** @param {TraceData} trace @param {Run} run @param {Select} select */
 function showFailure(trace, run, select) {
   /** @param {Culprit} culprit */
-  const culpritLine = ({task, doing, at}) => {
-    const locations = html("span", "faint", at.filter(Boolean).map(index => trace.strings[index]).join(", "));
-    locations.title = at.map(index => trace.sources[index]).filter(Boolean).join("\n");
-    const name = link(run.tasks[task], () => select(run, run.lastColumnOf(task)));
-    return html("p", "culprit", name, ` ${doing} `, locations);
-  };
+  const culpritLine = culprit => html("p", "culprit",
+    link(run.tasks[culprit.task], () => select(run, run.columnOfCulprit(culprit))),
+    ` ${culprit.doing} `, placeOf(trace, culprit.at));
+  /** @param {Culprit} access */
+  const accessBlock = access => html("div", "access", culpritLine(access), ...stackOf(access));
   /** @param {Culprit[]} cycle */
   const cycleBlock = cycle => html("div", "wait-cycle", html("h3", "", "Wait cycle"),
     cycle.length <= LARGEST_RING ? drawRing(cycle.map(({task}) => run.tasks[task])) : "",
     ...someOf(cycle, culpritLine));
-  /** @param {RunEvent} fault */
-  const faultLine = ({step, task, text, column}) =>
-    html("p", "fault", "◆ ", link(`step ${step}`, () => select(run, column)), ` ${run.tasks[task]}: ${text}`);
+  /** @param {RunEvent} event */
+  const markLine = event => html("p", markOf(event), signOf(markOf(event)),
+    link(`step ${event.step}`, () => select(run, event.column)),
+    ` ${run.tasks[event.task]}: ${event.text} `, placeOf(trace, event.at));
   /** @param {string} heading @param {Node[]} lines */
   const section = (heading, lines) => lines.length > 0 ? [html("h3", "", heading), ...lines] : [];
   /** @param {string} summary @param {string} text */
   const folded = (summary, text) => html("details", "", html("summary", "", summary), html("pre", "", text));
 
-  const cycles = waitCycles(trace.culprits);
+  const cycles = waitCycles(run.unfinished);
   const inCycles = new Set(cycles.flat());
-  const message = html("p", "", trace.message);
+  const faults = run.events.filter(it => it.kind === "fault");
+  const damage = run.events.filter(it => it.kind !== "fault" && (it.role === "crash" || it.role === "lost_write"));
+  // Further lines may be laid out in columns.
+  const [headline, ...more] = trace.message.split("\n");
+  const message = html("p", "", headline, ...more.length > 0 ? ["\n", html("code", "", more.join("\n"))] : []);
   message.id = "message";
   byId("failure").replaceChildren(
     html("h2", "", trace.property), message, ...sourceLines(trace, trace.at), ...someOf(cycles, cycleBlock, 3),
-    ...section("Unfinished tasks", someOf(trace.culprits.filter(it => !inCycles.has(it)), culpritLine)),
-    ...section("Faults that it takes", someOf(run.marks.filter(it => it.kind === "fault"), faultLine)),
+    ...section("The accesses", someOf(run.accesses, accessBlock)),
+    ...section("No order explains", someOf(run.calls.filter(it => it.unexplained), it => callLine(run, it, select))),
+    ...section("Unfinished tasks", someOf(run.unfinished.filter(it => !inCycles.has(it)), culpritLine)),
+    ...section("Faults that it takes", someOf(faults, markLine)),
+    ...section("Crashes and lost writes", someOf(damage, markLine)),
     trace.plainScenario ? plainScenario(trace.plainScenario) : "",
-    ...section("Backtraces", someOf(trace.stacks, it => folded(run.tasks[it.task], it.frames.join("\n")))),
+    ...section("Backtraces", someOf(trace.stacks.filter(it => it.frames.length > 0),
+      it => folded(run.tasks[it.task], it.frames.join("\n")))),
     ...trace.output ? [folded("Output of this run", trace.output)] : []);
 }

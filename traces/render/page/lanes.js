@@ -1,33 +1,6 @@
-// The axis and the lanes of the timeline.
+// The lanes of the timeline.
 
 const LANE_HEIGHT = 28;
-
-/** @param {Viewport} view */
-function drawAxis(view) {
-  const {run, scale} = view;
-  const parts = [];
-  let [stepsFrom, timesFrom] = [view.gutter, view.gutter];
-  for (let column = view.first, last = view.last; column <= last; ++column) {
-    const {step, time, gap} = run.columns[column].event;
-    const x = view.start(column);
-    const width = String(step).length * LETTER_WIDTH;
-    if (x + (scale - width) / 2 >= stepsFrom) {
-      parts.push(label("faint middle", x + scale / 2, 29, String(step)));
-      stepsFrom = x + (scale + width) / 2 + 12;
-    }
-    if (column === view.first || (gap && x >= timesFrom)) {
-      const text = gap ? `${time} (+${gap})` : time;
-      const from = Math.max(x, view.gutter) + 2;
-      parts.push(label("time", from, 11, text));
-      timesFrom = from + text.length * LETTER_WIDTH + 14;
-    }
-  }
-  const outcome = run.fails ? "fails" : run.whole ? "passes" : "goes on";
-  return [
-    ...parts, label(`middle ${run.fails ? "bad" : "good"}`, view.ending + ENDING_WIDTH / 2, 29, outcome),
-    label("faint", 10, 11, "virtual time"), label("faint", 10, 29, "step"), line("rule", 0, 37.5, view.width, 37.5),
-  ];
-}
 
 /**
  * Draws the vertical bands that cross all lanes and plots: idle time, matches, the selection and the outcome.
@@ -36,30 +9,34 @@ function drawAxis(view) {
 function drawBands(view, selected, height) {
   const {run, scale} = view;
   const parts = [box(run.fails ? "bad" : "good", view.ending, 0, ENDING_WIDTH, height)];
-  for (let column = view.first, last = view.last; column <= last; ++column) {
-    const x = view.start(column);
-    if (run.columns[column].event.gap) {
-      const [from, width] = [x - FOLD_WIDTH * scale * 0.85, FOLD_WIDTH * scale * 0.7];
-      parts.push(box("fold", from, 0, width, height));
-      if (width > 8) parts.push(svg("path", {class: "fold-edge", d: `M${from} 0v${height}m${width} 0V0`}));
-    }
-    if (isMatch(selected, column)) parts.push(box("match", x, 0, scale, height));
-    if (column === selected.column) parts.push(box("cursor", x, 0, scale, height));
-    if (column === run.decision) parts.push(line("decision", x, 0, x, height));
+  for (const column of view.dense ? [] : view.thinned(run.folds, 0)) {
+    const [from, width] = [view.start(column) - FOLD_WIDTH * scale * 0.85, FOLD_WIDTH * scale * 0.7];
+    parts.push(box("fold", from, 0, width, height));
+    if (width > 8) parts.push(svg("path", {class: "fold-edge", d: `M${from} 0v${height}m${width} 0V0`}));
+  }
+  /** @param {string} classes @param {number} column */
+  const band = (classes, column) => box(classes, view.start(column), 0, Math.max(scale, 3), height);
+  parts.push(...view.thinned(selected.matches, 3).map(column => band("match", column)));
+  if (view.shows(selected.column)) parts.push(band("cursor", selected.column));
+  if (view.shows(run.decision)) {
+    parts.push(line("decision", view.start(run.decision), 0, view.start(run.decision), height));
   }
   return parts;
 }
 
 /**
- * The tasks that do something in view, or wake one that does.
+ * The tasks that do something in view, or wake or exchange a message with one that does.
  * @param {Viewport} view
  */
 function tasksInView(view) {
   const {run} = view;
-  /** @type {Set<number>} */
-  const tasks = new Set();
-  for (let column = view.first, last = view.last; column <= last; ++column) {
-    for (const event of run.eventsOf(column)) tasks.add(event.task);
+  const {first, last} = view;
+  /** @param {number[]} columns */
+  const reach = columns => columns[bisect(columns, it => it >= first)] <= last;
+  const tasks = new Set(run.tasks.map((_, task) => task)
+    .filter(task => reach(run.columnsOfTask[task]) || reach(run.marked("any", task))));
+  for (let column = first; column <= last && !view.dense; ++column) {
+    for (const event of [...run.eventsOf(column), ...run.journeysOf(column)]) tasks.add(event.task);
     const {waker} = run.columns[column];
     if (waker >= 0) tasks.add(run.columns[waker].event.task);
   }
@@ -102,15 +79,22 @@ class LanePicture {
 
   draw() {
     const {view} = this;
-    const columns = Array.from({length: view.last - view.first + 1}, (_, index) => view.first + index);
+    const {first, last} = view;
+    const columns = view.dense
+      ? [this.selected.column].filter(column => view.shows(column))
+      : Array.from({length: last - first + 1}, (_, index) => first + index);
     return [
       ...this.visible.filter((_, lane) => (this.firstLane + lane) % 2 === 1)
         .map(task => box("stripe", 0, this.y(task) - LANE_HEIGHT / 2, view.width, LANE_HEIGHT)),
       ...drawBands(view, this.selected, this.height),
       ...this.visible.flatMap(task => this.life(task)),
-      ...columns.flatMap(column => this.wake(column)),
+      ...view.dense ? this.visible.map(task => this.bulk(task)) : [],
+      ...columns.flatMap(column => drawWake(this, column)),
       ...columns.flatMap(column => this.step(column)),
-      ...this.run.culprits.flatMap(culprit => this.wait(culprit)),
+      ...drawMessages(this),
+      ...drawRace(this),
+      ...this.visible.flatMap(task => drawMarks(view, task, this.y(task))),
+      ...this.run.unfinished.flatMap(culprit => drawWait(this, culprit)),
       box("gutter", 0, 0, view.gutter, this.height),
       ...this.visible.map(task => this.name(task)),
     ];
@@ -122,8 +106,7 @@ class LanePicture {
     const current = selected.column >= 0 && run.columns[selected.column].event.task === task;
     const culprit = run.culprits.some(it => it.task === task);
     const classes = `lane-name ${current ? "current" : ""} ${culprit ? "culprit" : ""}`;
-    return svg("g", {}, svg("title", {}, run.tasks[task]),
-      label(classes, 10, this.y(task), run.tasks[task], (this.view.gutter - 14) * 0.85));
+    return svg("g", {}, svg("title", {}, run.tasks[task]), label(classes, 10, this.y(task), this.view.nameOf(task)));
   }
 
   /** @param {number} task */
@@ -137,63 +120,44 @@ class LanePicture {
     return [life];
   }
 
+  /**
+   * All the task's steps in view as one shape, for when there are more steps than pixels to tell them apart.
+   * @param {number} task
+   */
+  bulk(task) {
+    const {view} = this;
+    const width = Math.max(view.scale - 1, 2);
+    const d = view.thinned(this.run.columnsOfTask[task], 2).map(column => {
+      const x = view.scale > 2 ? view.start(column) : 2 * Math.floor(view.start(column) / 2);
+      return `M${x} ${this.y(task) - 7}h${width}v14h${-width}z`;
+    });
+    return svg("path", {class: "bulk", style: LanePicture.hue(task), d: d.join("")});
+  }
+
   /** @param {number} column */
   step(column) {
     const {scale} = this.view;
     const events = this.run.eventsOf(column);
-    const {task, text, step} = events[0];
+    const {task, text, step, time, role} = events[0];
     const [x, y] = [this.view.start(column), this.y(task)];
     const inset = Math.min(scale / 8, 2);
     const parts = [];
     if (y > -LANE_HEIGHT && y < this.height + LANE_HEIGHT) {
       parts.push(svg("rect", {
         class: column === this.selected.column ? "step current" : "step", style: LanePicture.hue(task),
-        x: x + inset, y: y - 9, width: scale - 2 * inset, height: 18, rx: Math.min(scale / 6, 4),
+        x: x + inset, y: y - 9, width: Math.max(scale - 2 * inset, 3), height: 18, rx: Math.min(scale / 6, 4),
       }));
       const room = scale - 8;
       // The verb alone says more than a few letters of the whole.
       const shown = room < 12 * LETTER_WIDTH ? text.split(" ")[0] : text;
       if (room >= 4 * LETTER_WIDTH) parts.push(label("middle", x + scale / 2, y, shown, room));
     }
-    for (const event of events) {
-      const at = this.y(event.task);
-      if (event.kind === "preempted") {
-        parts.push(svg("path", {class: "preempted", d: `M${x + scale - 10} ${at - 14}h14l-7 12z`}));
-      } else if (event.kind === "fault") {
-        parts.push(svg("path", {class: "fault", d: `M${x + inset + 2} ${at - 15}l7 7-7 7-7-7z`}));
-      } else if (event.kind === "note" && scale > 12) {
-        parts.push(svg("circle", {class: "note", cx: x + scale / 2, cy: at + 12, r: 1.8}));
-      }
+    const noted = new Set(events.filter(it => it.kind === "note" && !it.role).map(it => it.task));
+    for (const other of scale > 12 ? noted : []) {
+      parts.push(svg("circle", {class: "note", cx: x + scale / 2, cy: this.y(other) + 12, r: 1.8}));
     }
-    return [svg("g", {}, svg("title", {}, `${step}: ${events.map(event => event.text).join("\n")}`), ...parts)];
-  }
-
-  /** @param {number} column */
-  wake(column) {
-    const {run, view} = this;
-    const {waker, event} = run.columns[column];
-    if (waker < 0) return [];
-    const [from, to] = [this.y(run.columns[waker].event.task), this.y(event.task)];
-    const x1 = Math.max(view.start(waker) + view.scale / 2, view.gutter - 40);
-    const x2 = view.start(column) + 1;
-    const current = column === this.selected.column || waker === this.selected.column;
-    const bend = Math.min(x1 + 14, x2 - 6);
-    const d = `M${x1} ${from + Math.sign(to - from) * 9}C${x1} ${to} ${x1} ${to} ${bend} ${to}H${x2}`;
-    return [arrow("wake", d, current ? "current" : "")];
-  }
-
-  /** @param {Culprit} culprit */
-  wait({task, waitsFor}) {
-    const {view} = this;
-    const [x, y] = [view.ending + 6, this.y(task)];
-    if (y < -LANE_HEIGHT / 2 || y > this.height + LANE_HEIGHT) return [];
-    const last = this.run.lastColumnOf(task);
-    const from = last < 0 ? 0 : view.start(last) + view.scale;
-    const parts = [line("stuck", clamp(from, 0, view.width), y, clamp(x, 0, view.width), y)];
-    if (waitsFor === null || x > view.width) return parts;
-    const to = this.y(waitsFor);
-    const reach = x + clamp(18 + Math.abs(to - y) * 0.6, 36, ENDING_WIDTH);
-    const side = to > y ? 4 : -4;
-    return [...parts, arrow("wait", `M${x} ${y + side}C${reach} ${y + side} ${reach} ${to - side} ${x} ${to - side}`)];
+    const title = `${step}, at ${time}: ${events.map(event => event.text).join("\n")}`;
+    const dim = role === "detail" && column !== this.selected.column;
+    return [svg("g", {class: dim ? "detail" : ""}, svg("title", {}, title), ...parts)];
   }
 }

@@ -1,4 +1,4 @@
-// Holds the selection, and ties the keys and buttons to it.
+// Holds the selection, and ties the keys, the buttons and the address to it.
 
 class Page {
   /** @param {TraceData} trace */
@@ -9,11 +9,15 @@ class Page {
     /** @type {Selected} */
     this.selected = {run: this.failing, column: this.failing.last, matches: []};
     this.query = /** @type {HTMLInputElement} */ (byId("search"));
+    this.address = new Address();
+    /** @type {{column: number, left: number} | null} Where the page stood before typing in the box moved it. */
+    this.beforeSearch = null;
     /** @type {Select} */
     this.select = (run, column) => {
       if (column < 0) return;
       if (run !== this.selected.run) this.selected.matches = findColumns(trace, run, this.query.value);
       Object.assign(this.selected, {run, column});
+      this.beforeSearch = null;
       this.show();
     };
 
@@ -21,11 +25,32 @@ class Page {
     byId("title").textContent = trace.name;
     byId("found").textContent = byId("found").title =
       [trace.title.slice(trace.name.length).trim(), trace.found].filter(Boolean).join(" · ");
+    byId("command").textContent = byId("command").title = trace.replay;
+    byId("command").after(copyButton("Copy", trace.replay, byId("command")));
+    byId("replay").hidden = !trace.replay;
+    byId("legend").append(...legendOf(this.passing ? [this.failing, this.passing] : [this.failing]));
     showFailure(trace, this.failing, this.select);
     this.timeline = new Timeline(trace.plots, this.selected, this.select);
     this.lists = [this.list("failing", `Failing run, ${counted(this.failing.columns.length, "step")}`, this.failing)];
     this.addPassing();
+    const addressed = this.addressed();
+    Object.assign(this.selected, addressed);
     this.show();
+    // A history is understood only as a whole.
+    if (trace.calls.length > 0 && !addressed) this.timeline.fit();
+  }
+
+  /** The step that the address names, or the nearest that the trace holds. */
+  addressed() {
+    const {step, passing} = Address.read();
+    const run = passing && this.passing || this.failing;
+    if (step > 0) return {run, column: run.columnOf(step)};
+    return run.fails ? null : {run, column: run.decision};
+  }
+
+  goToAddress() {
+    const {run, column} = this.addressed() || {run: this.failing, column: this.failing.last};
+    this.select(run, column);
   }
 
   /** @param {string} id @param {string} heading @param {Run} run */
@@ -52,6 +77,8 @@ class Page {
   show() {
     const {selected} = this;
     const {run, column, matches} = selected;
+    this.address.follow(selected);
+    byId("runs").classList.toggle("on-passing", !run.fails);
     showDetails(this.trace, selected, this.select);
     this.timeline.show();
     for (const list of this.lists) {
@@ -96,6 +123,11 @@ class Page {
     if (column >= 0) this.go(run.columns[column].waker);
   }
 
+  followMessage() {
+    const {run, column} = this.selected;
+    if (column >= 0) this.cycle(run.journeysOf(column).map(it => it.column).sort((a, b) => a - b), 1);
+  }
+
   /**
    * Past the decision, the same number is another step, so the runs meet there.
    * @param {Run | null} run
@@ -104,11 +136,19 @@ class Page {
     if (run && run !== this.selected.run) this.select(run, Math.min(this.selected.column, run.decision));
   }
 
+  /** Each letter searches afresh from where typing began, so a search that finds nothing ends up there. */
   search() {
-    const {selected} = this;
+    const {selected, timeline} = this;
+    const before = this.beforeSearch || {column: selected.column, left: timeline.view.left};
+    selected.column = before.column;
     selected.matches = findColumns(this.trace, selected.run, this.query.value);
     if (selected.matches.length === 0 || isMatch(selected, selected.column)) this.show();
     else this.cycle(selected.matches, 1);
+    if (selected.matches.length === 0) {
+      timeline.view.panTo(before.left);
+      timeline.draw();
+    }
+    this.beforeSearch = before;
   }
 }
 
@@ -119,7 +159,7 @@ class Page {
 function keysOf(page) {
   const {selected, timeline, failing} = page;
   const [back, forth] = [() => page.move(-1), () => page.move(1)];
-  const marks = () => selected.run.marks.map(mark => mark.column);
+  const marks = () => selected.run.marked("any");
   return [
     ["← →  ↑ ↓  k j", "Previous and next step",
       {ArrowLeft: back, ArrowUp: back, k: back, ArrowRight: forth, ArrowDown: forth, j: forth}],
@@ -128,7 +168,8 @@ function keysOf(page) {
     ["Home End", "First and last step", {Home: () => page.go(0), End: () => page.go(Infinity)}],
     ["f", "The failure", {f: () => page.select(failing, failing.last)}],
     ["w", "The step that woke this one", {w: () => page.goToWaker()}],
-    ["m M", "Next and previous preemption or fault",
+    ["s", "Along a message: its send, its faults and its receives", {s: () => page.followMessage()}],
+    ["m M", "Next and previous mark, such as a fault, a crash or a side of a race",
       {m: () => page.cycle(marks(), 1), M: () => page.cycle(marks(), -1)}],
     ["d", "The decision that differs", {d: () => page.go(selected.run.decision)}],
     ["o", "The other run", {o: () => page.switchTo(selected.run.fails ? page.passing : failing)}],
@@ -136,6 +177,7 @@ function keysOf(page) {
     ["n N", "Next and previous match",
       {n: () => page.cycle(selected.matches, 1), N: () => page.cycle(selected.matches, -1)}],
     ["+ -", "Zoom", {"+": () => timeline.zoom(1.5), "=": () => timeline.zoom(1.5), "-": () => timeline.zoom(1 / 1.5)}],
+    ["0", "Fit the whole run", {0: () => timeline.fit()}],
     ["a", "All tasks, or only those in view", {a: () => timeline.toggleLanes()}],
     ["?", "These keys", {"?": () => /** @type {HTMLDialogElement} */ (byId("help")).showModal()}],
   ];
@@ -151,11 +193,15 @@ function listen(page) {
   const buttons = {
     "show-failing": () => page.switchTo(page.failing), "show-passing": () => page.switchTo(page.passing),
     "all-lanes": actions.a, "zoom-in": actions["+"], "zoom-out": actions["-"], "show-help": actions["?"],
-    "decision": actions.d,
+    "zoom-fit": actions[0], "decision": actions.d,
   };
   for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
 
   page.query.addEventListener("input", () => page.search());
+  page.query.addEventListener("blur", () => {
+    page.beforeSearch = null;
+  });
+  addEventListener("hashchange", () => page.goToAddress());
   document.addEventListener("keydown", event => {
     // Many keyboards need AltGr or Option for the brackets.
     const shortcut = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));

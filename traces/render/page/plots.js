@@ -33,6 +33,35 @@ function readingText(plot, step) {
   return (value === null ? "–" : numberText(value)) + (plot.limit === null ? "" : ` of ${numberText(plot.limit)}`);
 }
 
+/**
+ * The plot's values in view, between pixels. Changes within two pixels are joined, and keep their extremes.
+ * @param {Viewport} view @param {Plot} plot
+ */
+function stretchesOf(view, {points}) {
+  const {run} = view;
+  const [firstStep, lastStep] = [view.first, view.last].map(column => run.columns[column].event.step);
+  const end = Math.min(view.ending, view.width);
+  /** @type {{from: number, to: number, least: number, most: number, value: number}[]} */
+  const stretches = [];
+  let joinedUntil = -Infinity;
+  const inView = points.slice(
+    Math.max(bisect(points, ([step]) => step > firstStep) - 1, 0), bisect(points, ([step]) => step > lastStep));
+  for (const [step, value] of inView) {
+    const previous = stretches[stretches.length - 1];
+    if (step <= joinedUntil) {
+      previous.least = Math.min(previous.least, value);
+      previous.most = Math.max(previous.most, value);
+      previous.value = value;
+      continue;
+    }
+    const from = view.start(run.columnOf(Math.max(step, firstStep)));
+    if (previous) previous.to = from;
+    stretches.push({from, to: end, least: value, most: value, value});
+    joinedUntil = run.columns[view.columnUnder(from + 2)].event.step;
+  }
+  return stretches;
+}
+
 /** @param {Viewport} view @param {Selected} selected @param {RangedPlot} plot @param {number} top */
 function drawPlot(view, selected, plot, top) {
   const {run} = view;
@@ -41,14 +70,12 @@ function drawPlot(view, selected, plot, top) {
   const y = value => top + PLOT_HEIGHT - 4 - (value - low) / (high - low || 1) * (PLOT_HEIGHT - 10);
   const parts = [];
   let [curve, start] = ["", 0];
-  for (let column = view.first, last = view.last; column <= last; ++column) {
-    const value = valueAt(plot, run.columns[column].event.step);
-    if (value === null) continue;
-    const from = view.start(column);
-    const to = column < run.last ? view.start(column + 1) : view.ending;
+  for (const {from, to, least, most, value} of stretchesOf(view, plot)) {
     if (!curve) start = from;
-    curve += `${curve ? "V" : `M${from} `}${y(value)}H${to}`;
-    if (limit !== null && value > limit) parts.push(box("excess", from, y(value), to - from, y(limit) - y(value)));
+    curve += `${curve ? "V" : `M${from} `}${y(most)}V${y(least)}V${y(value)}H${to}`;
+    if (limit !== null && most > limit) {
+      parts.push(box("excess", from, y(most), Math.max(to - from, 2), y(limit) - y(most)));
+    }
   }
   if (curve) {
     parts.push(svg("path", {class: "area", d: `${curve}V${y(0)}H${start}z`}), svg("path", {class: "curve", d: curve}));

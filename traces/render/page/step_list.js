@@ -3,6 +3,7 @@
 const ROW_HEIGHT = 22;
 /** Browsers limit the height of an element, so a longer list scrolls faster instead. */
 const TALLEST_LIST = 8e6;
+const LONGEST_LISTED_NAME = 15;
 
 class StepList {
   /**
@@ -10,6 +11,7 @@ class StepList {
    * @param {Selected} selected @param {Select} select
    */
   constructor(root, heading, trace, run, selected, select) {
+    this.root = root;
     this.trace = trace;
     this.run = run;
     this.selected = selected;
@@ -21,12 +23,16 @@ class StepList {
     /** @type {HTMLElement} */ (this.rows.parentElement).style.height = `${this.height}px`;
     root.children[0].textContent = heading;
 
+    this.names = run.shortNames(LONGEST_LISTED_NAME);
     /** @param {string} name @param {(event: RunEvent) => string} text */
-    const fit = (name, text) => root.style.setProperty(
-      name, `${Math.min(run.events.reduce((most, event) => Math.max(most, text(event).length), 1), 15) + 1}ch`);
-    fit("--step-width", event => String(event.step));
-    fit("--time-width", event => event.time);
-    fit("--task-width", event => run.tasks[event.task]);
+    const fit = (name, text) => {
+      const letters = run.events.reduce((most, event) => Math.max(most, text(event).length), 1) + 1;
+      root.style.setProperty(name, `${letters}ch`);
+      return letters;
+    };
+    /** Of the three columns before the text. */
+    this.letters = fit("--step-width", event => String(event.step)) + fit("--time-width", event => event.time) +
+      fit("--task-width", event => this.names[event.task]);
 
     /** What was last brought into view, which a change of size must not push out. */
     this.anchor = -1;
@@ -56,6 +62,8 @@ class StepList {
   }
 
   draw() {
+    // The time gives way before the text does. The axis and the details have it too.
+    this.root.classList.toggle("timeless", this.letters * NAME_LETTER_WIDTH > this.root.clientWidth * 0.45);
     const top = this.scroller.scrollTop * this.scrollRatio;
     const room = Math.min(this.scroller.clientHeight, this.height);
     const first = Math.floor(top / ROW_HEIGHT);
@@ -68,13 +76,13 @@ class StepList {
   /** @param {RunEvent} event */
   row(event) {
     const {run, selected} = this;
-    const {kind, column, at} = event;
-    const sign = kind === "preempted" ? "▼ " : kind === "fault" ? "◆ " : "";
-    const row = html("div", kind === "step" ? "row" : `row ${kind}`,
+    const {kind, role, column, at} = event;
+    const row = html("div", `row ${kind === "step" ? "" : kind} ${role}`,
       html("span", "faint", run.columns[column].event === event ? String(event.step) : ""),
-      html("span", "faint", event.time), html("span", "", run.tasks[event.task]),
-      html("span", "what", sign + event.text), html("span", "where faint", this.trace.strings[at[0] || at[1]]));
-    row.title = event.text;
+      html("span", "when faint", event.time), html("span", "", this.names[event.task]),
+      html("span", "what", signOf(markOf(event)) + event.text),
+      html("span", "where faint", this.trace.strings[at[0] || at[1]]));
+    row.title = `${run.tasks[event.task]}, at ${event.time}: ${event.text}`;
     row.classList.toggle("decision", column === run.decision);
     row.classList.toggle("current", selected.run === run && column === selected.column);
     row.classList.toggle("match", selected.run === run && isMatch(selected, column));

@@ -2,16 +2,19 @@
 
 /** Pixels after the last step, for the outcome. */
 const ENDING_WIDTH = 76;
-const NARROWEST_STEP = 4;
+/** Below this many pixels, steps are drawn in bulk. */
+const DISTINCT_STEP = 6;
 const LEGIBLE_STEP = 48;
 const WIDEST_STEP = 260;
+const NAME_LETTER_WIDTH = 7.5;
 
 class Viewport {
   /** @param {Run} run */
   constructor(run) {
     this.run = run;
+    this.longestName = run.tasks.reduce((most, name) => Math.max(most, name.length), 0);
     /** Pixels before the first step, for the names. */
-    this.gutter = clamp(run.tasks.reduce((most, name) => Math.max(most, name.length), 0) * 7.5 + 20, 130, 200);
+    this.gutter = 0;
     this.width = 0;
     /** Pixels for a step. */
     this.scale = 0;
@@ -22,6 +25,19 @@ class Viewport {
   /** How many widths of a step are in view. */
   get span() {
     return (this.width - this.gutter) / this.scale;
+  }
+
+  /** The scale at which the whole run fills the width. */
+  get fittingScale() {
+    return (this.width - this.gutter - ENDING_WIDTH) / Math.max(this.run.width, 1);
+  }
+
+  get leastScale() {
+    return Math.min(this.fittingScale, LEGIBLE_STEP);
+  }
+
+  get dense() {
+    return this.scale < DISTINCT_STEP;
   }
 
   get first() {
@@ -52,17 +68,52 @@ class Viewport {
     return this.left + (pixel - this.gutter) / this.scale;
   }
 
+  /** @param {number} column */
+  middle(column) {
+    return this.start(column) + this.scale / 2;
+  }
+
+  /** @param {number} pixel */
+  columnUnder(pixel) {
+    return this.run.columnAt(this.xAt(pixel));
+  }
+
+  /** @param {number} column */
+  shows(column) {
+    return column >= this.first && column <= this.last;
+  }
+
   /**
-   * A short run fills the width at first; a long one gets steps that still hold a word.
-   * @param {number} width
+   * Those of the sorted `columns` that are in view, and at most one in every so many pixels.
+   * @param {number[]} columns @param {number} pixels
    */
-  resize(width) {
+  thinned(columns, pixels) {
+    return this.run.thinned(columns, this.first, this.last, pixels / this.scale);
+  }
+
+  /** @param {number} task @param {number} indent  Pixels of the gutter that are taken. */
+  nameOf(task, indent = 0) {
+    return this.run.shortNames(Math.floor((this.gutter - indent - 14) / NAME_LETTER_WIDTH))[task];
+  }
+
+  /**
+   * A short run fills the width at first; a long one gets steps that still hold a word. One that was zoomed out
+   * to fit goes on fitting.
+   * @param {Run} run @param {number} width
+   */
+  adapt(run, width) {
+    const fitted = this.scale > 0 && this.scale < LEGIBLE_STEP && this.scale <= this.fittingScale;
+    this.run = run;
+    this.gutter = clamp(this.longestName * NAME_LETTER_WIDTH + 20, 130, Math.min(width * 0.3, 200));
     this.width = Math.max(width, this.gutter + 2 * ENDING_WIDTH);
-    if (this.scale === 0) {
-      const fitting = (this.width - this.gutter - ENDING_WIDTH) / Math.max(this.run.width, 1);
-      this.scale = clamp(fitting, LEGIBLE_STEP, WIDEST_STEP);
-    }
+    if (this.scale === 0) this.scale = clamp(this.fittingScale, LEGIBLE_STEP, WIDEST_STEP);
+    this.scale = fitted ? this.leastScale : Math.max(this.scale, this.leastScale);
     this.panTo(this.left);
+  }
+
+  fit() {
+    this.scale = Math.min(this.fittingScale, WIDEST_STEP);
+    this.panTo(0);
   }
 
   /** @param {number} left */
@@ -73,7 +124,7 @@ class Viewport {
   /** @param {number} factor @param {number} pixel  What stays in place. */
   zoom(factor, pixel) {
     const x = this.xAt(pixel);
-    this.scale = clamp(this.scale * factor, NARROWEST_STEP, WIDEST_STEP);
+    this.scale = clamp(this.scale * factor, this.leastScale, WIDEST_STEP);
     this.panTo(x - (pixel - this.gutter) / this.scale);
   }
 
