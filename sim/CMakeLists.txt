@@ -21,7 +21,8 @@ heddle_layer(sim SOURCES
   runner/output_capture.cpp runner/process_monitor.cpp runner/recovery_runner.cpp
   search/corpus.cpp search/determinism.cpp search/exhaustive.cpp search/patience.cpp
   search/portfolio.cpp search/reach_counts.cpp search/recipe.cpp search/reversible_races.cpp search/search.cpp
-  shrink/nearest_pass.cpp shrink/neighbourhood.cpp shrink/shrinker.cpp)
+  shrink/cost.cpp shrink/fault_script.cpp shrink/fewer_faults.cpp shrink/nearest_pass.cpp
+  shrink/neighbourhood.cpp shrink/shrinker.cpp shrink/simplest.cpp)
 # One file, so that a step is inlined into the primitives.
 file(GLOB primitives base/*.cpp fiber/*.cpp sync/*.cpp faults/*.cpp memory/atomic.cpp)
 set_source_files_properties(${primitives} PROPERTIES UNITY_GROUP kernel)
@@ -64,7 +65,8 @@ if(HEDDLE_TESTS)
     kernel/timeline_test.cpp
     sync/sync_test.cpp sync/task_test.cpp
     faults/cluster_test.cpp faults/fault_test.cpp runner/fork_runner_test.cpp
-    search/exhaustive_test.cpp search/feedback_test.cpp search/strategy_test.cpp)
+    search/exhaustive_test.cpp search/feedback_test.cpp search/strategy_test.cpp
+    shrink/shrinker_test.cpp)
   if(TARGET heddle_plain)
     file(GLOB memory_tests CONFIGURE_DEPENDS memory/*_test.cpp)
     target_sources(sim_test PRIVATE ${memory_tests})

@@ -160,10 +160,12 @@ std::optional<Trace> explain(const Subject& subject, const Outcome& found,
     if (std::optional<Trace> trace = trace_of(subject, found, found, symbolizer))
       before_shrinking(std::move(*trace));
   }
-  for (const Outcome& outcome :
-       {shrink(subject.runner, found, explorable ? shrink_runs : 0, is_same_bug), found}) {
+  for (const ShrunkOutcome& outcome :
+       {shrink(subject.runner, found, explorable ? shrink_runs : 0, is_same_bug),
+        ShrunkOutcome{found}}) {
     std::optional<Trace> trace = trace_of(subject, outcome, found, symbolizer);
     if (!trace) continue;
+    trace->shrinking_cut_short = outcome.budget_ran_out;
     if (const auto passing = explorable && !is_stuck && shrink_runs != 0
                                  ? nearest_pass(subject.runner, outcome)
                                  : std::nullopt)
@@ -293,6 +295,7 @@ Report replay(const Subject& subject, const Trace& trace, const std::string& pat
     recording.trace.seed = trace.seed;
     recording.trace.run = trace.run;
     recording.trace.found_steps = trace.found_steps;
+    recording.trace.shrinking_cut_short = trace.shrinking_cut_short;
     if (recording.trace.choices.size() == trace.choices.size())
       recording.trace.passing = trace.passing;
     report_failure(report, subject, recording.trace, path);

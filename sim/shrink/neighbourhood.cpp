@@ -19,29 +19,32 @@ const Outcome& Neighbourhood::follow(const Plan& plan) {
 
 Plan Neighbourhood::mutated() {
   Plan plan = plan_;
-  std::vector<Turn>& turns = plan.turns;
-  // An edit or another build shifts a task's steps: by a few, or in proportion.
-  const auto shifted = [&](std::uint64_t steps) {
-    const std::uint64_t reach = rng_.one_in(2) ? 2 : steps * (1 + rng_.below(4));
-    return std::max<std::uint64_t>(
-        1, steps - std::min(steps, reach) + rng_.up_to(reach + std::min(steps, reach)));
-  };
   for (Pick& pick : plan.picks) {
-    if (is_sparse(pick.kind) && rng_.one_in(2)) pick.after = shifted(pick.after);
+    if (is_sparse(pick.kind) && rng_.one_in(2)) pick.after = shifted(pick.after, rng_);
   }
+  vary_turns(plan.turns, rng_);
+  return plan;
+}
+
+std::uint64_t shifted(std::uint64_t number, Rng& rng) {
+  const std::uint64_t reach = rng.one_in(2) ? 2 : number * (1 + rng.below(4));
+  const std::uint64_t down = std::min(number, reach);
+  return std::max<std::uint64_t>(1, number - down + rng.up_to(reach + down));
+}
+
+void vary_turns(std::vector<Turn>& turns, Rng& rng) {
   const auto cut = [](const Turn& turn) { return turn.until != Turn::until_blocked; };
   do {
-    auto turn = turns.begin() + static_cast<std::ptrdiff_t>(rng_.below(turns.size()));
-    if (std::ranges::any_of(turns, cut) && !rng_.one_in(4)) {
+    auto turn = turns.begin() + static_cast<std::ptrdiff_t>(rng.below(turns.size()));
+    if (std::ranges::any_of(turns, cut) && !rng.one_in(4)) {
       while (!cut(*turn)) turn = turn + 1 != turns.end() ? turn + 1 : turns.begin();
-      turn->until = shifted(turn->until);
-    } else if (rng_.one_in(2)) {
-      std::iter_swap(turn, turns.begin() + static_cast<std::ptrdiff_t>(rng_.below(turns.size())));
+      turn->until = shifted(turn->until, rng);
+    } else if (rng.one_in(2)) {
+      std::iter_swap(turn, turns.begin() + static_cast<std::ptrdiff_t>(rng.below(turns.size())));
     } else {
-      turn->until = 1 + rng_.up_to(turn->reached);
+      turn->until = 1 + rng.up_to(turn->reached);
     }
-  } while (rng_.one_in(3));
-  return plan;
+  } while (rng.one_in(3));
 }
 
 NearResult search_near(Runner& runner, const Plan& plan, const std::string& property,

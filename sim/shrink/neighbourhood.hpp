@@ -32,6 +32,13 @@ class Neighbourhood {
   std::optional<Portfolio> portfolio_;
 };
 
+/// A number from 1 that is near `number`. An edit or another build shifts a task's steps like this:
+/// by a few, or in proportion.
+std::uint64_t shifted(std::uint64_t number, Rng& rng);
+
+/// Makes a few small changes to a schedule, which must not be empty.
+void vary_turns(std::vector<Turn>& turns, Rng& rng);
+
 struct NearResult {
   std::uint64_t runs = 0;
   std::uint64_t steps = 0;

@@ -2,179 +2,59 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
-#include <tuple>
 
-#include "shrink/effort.hpp"
-#include "shrink/neighbourhood.hpp"
+#include "shrink/fewer_faults.hpp"
+#include "shrink/simplest.hpp"
 
 namespace heddle::detail {
 namespace {
 
-/// A long run uses up the budget like several short ones.
-constexpr std::uint64_t steps_per_run = 1000;
 /// Schedules to try before a smaller input is judged not to fail.
 constexpr std::uint64_t brief_search = 24;
 /// Schedules to try at random once no single edit helps.
 constexpr std::uint64_t last_search = 200;
 
-bool is_amount(ChoiceKind kind) {
-  return kind == ChoiceKind::value || kind == ChoiceKind::fault || is_sparse(kind);
-}
-
-bool is_action(const Pick& pick) { return pick.kind == ChoiceKind::action && pick.value != 0; }
-
-bool is_power_point(const Pick& pick) { return pick.fault.name() == power_loss; }
-
-bool is_loss(const Pick& pick) { return pick.fault.name().starts_with(loss_prefix); }
-
-bool is_strike(const Pick& pick) {
-  return pick.kind == ChoiceKind::fault && pick.value != 0 && !is_power_point(pick) &&
-         !pick.fault.is_detail();
-}
-
-struct Cost {
-  Cost(const Outcome& outcome, const Plan& plan)
-      : losses(outcome.losses),
-        preemptions(count_preemptions(outcome.choices)),
-        steps(outcome.steps),
-        turns(plan.turns.size()) {
-    for (const Pick& pick : plan.picks) {
-      // It is among the losses, as is the one at the end of the program, which takes no choice.
-      if (is_power_point(pick)) continue;
-      if (is_fault(pick.kind)) faults += pick.value != 0 ? 1 : 0;
-      if (is_action(pick)) ++actions;
-      if (pick.kind == ChoiceKind::draw_seed) ++inputs;
-      if (is_amount(pick.kind)) values.push_back(pick.value);
-    }
-    inputs += values.size();
-    // So that a task which stops sooner, and draws less, is judged by its steps.
-    std::erase(values, 0);
-    std::ranges::sort(values, std::greater());
-  }
-  bool operator<(const Cost& other) const {
-    return std::tie(losses, faults, actions, values, preemptions, steps, inputs, turns) <
-           std::tie(other.losses, other.faults, other.actions, other.values, other.preemptions,
-                    other.steps, other.inputs, other.turns);
-  }
-
-  std::uint64_t losses;
-  std::uint64_t faults = 0;
-  std::uint64_t actions = 0;
-  std::vector<std::uint64_t> values;  ///< Largest first.
-  std::uint64_t preemptions;
-  std::uint64_t steps;
-  std::uint64_t inputs = 0;
-  std::uint64_t turns;
-};
-
 class Shrinker {
  public:
-  Shrinker(Runner& runner, Outcome failure, std::uint64_t runs, const SameBug& is_same_bug)
-      : runner_(runner),
-        is_same_bug_(is_same_bug),
-        best_(std::move(failure)),
-        plan_(best_.choices, best_.tasks),
-        cost_(best_, plan_),
-        runs_left_(runs) {}
+  explicit Shrinker(Simplest& simplest) : simplest_(simplest) {}
 
-  Outcome run() {
-    thin_out_faults();
+  /// Goes on until no pass helps, or the budget is spent.
+  void run() {
     // Cheap passes go first, and the costly ones only once those have stalled.
-    while (runs_left_ != 0 && (improves([&] {
-                                 drop_actions(1);
-                                 shrink_schedule();
-                                 shrink_values(1);
-                                 hasten_power_loss();
-                               }) ||
-                               improves([&] { drop_actions(brief_search); }) ||
-                               improves([&] { shrink_values(brief_search); }) ||
-                               improves([&] { attempt(Plan(plan_), last_search); }))) {
+    while (has_budget() && (improves([&] {
+                              drop_actions(1);
+                              shrink_schedule();
+                              shrink_values(1);
+                              hasten_power_loss();
+                              cut_faults(simplest_);
+                            }) ||
+                            improves([&] { drop_actions(brief_search); }) ||
+                            improves([&] { shrink_values(brief_search); }) ||
+                            improves([&] { simplest_.attempt(Plan(plan_), last_search); }))) {
     }
-    return std::move(best_);
   }
 
  private:
+  [[nodiscard]] bool has_budget() const { return simplest_.has_budget(); }
+
   template <class Pass>
   bool improves(Pass pass) {
-    const std::uint64_t before = improvements_;
+    const std::uint64_t before = simplest_.improvements();
     pass();
-    return improvements_ != before;
-  }
-
-  /// Runs `plan`, then schedules around it, and keeps the first failure that is simpler. A longer
-  /// shrink path is simpler whatever it costs, so with `extends_path` any failure will do.
-  bool attempt(const Plan& plan, std::uint64_t tries = 1, bool extends_path = false) {
-    Neighbourhood neighbourhood(runner_, plan, runs_left_, 4 * best_.steps + 1000);
-    for (path_overrun_ = false; tries != 0 && runs_left_ != 0; --tries) {
-      const Outcome& outcome = neighbourhood.next();
-      runs_left_ -= std::min(runs_left_, 1 + effort_of(outcome) / steps_per_run);
-      path_overrun_ = outcome.path_overrun;
-      if (extends_path && path_overrun_) return false;
-      if (!outcome.failed() || outcome.property != best_.property) continue;
-      Plan followed(outcome.choices, outcome.tasks);
-      Cost cost(outcome, followed);
-      if (extends_path ? path_length(followed) <= path_length(plan_) && !(cost < cost_)
-                       : !(cost < cost_))
-        continue;
-      Outcome simpler = outcome;
-      if (is_same_bug_ && !is_same_bug_(simpler)) continue;
-      best_ = std::move(simpler);
-      plan_ = std::move(followed);
-      cost_ = std::move(cost);
-      ++improvements_;
-      return true;
-    }
-    return false;
+    return simplest_.improvements() != before;
   }
 
   template <class Edit>
   bool attempt_edit(Edit edit, std::uint64_t tries = 1, bool extends_path = false) {
-    if (runs_left_ == 0) return false;
+    if (!has_budget()) return false;
     Plan plan = plan_;
     edit(plan);
-    return attempt(plan, tries, extends_path);
+    return simplest_.attempt(plan, tries, extends_path);
   }
 
-  static std::ptrdiff_t path_length(const Plan& plan) {
-    return std::ranges::count_if(plan.picks, [](const Pick& pick) {
-      return pick.kind == ChoiceKind::draw_path && pick.value != 0;
-    });
-  }
-
-  template <class Item>
-  static auto at(std::vector<Item>& items, std::size_t index) {
+  template <class Items>
+  static auto at(Items& items, std::size_t index) {
     return items.begin() + static_cast<std::ptrdiff_t>(std::min(index, items.size()));
-  }
-
-  /// A long run can use up the budget on its schedule alone, and would keep a flood of faults.
-  void thin_out_faults() {
-    constexpr std::uint64_t flood = 16;
-    if (cost_.faults < flood || best_.steps < steps_per_run) return;
-    std::vector<FaultId> kinds;
-    for (const Pick& pick : plan_.picks) {
-      if (is_strike(pick) && std::ranges::count(kinds, pick.fault) == 0)
-        kinds.push_back(pick.fault);
-    }
-    for (const FaultId kind : kinds) drop_fault(kind);
-    zero_in_bulk(true, 1);
-  }
-
-  /// Without that fault there may be fewer opportunities for the others, so those are also tried
-  /// earlier, with fewer of the opportunities that they pass up.
-  void drop_fault(FaultId kind) {
-    for (const std::uint64_t kept_of_four : {4U, 3U, 2U, 1U, 0U}) {
-      const auto edit = [&](Plan& plan) {
-        std::map<std::pair<std::uint64_t, FaultId>, std::uint64_t> passed_up;
-        for (Pick& pick : plan.picks) pick.value = pick.fault == kind ? 0 : pick.value;
-        std::erase_if(plan.picks, [&](const Pick& pick) {
-          if (pick.kind != ChoiceKind::fault || is_loss(pick) || is_power_point(pick)) return false;
-          return pick.fault != kind && (pick.value == 0 && !pick.fault.is_detail() &&
-                                        passed_up[{pick.task, pick.fault}]++ % 4 >= kept_of_four);
-        });
-      };
-      if (attempt_edit(edit)) return;
-    }
   }
 
   /// In long stretches first. The last sizes go one by one, since actions often cancel in pairs.
@@ -183,7 +63,7 @@ class Shrinker {
     for (std::size_t size = std::bit_floor(cost_.actions); size != 0;
          size = size > short_stretch ? size / 2 : size - 1) {
       const std::size_t stride = size > short_stretch ? size : 1;
-      for (std::size_t index = 0, seen = 0; index < plan_.picks.size() && runs_left_ != 0;) {
+      for (std::size_t index = 0, seen = 0; index < plan_.picks.size() && has_budget();) {
         if (index != 0 && plan_.picks[index].task != plan_.picks[index - 1].task) seen = 0;
         if (is_action(plan_.picks[index])) {
           if (seen % stride == 0 &&
@@ -198,14 +78,14 @@ class Shrinker {
 
   void shrink_schedule() {
     for (std::size_t size = std::bit_ceil(plan_.turns.size()); size != 0; size /= 2) {
-      for (std::size_t first = 0; first < plan_.turns.size() && runs_left_ != 0;) {
+      for (std::size_t first = 0; first < plan_.turns.size() && has_budget();) {
         if (!attempt_edit([&](Plan& plan) {
               plan.turns.erase(at(plan.turns, first), at(plan.turns, first + size));
             }))
           first += size;
       }
     }
-    for (std::size_t index = 0; index < plan_.turns.size() && runs_left_ != 0;) {
+    for (std::size_t index = 0; index < plan_.turns.size() && has_budget();) {
       if (!shrink_turn(index)) ++index;
     }
   }
@@ -230,7 +110,7 @@ class Shrinker {
   void shrink_values(std::uint64_t tries) {
     for (const bool faults : {true, false}) zero_in_bulk(faults, tries);
     isolate_a_fault();
-    for (std::size_t index = 0; index < plan_.picks.size() && runs_left_ != 0; ++index) {
+    for (std::size_t index = 0; index < plan_.picks.size() && has_budget(); ++index) {
       const Pick pick = plan_.picks[index];
       if (pick.kind == ChoiceKind::draw_path && pick.value == 0) {
         extend_path(index, tries);
@@ -249,7 +129,7 @@ class Shrinker {
       return static_cast<std::size_t>(std::ranges::count_if(plan_.picks, wanted));
     };
     for (std::size_t size = std::bit_ceil(count()); size != 0; size /= 2) {
-      for (std::size_t first = 0; first < count() && runs_left_ != 0;) {
+      for (std::size_t first = 0; first < count() && has_budget();) {
         const auto zero = [&](Plan& plan) {
           std::size_t seen = 0;
           for (Pick& pick : plan.picks) {
@@ -261,22 +141,29 @@ class Shrinker {
     }
   }
 
-  /// One fault may do alone, at another opportunity, what several do together. Zeroing the others
-  /// cannot show that if they change the tasks, as a restart does.
+  /// One fault may do alone, at one of its first opportunities, what several do together, or what
+  /// it now does later.
   void isolate_a_fault() {
     constexpr std::size_t most_faults = 8;
-    constexpr std::size_t latest = 16;
-    std::vector<Pick> struck;
-    std::ranges::copy_if(plan_.picks, std::back_inserter(struck), is_strike);
-    struck.resize(std::min(struck.size(), most_faults));
-    for (const Pick& fault : struck) {
-      for (std::size_t passed_up = 0; passed_up <= latest && cost_.faults > 1; ++passed_up) {
-        attempt_edit([&](Plan& plan) {
+    constexpr std::ptrdiff_t most_places = 17;
+    for (std::size_t index = 0, seen = 0; index < plan_.picks.size(); ++index) {
+      const Pick fault = plan_.picks[index];
+      if (fault.kind != ChoiceKind::fault || !is_strike(fault)) continue;
+      if (seen++ == most_faults) return;
+      const auto is_like = [&](const Pick& pick) {
+        return pick.task == fault.task && pick.kind == fault.kind && pick.fault == fault.fault;
+      };
+      const std::ptrdiff_t places =
+          cost_.faults > 1 ? most_places
+                           : std::count_if(plan_.picks.begin(), at(plan_.picks, index), is_like);
+      for (std::ptrdiff_t passed_up = 0; passed_up < std::min(places, most_places); ++passed_up) {
+        const auto isolate = [&](Plan& plan) {
           std::erase_if(plan.picks, [](const Pick& pick) { return is_fault(pick.kind); });
           plan.picks.insert(plan.picks.end(), passed_up + 1,
                             {fault.task, fault.kind, 0, 0, fault.fault});
           plan.picks.back().value = fault.value;
-        });
+        };
+        if (attempt_edit(isolate)) return;
       }
     }
   }
@@ -304,7 +191,7 @@ class Shrinker {
         const auto equal = [&](const Pick& other) {
           return other.kind == pick.kind && other.value == pick.value;
         };
-        if (!is_amount(pick.kind) || pick.value <= passes + 1 || runs_left_ == 0) break;
+        if (!is_amount(pick.kind) || pick.value <= passes + 1 || !has_budget()) break;
         if (together && std::ranges::count_if(plan_.picks, equal) < 2) break;
         const std::uint64_t middle = passes + (pick.value - passes) / 2;
         const auto edit = [&](Plan& plan) {
@@ -339,29 +226,36 @@ class Shrinker {
   /// Takes a drawn value one step down its generator's tree of shrinks. The end of its path is then
   /// the next pick.
   void extend_path(std::size_t end, std::uint64_t tries) {
-    for (std::uint64_t child = 1; runs_left_ != 0; ++child) {
+    for (std::uint64_t child = 1; has_budget(); ++child) {
       const auto extend = [&](Plan& plan) {
         plan.picks.insert(at(plan.picks, end),
                           {plan.picks[end].task, ChoiceKind::draw_path, child});
       };
-      if (attempt_edit(extend, tries, true) || path_overrun_) return;
+      if (attempt_edit(extend, tries, true) || simplest_.overran_path()) return;
     }
   }
 
-  Runner& runner_;
-  const SameBug& is_same_bug_;
-  Outcome best_;
-  Plan plan_;
-  Cost cost_;
-  std::uint64_t runs_left_;
-  std::uint64_t improvements_ = 0;
-  bool path_overrun_ = false;
+  Simplest& simplest_;
+  const Plan& plan_ = simplest_.plan();
+  const Cost& cost_ = simplest_.cost();
 };
 
 }  // namespace
 
-Outcome shrink(Runner& runner, Outcome failure, std::uint64_t runs, const SameBug& is_same_bug) {
-  return Shrinker(runner, std::move(failure), runs, is_same_bug).run();
+ShrunkOutcome shrink(Runner& runner, Outcome failure, std::uint64_t runs,
+                     const SameBug& is_same_bug) {
+  Simplest simplest(runner, std::move(failure), runs, is_same_bug);
+  // Faults go first: the more there are, the fewer other edits keep the failure.
+  cut_faults(simplest);
+  simplest.set_reserve(runs / 5 * 2);
+  const bool has_traded = trade_faults(simplest, runs / 5);
+  // The other passes can make a fault needless, so some budget is kept in case they do not finish.
+  simplest.set_reserve(simplest.cost().faults != 0 ? runs / 20 : 0);
+  Shrinker(simplest).run();
+  const bool has_finished = simplest.has_budget();
+  simplest.set_reserve(0);
+  if (!has_finished) cut_faults(simplest);
+  return {simplest.outcome(), runs != 0 && !(has_traded && has_finished)};
 }
 
 }  // namespace heddle::detail

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "strategies/name_key.hpp"
+
 namespace heddle::detail {
 
 Plan::Plan(std::span<const Choice> choices, std::span<const TaskLabel> tasks) {
@@ -70,6 +72,7 @@ std::uint64_t PlannedValues::next(ChoiceKind kind, const TaskState& task, std::u
     return pick != sparse_.end() ? std::min(pick->value, bound) : 0;
   }
   auto found = left_.find({task.key, kind, fault});
+  if (found == left_.end()) found = left_.find({name_key(task.name), kind, fault});
   if (found == left_.end() && has_unnamed_faults_)
     found = left_.find({task.key, kind, FaultId::with_only_tag(fault.tag())});
   if (found == left_.end() || found->second.empty()) return 0;

@@ -1,4 +1,5 @@
 """Clusters: machines, their clocks, and a Raft register with planted bugs."""
+import json
 import re
 import shutil
 import statistics
@@ -73,3 +74,20 @@ class Raft(Case):
         for bug in ("no_lease", "ack_before_sync", "no_dedupe", "stale_vote", "vote_any_log"):
             with self.subTest(bug):
                 self.assertLessEqual(statistics.median(self.runs_to_failure(bug, 20, 1000)), 1000)
+
+    def shrink(self, bug, seed):
+        """The header of the shrunk trace, and how many faults strike in it."""
+        out = self.folder / f"{bug}-{seed}"
+        self.call(BUILD / "tools/e2e/raft", bug, 1, 1000, "shrink",
+                  env={"HEDDLE_SEED": str(seed), "HEDDLE_OUT": str(out)})
+        [trace] = out.iterdir()
+        header, *lines = map(json.loads, trace.read_text().splitlines())
+        return header, sum(line.get("choice") == "fault" and line["value"] != 0
+                           and not line["name"].startswith("detail:") for line in lines)
+
+    def test_a_request_that_is_applied_twice_shrinks_to_one_fault(self):
+        for seed in range(1, 21 if FULL else 5):
+            with self.subTest(seed=seed):
+                header, faults = self.shrink("no_dedupe", seed)
+                self.assertEqual(faults, 1)
+                self.assertNotIn("shrinking_cut_short", header)

@@ -1,9 +1,10 @@
 // A register on three Raft nodes, whose leader answers reads from a lease.
 //
-// usage: raft BUG SEEDS RUNS
+// usage: raft BUG SEEDS RUNS [shrink]
 //
 // It searches with each seed from 1 on, and prints the run of the first failure, or "none". BUG is
-// "none", or one of the names that `has_bug` is asked about.
+// "none", or one of the names that `has_bug` is asked about. With "shrink" it shrinks each
+// failure too; set HEDDLE_OUT to get the trace.
 #include <algorithm>
 #include <array>
 #include <heddle/heddle.hpp>
@@ -316,11 +317,13 @@ void use_register() {
 }  // namespace
 
 int main(int count, char** words) {
-  if (count != 4) return 2;
+  const bool shrinks = count == 5 && words[4] == std::string_view("shrink");
+  if (count != 4 && !shrinks) return 2;
   bug = words[1];
   for (std::uint64_t seed = 1; seed <= std::stoull(words[2]); ++seed) {
-    const heddle::Report report = heddle::check(
-        use_register, {.runs = std::stoull(words[3]), .seed = seed, .out = "", .shrink_runs = 0});
+    heddle::Options options{.runs = std::stoull(words[3]), .seed = seed, .out = ""};
+    if (!shrinks) options.shrink_runs = 0;
+    const heddle::Report report = heddle::check(use_register, options);
     if (report.verdict == heddle::Verdict::inconclusive) return 3;
     std::cout << (report.failure ? std::to_string(report.failure->run) : "none") << '\n';
   }
