@@ -1,7 +1,6 @@
 #include "checkers/call_history.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cstring>
 #include <set>
@@ -55,24 +54,40 @@ bool CallHistory::fits_with(Mistake mistake, std::uint64_t culprit) const {
   return true;
 }
 
-std::string CallHistory::receipts_of(const ClientCall& call) const {
-  constexpr std::size_t most_named = 6;
+std::vector<const JournalEntry*> CallHistory::receipts_of(const ClientCall& call) const {
   std::set<std::uint64_t> sent;
-  std::vector<std::string> receipts;
+  std::vector<const JournalEntry*> receipts;
   for (const JournalEntry& entry : run_.journal->written().entries) {
     if (entry.role == EventRole::send && entry.task == call.task && entry.step > call.began &&
         (call.returned == 0 || entry.step <= call.returned))
       sent.insert(entry.message);
     if (entry.role == EventRole::receive && sent.contains(entry.message))
-      receipts.push_back(fmt::format("{} in step {}", run_.tasks[entry.task].name, entry.step));
+      receipts.push_back(&entry);
   }
-  if (receipts.size() < 2) return "";
-  if (receipts.size() > most_named) {
-    const std::size_t more = receipts.size() - most_named;
-    receipts.resize(most_named);
-    receipts.push_back(fmt::format("and {} more", more));
+  return receipts;
+}
+
+std::string CallHistory::named(const ClientCall& call) const {
+  return fmt::format("{}'s \"{}\" of step {}", run_.tasks[call.task].name, call.text, call.began);
+}
+
+CallHistory::Guess CallHistory::guess_twice(const ClientCall& call) const {
+  constexpr std::size_t most_named = 6;
+  Guess guess{named(call) + " was applied twice"};
+  const std::vector<const JournalEntry*> receipts = receipts_of(call);
+  if (receipts.size() < 2) return guess;
+  std::set<std::string_view> receivers;
+  for (std::size_t index = 0; index < receipts.size(); ++index) {
+    const std::string& receiver = run_.tasks[receipts[index]->task].name;
+    receivers.insert(receiver);
+    if (index >= most_named) continue;
+    guess.text += fmt::format("{}{} in step {}", index == 0 ? "; what it sent reached " : ", ",
+                              receiver, receipts[index]->step);
   }
-  return fmt::format("; what it sent reached {}", fmt::join(receipts, ", "));
+  if (receipts.size() > most_named)
+    guess.text += fmt::format(", and {} more", receipts.size() - most_named);
+  guess.evidence = receivers.size() < receipts.size() ? 2 : 1;
+  return guess;
 }
 
 std::string CallHistory::explain() {
@@ -85,27 +100,20 @@ std::string CallHistory::explain() {
   for (const Record& record : records_) run_.journal->written().calls.push_back(record.shown);
   if (!can_be_repeated_ || records_.size() > longest_history) return "";
 
-  // Guesses that the messages bear out come first.
-  std::vector<std::string> likely;
-  std::vector<std::string> others;
-  const auto named = [&](const ClientCall& call) {
-    return fmt::format("{}'s \"{}\" of step {}", run_.tasks[call.task].name, call.text, call.began);
-  };
+  std::vector<Guess> guesses;
   if (fits_with(Mistake::early, last))
-    others.push_back(named(records_[last - 1].shown) + " saw a state from before it began");
+    guesses.push_back({named(records_[last - 1].shown) + " saw a state from before it began"});
   for (std::uint64_t id = records_.size(); id > 0 && id + most_suspects > records_.size(); --id) {
     const ClientCall& call = records_[id - 1].shown;
-    if (id != last && fits_with(Mistake::lost, id)) others.push_back(named(call) + " was lost");
-    if (!fits_with(Mistake::twice, id)) continue;
-    const std::string receipts = receipts_of(call);
-    (receipts.empty() ? others : likely).push_back(named(call) + " was applied twice" + receipts);
+    if (id != last && fits_with(Mistake::lost, id)) guesses.push_back({named(call) + " was lost"});
+    if (fits_with(Mistake::twice, id)) guesses.push_back(guess_twice(call));
   }
-  likely.insert(likely.end(), others.begin(), others.end());
+  std::ranges::stable_sort(guesses, std::greater(), &Guess::evidence);
   std::string text;
-  for (std::size_t index = 0; index < std::min(likely.size(), most_lines); ++index)
-    text += (index == 0 ? "\nan order would fit if " : "\n  or if ") + likely[index];
-  if (likely.size() > most_lines)
-    text += fmt::format("\n  or in {} more such ways", likely.size() - most_lines);
+  for (std::size_t index = 0; index < std::min(guesses.size(), most_lines); ++index)
+    text += (index == 0 ? "\nan order would fit if " : "\n  or if ") + guesses[index].text;
+  if (guesses.size() > most_lines)
+    text += fmt::format("\n  or in {} more such ways", guesses.size() - most_lines);
   return text;
 }
 

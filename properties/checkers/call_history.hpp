@@ -30,11 +30,17 @@ class CallHistory {
     CallOrders::Call call;
     std::any result{};
   };
+  struct Guess {
+    std::string text;
+    int evidence = 0;  ///< How far the messages bear it out.
+  };
   enum class Mistake : std::uint8_t { twice, lost, early };
 
   [[nodiscard]] bool fits_with(Mistake mistake, std::uint64_t culprit) const;
-  /// Where the messages that were sent within a call have arrived; "" unless there are several.
-  [[nodiscard]] std::string receipts_of(const ClientCall& call) const;
+  /// Where the messages that were sent within a call have arrived.
+  [[nodiscard]] std::vector<const JournalEntry*> receipts_of(const ClientCall& call) const;
+  [[nodiscard]] Guess guess_twice(const ClientCall& call) const;
+  [[nodiscard]] std::string named(const ClientCall& call) const;
 
   Execution& run_;
   std::any initial_;

@@ -6,6 +6,7 @@
 
 #include "kernel/choosing.hpp"
 #include "kernel/feature_log.hpp"
+#include "memory/stale_note.hpp"
 #include "memory/value_digest.hpp"
 
 namespace heddle::detail {
@@ -62,6 +63,10 @@ void AtomicOperation::finish(bool wrote) {
                              ? fmt::format("-> {}", shown(after))
                              : fmt::format("from {} to {}", shown(before_), shown(after)));
   }
+  if (const std::memory_order order = wrote ? access_.order : access_.failure_order;
+      self_.keeps_calls && order != std::memory_order_seq_cst && memory_.run.recording() &&
+      self_.polling.count < 2) [[unlikely]]
+    AtomicCore::describe(fmt::format("({})", name_of(order)));
   if (FeatureLog* features = memory_.run.features; features && !memory_.run.watches.active()) {
     features->add_values(location_.core.object(), found_,
                          digest_of_value(access_, features->has_fresh_memory()));

@@ -10,12 +10,6 @@
 namespace heddle::detail {
 namespace {
 
-std::string_view name_of(std::memory_order order) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"relaxed", "consume", "acquire", "release", "acq_rel", "seq_cst"});
-  return names[static_cast<std::size_t>(order)];
-}
-
 /// The type is unknown, so it is taken for an integer. Addresses differ from process to process.
 std::string value_text(std::span<const std::byte> bytes) {
   std::int64_t number = 0;
@@ -52,6 +46,12 @@ class Note {
 };
 
 }  // namespace
+
+std::string_view name_of(std::memory_order order) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"relaxed", "consume", "acquire", "release", "acq_rel", "seq_cst"});
+  return names[static_cast<std::size_t>(order)];
+}
 
 void note_stale_access(Execution& run, const Object& atomic, const AtomicAccess& access, bool wrote,
                        const StoreHistory& history, std::size_t place) {

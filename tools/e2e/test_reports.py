@@ -39,6 +39,9 @@ class Names(Exec):
         self.assertEqual(cases_of("named_variables.cpp"), list(self.EXPECTED))
         for options in self.with_clang(MATRIX if FULL else BUILDS):
             for case, text in self.EXPECTED.items():
+                # Optimisation takes away the variables that lead to these, all but `this`.
+                if options[1] != "-O0" and case in ("owned", "second_of_its_name"):
+                    text = " Account::mutex"
                 with self.subTest(case, build=options):
                     self.assertIn(text, self.failure(build("named_variables.cpp", *options), case)["message"])
 
@@ -46,7 +49,7 @@ class Names(Exec):
         shutil.copy(build("named_variables.cpp", *BUILDS[0]), self.folder / "stripped")
         self.call("strip", "--strip-debug", "stripped")
         found = self.failure("./stripped", "global")
-        self.assertRegex(found["message"], r"waits for mutex \S*registry")
+        self.assertIn("waits for mutex registry, held by main", found["message"])
         stacks = [json.loads(line) for line in Path(found["trace"]).read_text().splitlines() if '{"backtrace"' in line]
         self.assertEqual([bool(stack["backtrace"]) for stack in stacks], [True, True])
 

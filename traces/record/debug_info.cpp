@@ -78,6 +78,13 @@ std::string demangled(const char* symbol) {
   return symbol[0] == '_' ? boost::core::demangle(symbol) : symbol;
 }
 
+std::string without_unnamed_scopes(std::string name) {
+  constexpr std::string_view unnamed = "(anonymous namespace)::";
+  for (std::size_t at = 0; (at = name.find(unnamed, at)) != std::string::npos;)
+    name.erase(at, unnamed.size());
+  return name;
+}
+
 Unit::Unit(Dwarf_Die its_entry, Dwarf_Addr its_bias) : entry(its_entry), bias(its_bias) {
   index(entry);
 }

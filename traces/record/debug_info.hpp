@@ -79,5 +79,6 @@ class DebugInfo {
 };
 
 std::string demangled(const char* symbol);
+std::string without_unnamed_scopes(std::string name);
 
 }  // namespace heddle::detail

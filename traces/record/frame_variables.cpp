@@ -38,6 +38,12 @@ std::optional<Place> locate(Dwarf_Die entry, unsigned attribute, Dwarf_Addr pc,
   for (const Dwarf_Op& operation : std::span(operations, count)) {
     const int atom = operation.atom;
     const bool is_first = !value;
+    // An object that lies in pieces is mostly a smart pointer, whose first piece is what matters.
+    if (atom == DW_OP_piece) {
+      if (value && is_address) value = read_pointer(*value);
+      return value && operation.number == sizeof(void*) ? std::optional(Place{*value, false})
+                                                        : std::nullopt;
+    }
     if (is_first && atom == DW_OP_fbreg) {
       value = frame_base;
     } else if (is_first && atom == DW_OP_call_frame_cfa) {

@@ -17,7 +17,7 @@ std::optional<std::uintptr_t> read_pointer(std::uintptr_t address);
 struct LiveVariable {
   std::string name;
   Dwarf_Die type;
-  std::uintptr_t place;  ///< Its address, or else its value.
+  std::uintptr_t place;  ///< Its address, or else its first word.
   bool is_in_memory;
   bool is_set;  ///< The function has got past its declaration.
 };

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <ranges>
 
+#include "record/debug_info.hpp"
 #include "render/words.hpp"
 
 namespace heddle::detail {
@@ -29,19 +30,18 @@ std::string collapsed(std::string_view name, char open, char close) {
   return text;
 }
 
-}  // namespace
-
+/// Leaves out the template arguments and then the parameters of a long name.
 std::string shortened_function(std::string name) {
   constexpr std::size_t long_name = 70;
   constexpr std::size_t longest_name = 120;
-  constexpr std::string_view unnamed = "(anonymous namespace)::";
-  for (std::size_t at = 0; (at = name.find(unnamed, at)) != std::string::npos;)
-    name.erase(at, unnamed.size());
+  name = without_unnamed_scopes(std::move(name));
   if (name.size() > long_name) name = collapsed(name, '<', '>');
   if (name.size() > long_name) name = collapsed(name, '(', ')');
   // The function's own name is at the end.
   return name.size() > longest_name ? "..." + name.substr(name.size() - longest_name) : name;
 }
+
+}  // namespace
 
 std::string Places::keep_source(const SourceFrame& frame) {
   constexpr std::size_t longest_line = 200;

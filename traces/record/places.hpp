@@ -11,9 +11,6 @@
 
 namespace heddle::detail {
 
-/// Leaves out the template arguments and then the parameters of a long name.
-std::string shortened_function(std::string name);
-
 /// The places that one journal refers to by the indices of their backtraces.
 class Places {
  public:

@@ -154,10 +154,10 @@ std::string VariableNames::find(std::uintptr_t address, std::span<const LiveFram
       return name + member_path(*type, address - symbol->address);
     for (const LiveVariable& each : frame_variables_.of(frame)) search.add(each);
   }
-  if (symbol && symbol->address == address) return symbol->name;
+  if (symbol && symbol->address == address) return without_unnamed_scopes(symbol->name);
   std::string name = search.finish();
   if (!name.empty() || !symbol) return name;
-  return fmt::format("{}+{}", symbol->name, address - symbol->address);
+  return fmt::format("{}+{}", without_unnamed_scopes(symbol->name), address - symbol->address);
 }
 
 // libdw puts hundreds of KiB on the stack, which a task may not have.
