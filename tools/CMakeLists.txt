@@ -1,5 +1,8 @@
+include(cmake/gdb_script.cmake)
+
 add_library(heddle_main STATIC
   cli/authoring.cpp cli/ci_reports.cpp cli/completion.cpp cli/exec.cpp cli/flags.cpp cli/list.cpp
+  cli/gdb.cpp
   cli/main.cpp cli/program.cpp cli/program_search.cpp cli/progress_bar.cpp cli/replay.cpp
   cli/results.cpp cli/run.cpp cli/search_pool.cpp cli/selection.cpp cli/show.cpp
   suite/frameworks.cpp suite/native_run.cpp suite/suite.cpp suite/suite_search.cpp
@@ -8,7 +11,7 @@ add_library(heddle_main STATIC
   sweep/program_cases.cpp sweep/progress.cpp sweep/shard.cpp sweep/sweep_command.cpp
   sweep/sweep_results.cpp sweep/sweep_state.cpp)
 heddle_join_sources(heddle_main)
-target_include_directories(heddle_main PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(heddle_main PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${gdb_script_folder})
 target_link_libraries(heddle_main INTERFACE heddle_heddle PRIVATE
   $<BUILD_INTERFACE:heddle_scenarios_internals> $<BUILD_INTERFACE:CLI11::CLI11>
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -11,6 +11,7 @@ add_custom_command(OUTPUT ${page_folder}/page.inc
   COMMENT "Embedding the trace page" VERBATIM)
 
 heddle_layer(traces ABOVE sim SOURCES
+  format/column_reader.cpp format/column_writer.cpp format/compression.cpp
   format/encoding.cpp format/files.cpp format/json_bytes.cpp format/trace_reader.cpp
   format/trace_writer.cpp
   record/contrast.cpp record/debug_info.cpp record/frame_variables.cpp record/framework_output.cpp

@@ -160,6 +160,7 @@ Report check_with(const Body& body, const Options& options) {
     return with_warnings_in_text(std::move(report), options.strict);
   }
   auto [report, errors, reach, is_interim] = investigate(subject, options);
+  if (report.failure) remove_outdated_traces(*report.failure, nullptr);
   static KeptTraces kept;
   kept.add(options, report);
   for (const std::string& error : errors) add_details(report, "  " + printable(error) + '\n');

@@ -11,9 +11,14 @@ namespace heddle::detail {
 /// Eight hex digits.
 std::string checksum_of(std::string_view text);
 
-/// A file name that is readable, harmless whatever the trace's name holds, and the same when the
-/// same thing fails the same way again.
-std::filesystem::path trace_file_name(const Trace& trace, const std::string& cause = "");
+/// NAME-PROPERTY-TEST-FAILURE.trace, which is harmless whatever the trace's name holds. TEST is a
+/// checksum of what was run, and FAILURE one of where and how it failed. So the name is the same
+/// only when the same thing fails in the same way again.
+std::filesystem::path trace_file_name(const Trace& trace);
+
+/// Call it when a search has reported `failure`, and has saved `interim`, if not null, before
+/// shrinking. Removes the traces that are of no more use.
+void remove_outdated_traces(const Failure& failure, const Failure* interim);
 
 /// Whether a trace whose origin is `saved` is one of `origin`.
 bool is_trace_of(const Origin& saved, const Origin& origin);

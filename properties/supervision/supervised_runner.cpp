@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <heddle/on_exit.hpp>
 
 namespace heddle::detail {
@@ -24,7 +23,8 @@ SupervisedRunner::SupervisedRunner(Body body, Rules rules, EngineOptions engine,
   if (heartbeat_ != nullptr) heartbeat_->process = getpid();
   if (heartbeat_ == nullptr && mode.break_at == 0) return;
   add_observer_ = [this](Execution& run) {
-    run.observers.add(*this, mode_.break_at != 0 ? Interest::everything : Interest::checkpoints);
+    if (heartbeat_ != nullptr) run.observers.add(*this, Interest::checkpoints);
+    if (mode_.break_at != 0) run.observers.add(stops_);
   };
 }
 
@@ -32,6 +32,9 @@ RunResult& SupervisedRunner::run(const Request& request) {
   const bool forks = needs_fork(request);
   if (heartbeat_ != nullptr) increment(heartbeat_->runs_begun);
   if (forks) return run_in_fork(request);
+  if (const auto* replayed = std::get_if<ReplayedRun>(&request.choices);
+      replayed != nullptr && mode_.break_at != 0)
+    stops_.aim(mode_.break_at, request.boot->steps_before + count_steps(replayed->choices));
   if (heartbeat_ != nullptr) heartbeat_->in_run.store(true, std::memory_order_relaxed);
   RunResult& result = in_process_.run(request, add_observer_);
   if (heartbeat_ != nullptr) heartbeat_->in_run.store(false, std::memory_order_relaxed);
@@ -73,13 +76,6 @@ ForkRunner& SupervisedRunner::forking() {
 
 void SupervisedRunner::on_checkpoint() {
   if (heartbeat_ != nullptr) increment(heartbeat_->checkpoints);
-}
-
-void SupervisedRunner::on_step(const TaskState& /*task*/) {
-  const Execution& run = *current_run;
-  if (run.boot->steps_before + run.steps() == mode_.break_at && run.journal != nullptr &&
-      run.journal->takes_backtraces())
-    std::raise(SIGTRAP);
 }
 
 }  // namespace heddle::detail

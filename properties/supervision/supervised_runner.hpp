@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "runner/fork_runner.hpp"
+#include "supervision/debugger.hpp"
 #include "supervision/supervisor_link.hpp"
 
 namespace heddle::detail {
@@ -36,13 +37,13 @@ class SupervisedRunner final : public Runner, private StepObserver {
 
  private:
   void on_checkpoint() override;
-  void on_step(const TaskState& task) override;
   [[nodiscard]] bool needs_fork(const Request& request) const;
   RunResult& run_in_fork(const Request& request);
   ForkRunner& forking();
 
   RunMode mode_;
   Heartbeat* heartbeat_;
+  DebuggerStops stops_;
   InProcessRunner in_process_;
   InProcessRunner::Setup add_observer_;
   std::optional<ForkRunner> forking_;

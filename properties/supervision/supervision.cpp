@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include "check/report_json.hpp"
+#include "check/saved_traces.hpp"
 #include "kernel/no_verdict.hpp"
 #include "supervision/debugger.hpp"
 
@@ -27,7 +28,7 @@ SupervisedWork work_of(std::function<Investigation(SupervisorLink*)> work,
 }
 
 Supervision::Supervision(SupervisedWork work, bool wants_interim_reports)
-    : work_(std::move(work)), process_(work_.limits) {
+    : work_(std::move(work)), process_(work_.limits), saves_traces_(wants_interim_reports) {
   if (wants_interim_reports) process_.ask_for_interim_reports();
 }
 
@@ -45,6 +46,11 @@ std::optional<Investigation> Supervision::look() {
   while (const std::optional<std::string> line = process_.receive()) {
     Investigation investigation = decode_report(*line);
     if (!investigation.is_interim) {
+      if (const std::optional<Failure>& failure = investigation.report.failure;
+          failure && saves_traces_) {
+        remove_outdated_traces(
+            *failure, so_far_ && so_far_->report.failure ? &*so_far_->report.failure : nullptr);
+      }
       if (work_.after_report) work_.after_report(process_, investigation);
       return investigation;
     }

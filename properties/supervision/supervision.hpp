@@ -42,6 +42,7 @@ class Supervision {
 
   SupervisedWork work_;
   SupervisedProcess process_;
+  bool saves_traces_;  ///< It is a search, as all work with interim reports is, and not a replay.
   std::optional<Investigation> so_far_;
 };
 

@@ -8,15 +8,31 @@
 namespace heddle::detail {
 namespace {
 
-/// Numbers tell one run from another, more than one bug from another.
-std::string without_numbers(std::string text) {
-  std::erase_if(text, [](char letter) { return letter >= '0' && letter <= '9'; });
-  return text;
-}
-
 std::string innermost(const SourceLocation& at) { return at.code.empty() ? at.line : at.code; }
 
 }  // namespace
+
+// Numbers tell one run from another, more than one bug from another.
+std::string without_numbers(std::string_view text, std::size_t most_digits) {
+  const auto span_of = [&](const char* digits) {
+    return std::min(text.find_first_not_of(digits), text.size());
+  };
+  std::string kept;
+  while (!text.empty()) {
+    if (text.starts_with("0x")) {
+      // The x stays, as it did in the causes that release 0.1.0 stored.
+      kept += 'x';
+      text.remove_prefix(2);
+      text.remove_prefix(span_of("0123456789abcdefABCDEF"));
+      continue;
+    }
+    const std::size_t digits = span_of("0123456789");
+    const std::size_t length = std::max<std::size_t>(digits, 1);
+    if (digits <= most_digits) kept += text.substr(0, length);
+    text.remove_prefix(length);
+  }
+  return kept;
+}
 
 std::string symptom_of(const Outcome& failure) {
   const auto location = [](const Site* site) { return site != nullptr ? site->location : ""; };

@@ -227,7 +227,7 @@ class JobRunner {
                  render_story(*trace, {}),
                  trace->steps(),
                  count_preemptions(trace->choices),
-                 trace_file_name(*trace, cause),
+                 trace_file_name(*trace),
                  serialize(*trace)};
       if (is_too_long_to_trace(candidate.outcome)) {
         finding.steps = candidate.outcome.steps;

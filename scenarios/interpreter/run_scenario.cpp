@@ -36,6 +36,15 @@ void judge_marked_scenario(const Scenario& scenario, Report& report) {
 
 }  // namespace
 
+std::string scenario_program() {
+  std::error_code ignored;
+  std::string name = std::filesystem::read_symlink("/proc/self/exe", ignored);
+  // Linux says so of a file that a build has replaced since it was started.
+  constexpr std::string_view replaced = " (deleted)";
+  if (name.ends_with(replaced)) name.resize(name.size() - replaced.size());
+  return name.ends_with(fmt::format("/{}", shipped_program)) ? std::string(shipped_program) : name;
+}
+
 Options options_of(const Scenario& scenario) {
   Options options{.max_steps = scenario.rules.max_steps};
   options.runs = scenario.runs.value_or(options.runs);
@@ -60,8 +69,10 @@ Rules rules_of(const Scenario& scenario, Options options) {
 }
 
 Subject subject_of(const Scenario& scenario, Runner& runner, const std::string& command) {
+  Origin origin = scenario.origin;
+  origin.program = scenario_program();
   return {.runner = runner,
-          .origin = scenario.origin,
+          .origin = std::move(origin),
           .replay_prefix = command + " replay ",
           .retell = [&scenario](std::span<const ExploredStep> steps) {
             return plain_scenario(scenario, steps);

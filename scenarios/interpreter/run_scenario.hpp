@@ -8,6 +8,9 @@
 
 namespace heddle::detail {
 
+/// This executable, as a scenario's trace names it.
+std::string scenario_program();
+
 /// What the file asks for, before the environment and the flags have their say.
 Options options_of(const Scenario& scenario);
 

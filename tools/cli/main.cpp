@@ -32,6 +32,7 @@ constexpr auto examples = std::to_array<std::string_view>({
     "sweep --tests --for 8h -- ./unit_tests",
     "merge shard-1 shard-2 --summary summary.md",
     "replay heddle-out/FILE.trace",
+    "replay heddle-out",
     "replay FILE.trace --break-at 12",
     "replay FILE.trace --near -- ./app-that-has-moved",
     "show FILE.trace --format html -o trace.html",
@@ -111,7 +112,7 @@ class CommandLine {
     add_coverage(merge);
 
     CLI::App& replay = add("replay", "Run a trace again", replay_command);
-    replay.add_option("TRACE", arguments_.paths, "Trace files")->required();
+    replay.add_option("TRACE", arguments_.paths, "Trace files, or folders of them")->required();
     replay.add_flag("--near", arguments_.near,
                     "Take the trace as a hint, for code that has changed");
     add_with(replay);

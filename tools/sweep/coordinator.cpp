@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <list>
+#include <map>
 
 #include "check/report_json.hpp"
 #include "cli/interruption.hpp"
@@ -170,6 +171,10 @@ class Coordinator {
     unsaved_ = true;
     std::ranges::move(answer.errors, std::back_inserter(errors_));
     const CaseState& case_state = sweep_.cases[worker.job.index];
+    std::map<std::string, std::string> earlier_files;
+    for (const auto& [cause, finding] : case_state.tally.findings) {
+      if (!finding.file.empty()) earlier_files[cause] = finding.file;
+    }
     for (const auto& [cause, finding] : answer.tally.findings) {
       if (!case_state.tally.findings.contains(cause))
         progress_.print_line(
@@ -189,7 +194,14 @@ class Coordinator {
       write_file(out_ / traces[index].first, traces[index].second);
       findings[index]->file = traces[index].first;
     }
-    if (!findings.empty()) save();
+    if (findings.empty()) return;
+    save();
+    // A shorter run of the same cause has taken their place, perhaps under another name.
+    for (const auto& [cause, file] : earlier_files) {
+      if (std::error_code ignored;
+          !out_.empty() && case_state.tally.findings.at(cause).file != file)
+        std::filesystem::remove(out_ / file, ignored);
+    }
   }
 
   void save() {

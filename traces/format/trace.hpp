@@ -20,6 +20,9 @@ extern const std::string_view release;
 /// Settings as they were typed after `--with`.
 using Overrides = std::vector<std::pair<std::string, std::string>>;
 
+/// How a trace names the heddle command itself, wherever that is installed.
+inline constexpr std::string_view shipped_program = "heddle";
+
 /// One row of a scenario's `cases`.
 struct TableRow {
   std::uint64_t number = 0;  ///< From 1; 0 without a table.
@@ -42,8 +45,11 @@ struct Origin {
   /// The text of each file that it includes, by its path from the folder of `file`.
   std::map<std::string, std::string> included{};
 
-  // The other kinds.
+  /// The path of the executable. A scenario's is `shipped_program` for a system that comes with
+  /// heddle, and "" in a trace of release 0.1.0.
   std::string program{};
+
+  // The other kinds.
   std::string build_id{};
   std::vector<std::string> arguments{};
   std::string called_as{};  ///< Its `argv[0]`; "" if not known.
@@ -125,6 +131,7 @@ struct Trace {
   [[nodiscard]] std::uint64_t steps() const { return count_steps(choices); }
 };
 
+/// In format 1, or for a long run in format 2.
 std::string serialize(const Trace& trace);
 
 /// The first line of the trace, without what differs between machines that do the same work.

@@ -6,43 +6,28 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "format/column_reader.hpp"
+#include "format/compression.hpp"
 #include "format/files.hpp"
 #include "format/input_error.hpp"
 #include "format/json_bytes.hpp"
 #include "format/trace.hpp"
+#include "format/trace_fields.hpp"
 #include "kernel/operation.hpp"
 
 namespace heddle::detail {
 namespace {
 
-using Json = nlohmann::json;
+using trace_fields::Damage;
+using trace_fields::field;
+using trace_fields::Json;
+using trace_fields::number;
+using trace_fields::read_choice;
+using trace_fields::read_event;
+using trace_fields::text;
 
 constexpr std::uint64_t largest_trace = std::uint64_t{2} << 30;
-constexpr int deepest_nesting = 8;
-
-/// Why one line cannot be used.
-struct Damage {
-  std::string cause;
-};
-
-const Json& field(const Json& object, const char* key, Json::value_t type) {
-  const auto found = object.find(key);
-  if (found == object.end()) throw Damage{fmt::format("\"{}\" is missing", key)};
-  const bool fits =
-      type == Json::value_t::number_integer ? found->is_number_integer() : found->type() == type;
-  if (!fits) throw Damage{fmt::format("\"{}\" has the wrong type", key)};
-  return *found;
-}
-
-std::string text(const Json& object, const char* key) {
-  return field(object, key, Json::value_t::string).get<std::string>();
-}
-
-std::uint64_t number(const Json& object, const char* key, std::uint64_t most = UINT64_MAX) {
-  const auto value = field(object, key, Json::value_t::number_unsigned).get<std::uint64_t>();
-  if (value > most) throw Damage{fmt::format("\"{}\" is out of range", key)};
-  return value;
-}
+constexpr int deepest_nesting = 9;
 
 /// Seeds and keys are strings, because many JSON readers round numbers above 2^53.
 std::uint64_t wide_number(const Json& object, const char* key) {
@@ -71,6 +56,10 @@ Enum named(const Json& object, const char* key, std::span<const std::string_view
 
 std::uint64_t number_or_0(const Json& object, const char* key) {
   return object.contains(key) ? number(object, key) : 0;
+}
+
+bool flag_or(const Json& object, const char* key, bool absent) {
+  return object.contains(key) ? field(object, key, Json::value_t::boolean).get<bool>() : absent;
 }
 
 SourceLocation location(const Json& line) {
@@ -106,7 +95,7 @@ void read_header(const Json& header, Trace& trace) {
   trace.seed = wide_number(header, "seed");
   trace.run = number(header, "run");
   trace.found_steps = number(header, "found_steps");
-  trace.shrinking_cut_short = header.contains("shrinking_cut_short");
+  trace.shrinking_cut_short = flag_or(header, "shrinking_cut_short", false);
 
   const Json& rules = field(header, "rules", Json::value_t::object);
   trace.rules.max_steps = number(rules, "max_steps");
@@ -126,14 +115,11 @@ void read_header(const Json& header, Trace& trace) {
       trace.rules.extra_steps.add_access(offset);
     }
   }
-  const auto flag_or = [&](const char* key, bool absent) {
-    return rules.contains(key) ? field(rules, key, Json::value_t::boolean).get<bool>() : absent;
-  };
-  trace.rules.step_limit_fails = flag_or("step_limit_fails", true);
-  trace.rules.work_takes_time = flag_or("work_takes_time", false);
-  trace.rules.simulates_io = flag_or("simulates_io", false);
-  trace.rules.extra_steps.patient = flag_or("patient", false);
-  trace.rules.extra_steps.stale_reads = flag_or("stale_reads", false);
+  trace.rules.step_limit_fails = flag_or(rules, "step_limit_fails", true);
+  trace.rules.work_takes_time = flag_or(rules, "work_takes_time", false);
+  trace.rules.simulates_io = flag_or(rules, "simulates_io", false);
+  trace.rules.extra_steps.patient = flag_or(rules, "patient", false);
+  trace.rules.extra_steps.stale_reads = flag_or(rules, "stale_reads", false);
   if (rules.contains("weak_atomics"))
     trace.rules.weak_atomics = named<WeakAtomics>(rules, "weak_atomics", weak_atomics_names);
   if (rules.contains("cpus"))
@@ -152,6 +138,7 @@ void read_header(const Json& header, Trace& trace) {
     origin.file = text(scenario, "file");
     origin.text = text(scenario, "text");
     origin.with = list<Overrides::value_type>(scenario, "with");
+    if (scenario.contains("program")) origin.program = text(scenario, "program");
     if (scenario.contains("included")) {
       for (auto& file : list<Overrides::value_type>(scenario, "included"))
         origin.included.insert(std::move(file));
@@ -179,21 +166,6 @@ TaskId task_of(const Json& line, const Trace& trace) {
   return task_among(line, "task", trace.tasks.size());
 }
 
-TraceEvent read_event(const Json& line, const char* key, std::size_t tasks) {
-  const std::string kind = text(line, key);
-  return {
-      kind == "step",
-      kind == "fault",
-      number(line, "step"),
-      static_cast<Nanos>(number(line, "time", never)),
-      task_among(line, "task", tasks),
-      text(line, "text"),
-      location(line),
-      number_or_0(line, "woken_by"),
-      line.contains("role") ? named<EventRole>(line, "role", event_role_names) : EventRole::none,
-      number_or_0(line, "message")};
-}
-
 void read_failure(const Json& line, Trace& trace) {
   trace.property = text(line, "failure");
   trace.message = text(line, "message");
@@ -203,7 +175,7 @@ void read_failure(const Json& line, Trace& trace) {
     trace.calls.push_back({task_of(call, trace), text(call, "text"),
                            call.contains("result") ? text(call, "result") : "",
                            number(call, "began"), number_or_0(call, "returned"),
-                           call.contains("unexplained")});
+                           flag_or(call, "unexplained", false)});
   }
 }
 
@@ -223,23 +195,6 @@ FaultId read_fault_id(const Json& line) {
     if (const FaultId named = FaultId::named(text(line, "name")); named.tag() == tag) return named;
   }
   return FaultId::with_only_tag(tag);
-}
-
-Choice read_choice(const Json& line, const Trace& trace) {
-  Choice choice{.kind = named<ChoiceKind>(line, "choice", choice_kind_names),
-                .task = task_of(line, trace),
-                .bound = number(line, "bound")};
-  if (choice.kind == ChoiceKind::fault) choice.set_fault(read_fault_id(line));
-  if (choice.kind != ChoiceKind::step) {
-    choice.value = number(line, "value", choice.bound);
-    return choice;
-  }
-  const std::optional<Op> op = op_named(text(line, "op"));
-  if (!op) throw Damage{"the operation is unknown"};
-  choice.op = *op;
-  choice.value = number(line, "object");
-  if (line.contains("switch")) choice.how = named<Switch>(line, "switch", switch_names);
-  return choice;
 }
 
 void read_record(const Json& line, Trace& trace) {
@@ -275,36 +230,121 @@ void read_record(const Json& line, Trace& trace) {
   }
 }
 
+/// Copying or comparing JSON recurses. The parser's own callback could count the depth, but with it
+/// an array of objects takes quadratic time.
+void check_nesting(std::string_view line) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t index = 0; index < line.size(); ++index) {
+    const char letter = line[index];
+    if (letter == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      if (letter == '\\') ++index;
+    } else if (letter == '[' || letter == '{') {
+      if (++depth > deepest_nesting) throw Damage{"this line is nested too deeply"};
+    } else if (letter == ']' || letter == '}') {
+      --depth;
+    }
+  }
+}
+
 Json parse_line(std::string_view line) {
-  const auto limit = [](int depth, Json::parse_event_t, Json&) {
-    if (depth > deepest_nesting) throw Damage{"this line is nested too deeply"};
-    return true;
-  };
-  // The callback doubles the time, and most lines are too flat to need it.
-  const bool flat = line.find_first_of("[{", 1) == std::string_view::npos;
-  if (flat) return Json::parse(line, nullptr, false);
-  Json record = Json::parse(line, limit, false);
+  check_nesting(line);
+  Json record = Json::parse(line, nullptr, false);
   if (!restore_bytes(record)) throw Damage{"its \"bytes\" fit none of its strings"};
   return record;
 }
 
-void check_version(const Json& header, const std::string& file) {
+std::uint64_t version_of(const Json& header, const std::string& file) {
   if (!header.is_object() || !header.contains("heddle_trace")) {
     throw InputError(file + ":1: this is not a heddle trace, or its first line is damaged");
   }
-  if (const std::uint64_t version = number(header, "heddle_trace"); version != 1) {
-    throw InputError(fmt::format("{}:1: this trace has format version {}, and heddle {} reads 1",
-                                 file, version, release));
+  const std::uint64_t version = number(header, "heddle_trace");
+  if (version != 1 && version != 2) {
+    throw InputError(
+        fmt::format("{}:1: this trace has format version {}, and heddle {} reads 1 and 2", file,
+                    version, release));
+  }
+  return version;
+}
+
+/// Reads a line of format 2, which may stand for many.
+void read_packed(const Json& line, Trace& trace, ColumnReader& columns) {
+  const auto read = [&](const Json& record) {
+    if (!columns.read(record)) read_record(record, trace);
+  };
+  if (!line.contains("packed")) return read(line);
+  const std::size_t size = number(line, "size", largest_packed_block);
+  const std::optional<std::string> lines = decompress_text(text(line, "deflate"), size);
+  if (!lines || !lines->ends_with('\n')) throw Damage{"this line cannot be unpacked"};
+  columns.count_memory(size);
+  for (std::string_view rest = *lines; !rest.empty(); rest.remove_prefix(rest.find('\n') + 1)) {
+    const Json record = parse_line(rest.substr(0, rest.find('\n')));
+    if (!record.is_object()) throw Damage{"what this line unpacks to is not JSON"};
+    read(record);
+  }
+}
+
+bool holds_only_events(std::string_view line) {
+  return line.starts_with(R"({"event":)") || line.starts_with(R"({"events":)") ||
+         line.starts_with(R"({"packed":"events")");
+}
+
+/// So that whoever renders the trace can rely on every step that it names. These steps are only
+/// remarks on the failure, so a wrong one is no reason to refuse the trace.
+void mend_named_steps(Trace& trace) {
+  const std::uint64_t last =
+      std::max(trace.steps(), trace.events.empty() ? 0 : trace.events.back().step);
+  for (Culprit& culprit : trace.culprits) {
+    if (culprit.step > last) culprit.step = 0;
+  }
+  for (ClientCall& call : trace.calls) {
+    call.began = std::min(call.began, last);
+    if (call.returned != 0) call.returned = std::clamp(call.returned, call.began, last);
   }
 }
 
 }  // namespace
+
+TraceEvent trace_fields::read_event(const Json& line, const char* key, std::size_t tasks) {
+  const std::string kind = text(line, key);
+  return {
+      kind == "step",
+      kind == "fault",
+      number(line, "step"),
+      static_cast<Nanos>(number(line, "time", never)),
+      task_among(line, "task", tasks),
+      text(line, "text"),
+      location(line),
+      number_or_0(line, "woken_by"),
+      line.contains("role") ? named<EventRole>(line, "role", event_role_names) : EventRole::none,
+      number_or_0(line, "message")};
+}
+
+Choice trace_fields::read_choice(const Json& line, const Trace& trace) {
+  Choice choice{.kind = named<ChoiceKind>(line, "choice", choice_kind_names),
+                .task = task_of(line, trace),
+                .bound = number(line, "bound")};
+  if (choice.kind == ChoiceKind::fault) choice.set_fault(read_fault_id(line));
+  if (choice.kind != ChoiceKind::step) {
+    choice.value = number(line, "value", choice.bound);
+    return choice;
+  }
+  const std::optional<Op> op = op_named(text(line, "op"));
+  if (!op) throw Damage{"the operation is unknown"};
+  choice.op = *op;
+  choice.value = number(line, "object");
+  if (line.contains("switch")) choice.how = named<Switch>(line, "switch", switch_names);
+  return choice;
+}
 
 Trace parse_trace(std::string_view content, const std::string& file, Reading reading) {
   if (content.empty()) throw InputError(file + ":1: the file is empty, so it is no heddle trace");
   Trace trace;
   boost::crc_32_type checksum;
   std::uint64_t line_number = 0;
+  std::optional<ColumnReader> columns;
   bool begun = false;
   bool ended = false;
   try {
@@ -316,13 +356,13 @@ Trace parse_trace(std::string_view content, const std::string& file, Reading rea
       if (line.empty()) continue;
       if (ended) throw Damage{"there is more after its last line"};
 
-      if (begun && reading == Reading::without_events && line.starts_with(R"({"event":)")) {
+      if (begun && reading == Reading::without_events && holds_only_events(line)) {
         checksum.process_bytes(line.data(), line.size());
         continue;
       }
       const Json record = parse_line(line);
       if (!std::exchange(begun, true)) {
-        check_version(record, file);
+        if (version_of(record, file) == 2) columns.emplace(trace);
         read_header(record, trace);
       } else if (!record.is_object()) {
         throw Damage{content.empty() ? "it is cut off within this line" : "this line is not JSON"};
@@ -331,6 +371,8 @@ Trace parse_trace(std::string_view content, const std::string& file, Reading rea
         if (number(record, "crc32") != checksum.checksum()) {
           throw Damage{"its checksum does not match, so a line was changed or lost"};
         }
+      } else if (columns) {
+        read_packed(record, trace, *columns);
       } else {
         read_record(record, trace);
       }
@@ -342,6 +384,7 @@ Trace parse_trace(std::string_view content, const std::string& file, Reading rea
     throw InputError(
         fmt::format("{}:{}: the trace is damaged: {}", file, line_number, damage.cause));
   }
+  mend_named_steps(trace);
   return trace;
 }
 
@@ -351,7 +394,7 @@ Origin load_origin(const std::filesystem::path& path) {
   try {
     const Json header = parse_line(line);
     if (!header.is_object()) throw Damage{"it may only be in another encoding"};
-    check_version(header, path);
+    version_of(header, path);
     Trace trace;
     read_header(header, trace);
     return trace.origin;

@@ -4,10 +4,13 @@
 #include <boost/crc.hpp>
 #include <nlohmann/json.hpp>
 
+#include "format/columns.hpp"
+#include "format/compression.hpp"
 #include "format/json_bytes.hpp"
 #include "format/json_dump.hpp"
 #include "format/json_text.hpp"
 #include "format/trace.hpp"
+#include "format/trace_lines.hpp"
 #include "kernel/operation.hpp"
 
 namespace heddle::detail {
@@ -43,9 +46,9 @@ std::vector<std::uint64_t> racy_places_of(const ExtraSteps& extra) {
   return offsets;
 }
 
-OrderedJson header_of(const Trace& trace) {
+OrderedJson header_of(const Trace& trace, int version) {
   const Origin& origin = trace.origin;
-  OrderedJson header{{"heddle_trace", 1},
+  OrderedJson header{{"heddle_trace", version},
                      {"kind", origin.kind},
                      {"name", origin.name},
                      {"release", trace.written_by},
@@ -84,6 +87,7 @@ OrderedJson header_of(const Trace& trace) {
   if (origin.kind == "scenario") {
     header["scenario"] = {
         {"file", origin.file}, {"text", origin.text}, {"with", pairs_of(origin.with)}};
+    if (!origin.program.empty()) header["scenario"]["program"] = origin.program;
     if (!origin.included.empty())
       header["scenario"]["included"] = pairs_of({origin.included.begin(), origin.included.end()});
     if (const TableRow& row = origin.row; row.number != 0) {
@@ -122,6 +126,68 @@ std::string location_fields(const SourceLocation& at) {
   return fields;
 }
 
+std::string culprit_line(const Culprit& culprit) {
+  std::string line = fmt::format(R"({{"culprit":{},"task":{}{})", json_string(culprit.doing),
+                                 culprit.task, location_fields(culprit.at));
+  if (culprit.waits_for) line += fmt::format(R"(,"waits_for":{})", *culprit.waits_for);
+  if (culprit.step != 0) line += fmt::format(R"(,"step":{})", culprit.step);
+  if (!culprit.frames.empty()) line += R"(,"frames":)" + dump_json(OrderedJson(culprit.frames));
+  return line + '}';
+}
+
+/// Gathers the lines of a trace, and packs them in format 2.
+class TraceText {
+ public:
+  explicit TraceText(bool packs) : packs_(packs) {}
+
+  void add(const std::string& line) {
+    constexpr std::size_t usual_block = std::size_t{1} << 20;
+    if (!packs_) return add_as_it_is(line);
+    if (waiting_.size() + line.size() >= usual_block) pack_waiting();
+    if (line.size() >= largest_packed_block) return add_as_it_is(line);
+    (waiting_ += line) += '\n';
+  }
+
+  /// The lines that follow are packed apart from the earlier ones, under this name.
+  void begin(std::string_view part) {
+    pack_waiting();
+    part_ = part;
+  }
+
+  void add_as_it_is(std::string_view line) {
+    checksum_.process_bytes(line.data(), line.size());
+    (content_ += line) += '\n';
+  }
+
+  std::string finish() && {
+    pack_waiting();
+    content_ += fmt::format("{{\"end\":true,\"crc32\":{}}}\n", checksum_.checksum());
+    return std::move(content_);
+  }
+
+ private:
+  void pack_waiting() {
+    // What is short stays readable, as the line of the failure nearly always does.
+    constexpr std::size_t shortest_block = std::size_t{16} << 10;
+    if (waiting_.size() >= shortest_block) {
+      add_as_it_is(fmt::format(R"({{"packed":"{}","size":{},"deflate":"{}"}})", part_,
+                               waiting_.size(), compress_to_text(waiting_)));
+    } else {
+      for (std::string_view rest = waiting_; !rest.empty(); rest.remove_prefix(rest.find('\n') + 1))
+        add_as_it_is(rest.substr(0, rest.find('\n')));
+    }
+    waiting_.clear();
+  }
+
+  bool packs_;
+  std::string_view part_;
+  std::string waiting_;
+  std::string content_;
+  boost::crc_32_type checksum_;
+};
+
+}  // namespace
+
 std::string event_line(std::string_view key, const TraceEvent& event) {
   std::string line = fmt::format(R"({{"{}":"{}","step":{},"time":{},"task":{},"text":{}{})", key,
                                  event.is_step    ? "step"
@@ -133,15 +199,6 @@ std::string event_line(std::string_view key, const TraceEvent& event) {
   if (event.role != EventRole::none)
     line += fmt::format(R"(,"role":"{}")", event_role_names[static_cast<std::size_t>(event.role)]);
   if (event.message != 0) line += fmt::format(R"(,"message":{})", event.message);
-  return line + '}';
-}
-
-std::string culprit_line(const Culprit& culprit) {
-  std::string line = fmt::format(R"({{"culprit":{},"task":{}{})", json_string(culprit.doing),
-                                 culprit.task, location_fields(culprit.at));
-  if (culprit.waits_for) line += fmt::format(R"(,"waits_for":{})", *culprit.waits_for);
-  if (culprit.step != 0) line += fmt::format(R"(,"step":{})", culprit.step);
-  if (!culprit.frames.empty()) line += R"(,"frames":)" + dump_json(OrderedJson(culprit.frames));
   return line + '}';
 }
 
@@ -160,8 +217,6 @@ std::string choice_line(const Choice& choice) {
   return line + '}';
 }
 
-}  // namespace
-
 std::string json_string(std::string_view text) {
   const auto plain = [](char letter) {
     return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
@@ -176,36 +231,46 @@ std::string portable_header(Trace trace) {
   Origin& origin = trace.origin;
   origin.file = origin.program = origin.called_as = origin.folder = "";
   origin.arguments.clear();
-  return dump_json(header_of(trace));
+  return dump_json(header_of(trace, 1));
 }
 
 std::string serialize(const Trace& trace) {
-  std::string content;
-  boost::crc_32_type checksum;
-  const auto add = [&](const std::string& line) {
-    checksum.process_bytes(line.data(), line.size());
-    (content += line) += '\n';
-  };
-  add(dump_with_bytes(header_of(trace)));
+  const bool is_long = trace.steps() >= fewest_packed_steps;
+  TraceText text(is_long);
+  const LineSink add = [&](const std::string& line) { text.add(line); };
+  text.add_as_it_is(dump_with_bytes(header_of(trace, is_long ? 2 : 1)));
+  text.begin("tasks");
   for (const TaskLabel& task : trace.tasks) {
     add(fmt::format(R"({{"spawned":{},"key":"{}"}})", json_string(task.name), task.key));
   }
+  text.begin("failure");
   add(dump_with_bytes(failure_of(trace)));
+  text.begin("details");
   for (const Culprit& culprit : trace.culprits) add(culprit_line(culprit));
   for (const CallStack& stack : trace.stacks)
     add(dump_json(OrderedJson{{"backtrace", stack.frames}, {"task", stack.task}}));
   if (!trace.output.empty()) add(dump_json(OrderedJson{{"output", trace.output}}));
   if (!trace.plain_scenario.empty())
     add(dump_json(OrderedJson{{"plain_scenario", trace.plain_scenario}}));
-  for (const Choice& choice : trace.choices) add(choice_line(choice));
-  for (const TraceEvent& event : trace.events) add(event_line("event", event));
+  if (is_long) {
+    text.begin("choices");
+    write_choice_columns(trace, add);
+    text.begin("events");
+    write_event_columns(trace, add);
+    text.begin("details");
+  } else {
+    for (const Choice& choice : trace.choices) add(choice_line(choice));
+    for (const TraceEvent& event : trace.events) add(event_line("event", event));
+  }
   for (const Plot& plot : trace.plots) {
-    OrderedJson line{{"plot", plot.name}, {"points", plot.points}};
+    OrderedJson line{{"plot", plot.name}, {"points", OrderedJson::array()}};
+    if (!is_long) line["points"] = plot.points;
     if (plot.limit) line["limit"] = *plot.limit;
     add(dump_json(line));
+    if (is_long) write_point_columns(plot, add);
   }
-  for (const auto& [location, text] : trace.sources)
-    add(dump_json(OrderedJson{{"source", location}, {"text", text}}));
+  for (const auto& [location, code] : trace.sources)
+    add(dump_json(OrderedJson{{"source", location}, {"text", code}}));
   if (const PassingRun& run = trace.passing; !run.decision.empty()) {
     add(dump_json(OrderedJson{{"passing", run.decision},
                               {"shared_steps", run.shared_steps},
@@ -213,7 +278,7 @@ std::string serialize(const Trace& trace) {
                               {"tasks", run.tasks}}));
     for (const TraceEvent& event : run.events) add(event_line("passing_event", event));
   }
-  return content + fmt::format("{{\"end\":true,\"crc32\":{}}}\n", checksum.checksum());
+  return std::move(text).finish();
 }
 
 }  // namespace heddle::detail
