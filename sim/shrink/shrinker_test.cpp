@@ -33,7 +33,7 @@ void log_with_two_weak_entries() {
     for (int entry = disk.read(0).value_or(0); entry < 50; ++entry) {
       noise.send(entry);
       is_weakened |= fault("first") && entry == 30;
-      require(!(fault("second") && entry == 45 && is_weakened), "whole");
+      if (fault("second") && entry == 45) require(!is_weakened, "whole");
       disk.write(0, entry + 1);
       disk.sync();
     }
