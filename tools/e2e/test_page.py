@@ -73,7 +73,8 @@ class Rendering(Case):
         """Steps 2 and 8 race, though only the second has a note. Step 4 crashes, and step 6 loses a write."""
         return self.made_up(["a", "b"], [
             {"culprit": "writes total", "task": 0, "step": 2, "frames": ["add at sum.hpp:7", "main at use.cpp:20"]},
-            {"culprit": "reads total", "task": 1, "step": 8, "frames": ["get at sum.hpp:9"]},
+            {"culprit": "reads total; it holds no lock", "task": 1, "code": "sum.hpp:9", "step": 8,
+             "frames": ["get at sum.hpp:9"]},
             step(1), step(2), step(3, text="read the clock", role="detail"), step(4),
             fault(4, 0, "a crashes", role="crash"), step(5, 1), step(6, 1),
             note(6, 1, "vote=2 is lost", role="lost_write"), step(7, 1), step(8, 1),
@@ -244,8 +245,9 @@ class Page(Rendering, InBrowser):
                               if box["left"] < middle(mark) < box["right"]], numbers)
         self.assertEqual(self.texts("#failure .stack code"),
                          ["add at sum.hpp:7", "main at use.cpp:20", "get at sum.hpp:9"])
+        self.assertEqual(self.texts("p.culprit"), ["a writes total", "b reads total at sum.hpp:9; it holds no lock"])
         self.assertFalse(self.texts("#lanes .stuck"))
-        self.assertEqual(self.texts(".row.detail .what"), ["read the clock"])
+        self.assertEqual(self.texts(".row.pale .what"), ["read the clock"])
         for number in [2, 4, 6, 8]:
             self.press("m")
             self.assert_at(number)
@@ -314,6 +316,7 @@ class Page(Rendering, InBrowser):
         self.assertCountEqual(self.texts(".cycle text"), ["alice", "bob", "carol"])
         self.assertEqual(len(self.texts("#lanes .wait")), 3)
         self.assertEqual(len(self.texts("#lanes .preempted")), 1)
+        self.assertFalse(self.texts("#failing .pale"))
         # The ring is the same from each of its three tasks.
         task = self.text("#decision").removeprefix("It passes if step 5 goes to ").split()[0]
         payee = {"alice": "bob", "bob": "carol", "carol": "alice"}[task]

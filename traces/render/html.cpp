@@ -7,6 +7,7 @@
 
 #include "format/json_text.hpp"
 #include "render/annotations.hpp"
+#include "render/failure_text.hpp"
 #include "render/page/theme.hpp"
 #include "render/text.hpp"
 #include "render/words.hpp"
@@ -89,10 +90,13 @@ class PageData {
   }
 
   std::string culprit(const Culprit& it) {
-    return fmt::format(R"({{"task":{},"doing":{},"at":{},"waitsFor":{},"step":{},"frames":{}}})",
-                       it.task, json_line(it.doing), locations(it.at),
-                       it.waits_for ? std::to_string(*it.waits_for) : "null", it.step,
-                       json_list(it.frames, json_line));
+    const std::string_view doing = it.doing;
+    const std::size_t end = end_of_action(it.doing);
+    return fmt::format(
+        R"({{"task":{},"doing":{},"aside":{},"at":{},"waitsFor":{},"step":{},"frames":{}}})",
+        it.task, json_line(doing.substr(0, end)), json_line(doing.substr(end)), locations(it.at),
+        it.waits_for ? std::to_string(*it.waits_for) : "null", it.step,
+        json_list(it.frames, json_line));
   }
 
   static std::string call(const ClientCall& it) {

@@ -9,6 +9,7 @@
 
 #include "format/json_text.hpp"
 #include "render/annotations.hpp"
+#include "render/failure_text.hpp"
 #include "render/text.hpp"
 #include "render/words.hpp"
 
@@ -107,11 +108,12 @@ class TracedRun {
                       location_fields(culprit.at));
       for (std::size_t depth = 0; depth < culprit.frames.size(); ++depth)
         details += fmt::format(R"(,"frame {:02}":{})", depth, json_line(culprit.frames[depth]));
+      std::string doing = culprit.doing;
+      if (!culprit.at.code.empty()) doing.insert(end_of_action(doing), " at " + culprit.at.code);
       if (culprit.step == 0) {
-        slice("culprit", culprit.doing, culprit.task, end, step_length, details);
+        slice("culprit", doing, culprit.task, end, step_length, details);
       } else {
-        mark("culprit", culprit.doing, culprit.task, culprit.step * step_pitch + last_note,
-             details);
+        mark("culprit", doing, culprit.task, culprit.step * step_pitch + last_note, details);
       }
     }
   }

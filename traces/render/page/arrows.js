@@ -19,7 +19,7 @@ function drawWake(lanes, column) {
   const {waker, event} = run.columns[column];
   if (waker < 0) return [];
   // The arrow of the message says the same.
-  if (run.eventsOf(column).some(it => it.role === "receive" && run.sendColumnOf(it) === waker)) return [];
+  if (run.isWokenByMessage(column)) return [];
   const [from, to] = [lanes.y(run.columns[waker].event.task), lanes.y(event.task)];
   const x1 = Math.max(view.middle(waker), view.gutter - 40);
   const x2 = view.start(column) + 1;

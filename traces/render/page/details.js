@@ -16,6 +16,14 @@ function placeOf(trace, at) {
   return place;
 }
 
+/**
+ * "reads 4 bytes at race.cpp:11; it holds no lock"
+ * @param {TraceData} trace @param {Culprit} culprit
+ */
+function doingOf(trace, {doing, aside, at}) {
+  return at.some(Boolean) ? [`${doing} at `, placeOf(trace, at), aside] : [doing + aside];
+}
+
 /** @param {Culprit} culprit */
 function stackOf({frames}) {
   return frames.length > 0 ? [html("div", "stack", ...frames.map(frame => html("code", "", frame)))] : [];
@@ -36,7 +44,8 @@ class Details {
     const notes = run.eventsOf(column).slice(1);
     const lastMarked = notes.map(note => Boolean(markOf(note) || note.message)).lastIndexOf(true);
     const {waker} = run.columns[column];
-    const woken = run.columns.filter(it => it.waker === column).map(it => it.event);
+    const woken = run.columns.filter(it => it.waker === column && !run.isWokenByMessage(it.event.column))
+      .map(it => it.event);
     const readings = run.fails ? trace.plots.map(plot => `${plot.name} ${readingText(plot, event.step)}`) : [];
     const mark = event.role in MARKS ? event.role : "";
     return [
@@ -48,7 +57,8 @@ class Details {
       ...someOf(notes, note => this.note(note), clamp(lastMarked + 1, 12, 200)),
       event.kind === "preempted" ? html("p", "preempted", "▼ Then preempted: it could have gone on.") : "",
       event.gap ? html("p", "faint", `${event.gap} passed since the step before.`) : "",
-      waker >= 0 ? html("p", "", "Woken by ", this.linkTo(run.columns[waker].event)) : "",
+      waker >= 0 && !run.isWokenByMessage(column)
+        ? html("p", "", "Woken by ", this.linkTo(run.columns[waker].event)) : "",
       ...someOf(woken, other => html("p", "", "Wakes ", this.linkTo(other)), 4),
       ...run.culprits.filter(it => run.columnOfCulprit(it) === column).flatMap(it => this.culprit(it)),
       ...this.calls(),
@@ -81,8 +91,10 @@ class Details {
     const text = html("p", `${note.kind} ${note.role}`, signOf(mark),
       note.task === event.task ? "" : `${run.tasks[note.task]}: `, note.text,
       note.time === event.time ? "" : html("span", "faint", ` at ${note.time}`));
-    if (!mark && String(note.at) !== String(event.at)) text.append(" ", placeOf(trace, note.at));
-    return html("div", `remark ${mark}`, text, ...mark ? sourceLines(trace, note.at) : [], ...this.message(note));
+    const elsewhere = String(note.at) !== String(event.at);
+    const source = mark && elsewhere ? sourceLines(trace, note.at) : [];
+    if (source.length === 0 && (mark || elsewhere)) text.append(" ", placeOf(trace, note.at));
+    return html("div", `remark ${mark}`, text, ...source, ...this.message(note));
   }
 
   /**
@@ -107,17 +119,18 @@ class Details {
   /** @param {Culprit} culprit */
   culprit(culprit) {
     const {trace, run, event} = this;
-    const {task, doing, at} = culprit;
+    const {task, at} = culprit;
     if (!run.accesses.includes(culprit)) {
       return [
-        html("p", "waiting", `At the end, ${task === event.task ? "it" : run.tasks[task]} ${doing}`),
+        html("p", "waiting", `At the end, ${task === event.task ? "it" : run.tasks[task]} `,
+          ...doingOf(trace, culprit)),
         ...sourceLines(trace, [at[0] === event.at[0] ? 0 : at[0], at[1]]),
       ];
     }
     // Without its step, an access is only known to be some time before the end.
     if (culprit.step === 0) return [];
     return [
-      html("p", "race", `${signOf("race")}${run.tasks[task]} ${doing} `, placeOf(trace, at)), ...stackOf(culprit),
+      html("p", "race", `${signOf("race")}${run.tasks[task]} `, ...doingOf(trace, culprit)), ...stackOf(culprit),
       ...run.accesses.filter(it => it !== culprit && it.step > 0).map(other => html("p", "journey", "It races with ",
         link(`${run.tasks[other.task]}, step ${other.step}`, () => this.select(run, run.columnOfCulprit(other))))),
     ];

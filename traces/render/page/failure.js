@@ -66,9 +66,10 @@ function showFailure(trace, run, select) {
   /** @param {Culprit} culprit */
   const culpritLine = culprit => html("p", "culprit",
     link(run.tasks[culprit.task], () => select(run, run.columnOfCulprit(culprit))),
-    ` ${culprit.doing} `, placeOf(trace, culprit.at));
+    " ", ...doingOf(trace, culprit));
   /** @param {Culprit} access */
-  const accessBlock = access => html("div", "access", culpritLine(access), ...stackOf(access));
+  const accessStack = access => access.frames.length > 0
+    ? [html("h3", "", `Stack in step ${access.step}`), ...stackOf(access)] : [];
   /** @param {Culprit[]} cycle */
   const cycleBlock = cycle => html("div", "wait-cycle", html("h3", "", "Wait cycle"),
     cycle.length <= LARGEST_RING ? drawRing(cycle.map(({task}) => run.tasks[task])) : "",
@@ -86,13 +87,11 @@ function showFailure(trace, run, select) {
   const inCycles = new Set(cycles.flat());
   const faults = run.events.filter(it => it.kind === "fault");
   const damage = run.events.filter(it => it.kind !== "fault" && (it.role === "crash" || it.role === "lost_write"));
-  // Further lines may be laid out in columns.
-  const [headline, ...more] = trace.message.split("\n");
-  const message = html("p", "", headline, ...more.length > 0 ? ["\n", html("code", "", more.join("\n"))] : []);
+  const message = html("div", "", ...trace.message.split(/^/m).map(line => html("p", "", line)));
   message.id = "message";
   byId("failure").replaceChildren(
     html("h2", "", trace.property), message, ...sourceLines(trace, trace.at), ...someOf(cycles, cycleBlock, 3),
-    ...section("The accesses", someOf(run.accesses, accessBlock)),
+    ...section("The accesses", someOf(run.accesses, culpritLine)), ...run.accesses.flatMap(accessStack),
     ...section("No order explains", someOf(run.calls.filter(it => it.unexplained), it => callLine(run, it, select))),
     ...section("Unfinished tasks", someOf(run.unfinished.filter(it => !inCycles.has(it)), culpritLine)),
     ...section("Faults that it takes", someOf(faults, markLine)),

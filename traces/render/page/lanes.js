@@ -138,7 +138,7 @@ class LanePicture {
   step(column) {
     const {scale} = this.view;
     const events = this.run.eventsOf(column);
-    const {task, text, step, time, role} = events[0];
+    const {task, text, step, time} = events[0];
     const [x, y] = [this.view.start(column), this.y(task)];
     const inset = Math.min(scale / 8, 2);
     const parts = [];
@@ -157,7 +157,7 @@ class LanePicture {
       parts.push(svg("circle", {class: "note", cx: x + scale / 2, cy: this.y(other) + 12, r: 1.8}));
     }
     const title = `${step}, at ${time}: ${events.map(event => event.text).join("\n")}`;
-    const dim = role === "detail" && column !== this.selected.column;
-    return [svg("g", {class: dim ? "detail" : ""}, svg("title", {}, title), ...parts)];
+    const pale = this.run.isPale(events[0]) && column !== this.selected.column;
+    return [svg("g", {class: pale ? "pale" : ""}, svg("title", {}, title), ...parts)];
   }
 }

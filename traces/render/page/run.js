@@ -4,8 +4,8 @@
  * @typedef {[line: number, code: number]} Locations  Indices into TraceData.strings.
  * @typedef {[kind: number, step: number, task: number, time: number, gap: number, text: number,
  *            at: Locations, wokenBy: number, role?: number, message?: number]} PackedEvent
- * @typedef {{task: number, doing: string, at: Locations, waitsFor: number | null, step: number,
- *            frames: string[]}} Culprit  Only an access to memory has a step or frames.
+ * @typedef {{task: number, doing: string, aside: string, at: Locations, waitsFor: number | null, step: number,
+ *            frames: string[]}} Culprit  `aside` follows the place. Only an access to memory has a step or frames.
  * @typedef {{task: number, text: string, result: string, began: number, returned: number,
  *            unexplained: boolean}} Call  `returned` is 0 while it is open.
  * @typedef {{name: string, limit: number | null, points: [step: number, value: number][]}} Plot
@@ -189,18 +189,29 @@ class Run {
     return kept;
   }
 
+  /**
+   * A detail is drawn pale, unless the failure turns on it, as a deadlock does on an inner lock.
+   * @param {RunEvent} event
+   */
+  isPale({role, kind, task, column}) {
+    const isLastOfCulprit = () => column === this.lastColumnOf(task) && this.culprits.some(it => it.task === task);
+    return role === "detail" && kind !== "preempted" && column !== this.decision && !isLastOfCulprit();
+  }
+
   /** @param {number} most  Letters. */
   shortNames(most) {
     return entryOf(this.names, most, () => shortened(this.tasks, most));
   }
 
   /**
-   * The column in which the event's message was sent, or -1.
-   * @param {RunEvent} event
+   * Whether the step that woke this one also sent what this one receives.
+   * @param {number} column
    */
-  sendColumnOf(event) {
-    const message = this.messages.get(event.message);
-    return message ? message.send.column : -1;
+  isWokenByMessage(column) {
+    return this.eventsOf(column).some(event => {
+      const message = this.messages.get(event.message);
+      return event.role === "receive" && message && message.send.column === this.columns[column].waker;
+    });
   }
 
   /**

@@ -76,8 +76,9 @@ function findablesBeyondEvents(trace, run) {
   /** @type {Locations} */
   const nowhere = [0, 0];
   return [
-    ...run.culprits.map(it =>
-      ({column: run.columnOfCulprit(it), task: it.task, text: [it.doing, ...it.frames].join("\n"), at: it.at})),
+    ...run.culprits.map(it => ({
+      column: run.columnOfCulprit(it), task: it.task, text: [it.doing, it.aside, ...it.frames].join("\n"), at: it.at,
+    })),
     ...run.calls.map(it => ({column: run.columnOfCall(it), task: it.task, text: callText(it), at: nowhere})),
     {column: run.last, task: run.columns[run.last].event.task, text: "", at: trace.at},
   ];

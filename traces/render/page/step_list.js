@@ -83,6 +83,7 @@ class StepList {
       html("span", "what", signOf(markOf(event)) + event.text),
       html("span", "where faint", this.trace.strings[at[0] || at[1]]));
     row.title = `${run.tasks[event.task]}, at ${event.time}: ${event.text}`;
+    row.classList.toggle("pale", run.isPale(event));
     row.classList.toggle("decision", column === run.decision);
     row.classList.toggle("current", selected.run === run && column === selected.column);
     row.classList.toggle("match", selected.run === run && isMatch(selected, column));
