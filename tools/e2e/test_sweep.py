@@ -284,7 +284,7 @@ class Debugging(Case):
     @unittest.skipUnless(shutil.which("gdb"), "gdb is not installed")
     def test_break_at_stops_on_the_stack_of_that_steps_task(self):
         trace = self.results("run", ORDER, "--with", "defect=lifo", exits=1)[0]["failures"][0]["trace"]
-        step = re.search(r"(\d+) +0s +consumer +lock", self.heddle("show", trace).stdout)[1]
+        step = re.search(r"(\d+) +0s +consumer +lock", self.heddle("show", "--all", trace).stdout)[1]
         shown = self.call("bash", "-c", '"$@" </dev/null', "-", HEDDLE, "replay", trace, "--break-at", step).stdout
         self.assertRegex(shown, r"SIGTRAP(.|\n)*BoundedQueue::get")
         self.assertIn("no step 9999", self.heddle("replay", trace, "--break-at", 9999, exits=2).stderr)

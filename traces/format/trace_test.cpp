@@ -42,7 +42,7 @@ Trace sample() {
 
 TEST_CASE("a deadlock names the user's line, not the standard library's") {
   CHECK_THAT(full_message(sample()),
-             says(fmt::format("held by itself at trace_test.cpp:{}", line_of_second_lock)));
+             says(fmt::format("at trace_test.cpp:{}, held by itself", line_of_second_lock)));
 }
 
 TEST_CASE("a trace keeps the names of faults, and which operations are steps") {
