@@ -87,7 +87,7 @@ C_LIBRARY = ctypes.CDLL("libc.so.6")
 SYSTEM_LIBRARY = re.compile(r"(/usr)?/lib(64)?/|.*/lib(c|stdc\+\+|c\+\+|gcc_s|boost_context)\.so")
 LIBRARY_HEADER = re.compile(r"/usr/(include|lib)/|.*/include/(heddle/|(.*/)?c\+\+/)")
 LIBRARY_FUNCTION = re.compile(r"([^(<]* )?(heddle::(?!model::)|(std|testing|Catch|doctest|rc|boost)::)|_[_A-Z]|"
-                              r"heddle_")
+                              r"heddle_|.*@plt$")
 KERNEL = re.compile(r"heddle::detail::(plain|Execution)|__tsan_")
 
 
