@@ -117,6 +117,8 @@ std::optional<Trace> trace_of(const Subject& subject, const Outcome& outcome, co
   if (recording.divergence || trace.property != found.property) return std::nullopt;
   trace.origin = subject.origin;
   trace.found_steps = found.steps;
+  // Until it has been shrunk, no fault is known to be needed.
+  trace.shrinking_cut_short = std::ranges::any_of(trace.events, &TraceEvent::is_fault);
   if (subject.retell) trace.plain_scenario = subject.retell(recording.explored);
   if (trace.origin.kind != "scenario") identify_program(trace.origin);
   return std::move(trace);
@@ -165,7 +167,7 @@ std::optional<Trace> explain(const Subject& subject, const Outcome& found,
         ShrunkOutcome{found}}) {
     std::optional<Trace> trace = trace_of(subject, outcome, found, symbolizer);
     if (!trace) continue;
-    trace->shrinking_cut_short = outcome.budget_ran_out;
+    if (explorable && shrink_runs != 0) trace->shrinking_cut_short = outcome.budget_ran_out;
     if (const auto passing = explorable && !is_stuck && shrink_runs != 0
                                  ? nearest_pass(subject.runner, outcome)
                                  : std::nullopt)

@@ -130,6 +130,7 @@ void apply_environment(Options& options) {
   if (!environment("HEDDLE_PRIVATE_FILES").empty()) options.private_files = true;
   count("HEDDLE_MAX_DISK", 1, options.max_disk);
   word("HEDDLE_REGRESSIONS", options.regressions);
+  count("HEDDLE_SHRINK_RUNS", 0, options.shrink_runs);
   count("HEDDLE_PREEMPTION_BOUND", 0, options.preemption_bound);
   if (const std::string cpus = environment("HEDDLE_CPUS"); !cpus.empty())
     options.cpus = parse_cpus(cpus, "HEDDLE_CPUS");

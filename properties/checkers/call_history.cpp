@@ -5,6 +5,8 @@
 #include <cstring>
 #include <set>
 
+#include "checkers/guess_lead.hpp"
+
 namespace heddle::detail {
 
 void CallHistory::begin(std::string label, CallOrders::Call call,
@@ -111,7 +113,7 @@ std::string CallHistory::explain() {
   std::ranges::stable_sort(guesses, std::greater(), &Guess::evidence);
   std::string text;
   for (std::size_t index = 0; index < std::min(guesses.size(), most_lines); ++index)
-    text += (index == 0 ? "\nan order would fit if " : "\n  or if ") + guesses[index].text;
+    text += std::string(index == 0 ? guess_lead : "\n  or if ") + guesses[index].text;
   if (guesses.size() > most_lines)
     text += fmt::format("\n  or in {} more such ways", guesses.size() - most_lines);
   return text;

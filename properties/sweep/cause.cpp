@@ -5,6 +5,8 @@
 
 #include <set>
 
+#include "checkers/guess_lead.hpp"
+
 namespace heddle::detail {
 namespace {
 
@@ -55,7 +57,9 @@ std::string cause_of(const Trace& failure) {
     locations = {without_numbers(failure.message.substr(thrown + 1))};
   } else if (failure.failed_at.code.empty() && failure.culprits.empty() &&
              failure.property != "expect") {
-    locations.insert(without_numbers(failure.message));
+    // What a history is guessed to mean differs with every run.
+    const std::string_view message = failure.message;
+    locations.insert(without_numbers(message.substr(0, message.find(guess_lead))));
   }
   locations.erase("");
   return fmt::format("{}: {}", failure.property, fmt::join(locations, ", "));

@@ -20,6 +20,7 @@ struct SearchFlags {
   std::optional<std::string> out;
   std::optional<std::string> regressions;
   std::optional<std::string> preemption_bound;
+  std::optional<std::string> shrink_runs;
   std::optional<std::string> suppressions;
   std::optional<std::string> max_stall;
   std::optional<std::string> cpus;

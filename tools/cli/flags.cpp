@@ -48,6 +48,7 @@ Options resolve_options(Options options, const SearchFlags& flags) {
   if (flags.regressions) options.regressions = *flags.regressions;
   if (flags.preemption_bound)
     options.preemption_bound = parse_count(*flags.preemption_bound, "--preemption-bound", 0);
+  if (flags.shrink_runs) options.shrink_runs = parse_count(*flags.shrink_runs, "--shrink-runs", 0);
   if (flags.suppressions) options.suppressions = *flags.suppressions;
   for (const std::string& list : flags.faults) apply_fault_list(options, list, "--faults");
   if (flags.max_stall) options.max_stall = duration_flag("--max-stall", *flags.max_stall);

@@ -287,6 +287,8 @@ class CommandLine {
                      "Report no data races, but still interleave them");
     flag("--regressions", "DIR", flags.regressions,
          "A folder of kept traces, which are tried first");
+    flag("--shrink-runs", "N", flags.shrink_runs,
+         "The budget for shrinking a failure; 0 turns that off");
     flag("--preemption-bound", "N", flags.preemption_bound,
          "For exhaustive: at most so many preemptions in a run");
     add_patience(command);

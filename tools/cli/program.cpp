@@ -106,6 +106,7 @@ Variables variables_for_program(const Arguments& arguments) {
   // Only those that were given, since a check has options of its own.
   for (const auto& [name, flag] : {std::pair{"HEDDLE_RUNS", flags.runs},
                                    {"HEDDLE_MAX_STEPS", flags.max_steps},
+                                   {"HEDDLE_SHRINK_RUNS", flags.shrink_runs},
                                    {"HEDDLE_CPUS", flags.cpus},
                                    {"HEDDLE_DISK", flags.disk},
                                    {"HEDDLE_MAX_DISK", flags.max_disk},

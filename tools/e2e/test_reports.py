@@ -14,7 +14,7 @@ EXAMPLES = ROOT / "docs/examples/reports"
 class Manual(Case):
     def test_each_kind_of_failure_reads_as_the_manual_shows(self):
         shutil.copytree(EXAMPLES, self.folder, dirs_exist_ok=True)
-        shutil.copytree(SCENARIOS / "meters", self.folder / "scenarios/meters")
+        shutil.copytree(SCENARIOS, self.folder / "scenarios")
         shutil.copy(BUILD / "tools/e2e/retry", self.folder)
         self.follow("docs/reports.md", BUILD / "bin")
 
@@ -70,8 +70,9 @@ class Accesses(Exec):
         found = self.failure(program)
         self.assertIn("the memory is ring.m_size, on the stack of main", found["message"])
         for task, verb, line in (("main", "reads", 6), ("thread1", "writes", 5)):
-            self.assertRegex(found["message"], rf"{task} {verb} 8 bytes in base.hpp:\d+, called at app.cpp:{line};.*\n"
-                                               rf"(    .*circular_buffer.* at base.hpp:\d+\n)+    main.* at app.cpp:{line}")
+            self.assertRegex(found["message"],
+                             rf"{task} {verb} 8 bytes in base.hpp:\d+, called at app.cpp:{line};.*\n"
+                             rf"(    .*circular_buffer.* at base.hpp:\d+\n)+    main.* at app.cpp:{line}")
         story = self.heddle("show", found["trace"]).stdout
         self.assertEqual(len(re.findall(r"ACCESS: \w+ 8 bytes: ring.m_size, in base.hpp", story)), 2)
 
@@ -83,7 +84,8 @@ class Accesses(Exec):
             "  early.lock();\n  value = 1;\n  early.unlock();\n  late.lock();\n"
             "  other.join();\n}\n")
         message = self.failure(program)["message"]
-        self.assertIn("in step 2, main writes 4 bytes at app.cpp:8; it holds mutex early, taken at app.cpp:7\n", message)
+        self.assertIn("in step 2, main writes 4 bytes at app.cpp:8; it holds mutex early, taken at app.cpp:7\n",
+                      message)
         self.assertIn("at app.cpp:6; it holds shared mutex table for reading, taken at app.cpp:6\n", message)
         self.assertNotIn("mutex late", message)
 
@@ -91,6 +93,16 @@ class Accesses(Exec):
         program = self.program("int main() {\n  int* number = new int(1);\n  delete number;\n  return *number;\n}\n")
         self.assertRegex(self.failure(program)["message"],
                          r"(?s)main allocated at app.cpp:2\n.*frees 4 bytes at app.cpp:3.*uses it at app.cpp:4")
+
+
+class Budget(Exec):
+    def test_a_report_says_when_shrinking_was_cut_short_and_so_does_its_replay(self):
+        program = build(EXAMPLES / "network.cpp")
+        self.assertIn("needs this fault", self.failure(program)["message"])
+        for runs in (0, 1):
+            found = self.failure(program, flags=["--shrink-runs", runs])
+            self.assertIn("has this fault", found["message"])
+            self.assertIn("shrinking ran out of budget", self.heddle("replay", found["trace"], exits=1).stdout)
 
 
 class Stories(Case):

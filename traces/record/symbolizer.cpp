@@ -96,15 +96,6 @@ const std::vector<SourceFrame>& Symbolizer::frames_at(std::uintptr_t address) {
   return entry->second;
 }
 
-const SourceFrame* Symbolizer::users_frame(const Backtrace& backtrace) {
-  for (const std::uintptr_t address : backtrace) {
-    for (const SourceFrame& frame : frames_at(address)) {
-      if (frame.is_users()) return &frame;
-    }
-  }
-  return nullptr;
-}
-
 std::string Symbolizer::module_at(std::uintptr_t address) {
   Dwfl_Module* module = info_->module_around(address);
   if (module == nullptr) return "";

@@ -39,9 +39,6 @@ class Symbolizer {
   /// The calls that end at a return address, inlined ones included, innermost first.
   const std::vector<SourceFrame>& frames_at(std::uintptr_t address);
 
-  /// The innermost frame in the user's code; null if there is none.
-  const SourceFrame* users_frame(const Backtrace& backtrace);
-
   /// The path of the executable or the library that holds this code or variable; "" if none does.
   std::string module_at(std::uintptr_t address);
 

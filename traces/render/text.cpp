@@ -11,6 +11,8 @@
 namespace heddle::detail {
 namespace {
 
+constexpr std::size_t last_lines = 30;
+
 struct Line {
   const TraceEvent* event;
   bool is_preempted = false;
@@ -30,13 +32,16 @@ bool is_wanted(const StoryFilter& filter, const std::string& task) {
   return filter.tasks.empty() || filter.tasks.contains(task);
 }
 
-/// Details are left out, and so are the steps inside a scenario's operations unless the story is
-/// whole. What stands on either side of a preemption stays, as do the locks of a deadlock.
-std::vector<Line> lines_of(const Trace& trace, const StoryFilter& filter, std::size_t& folded) {
+/// How much of a scenario's steps a story has.
+enum class Depth : std::uint8_t { operations, code, everything };
+
+/// Details are left out, and so are steps below `depth`. What stands on either side of a preemption
+/// stays, as do the locks of a deadlock.
+std::vector<Line> lines_of(const Trace& trace, const StoryFilter& filter, Depth depth,
+                           std::size_t& folded) {
   std::vector<Choice> steps;
   std::ranges::copy_if(trace.choices, std::back_inserter(steps),
                        [](const Choice& choice) { return choice.kind == ChoiceKind::step; });
-  const bool is_brief = !filter.whole && trace.origin.kind == "scenario";
   const bool keeps_locks = trace.property == "deadlock";
 
   std::vector<Line> lines;
@@ -52,11 +57,12 @@ std::vector<Line> lines_of(const Trace& trace, const StoryFilter& filter, std::s
       line.is_preempted = index + 1 < steps.size() && steps[index + 1].how == Switch::preempted;
       is_pivot = preempted.erase(step.task) != 0 || line.is_preempted;
       if (line.is_preempted) preempted.insert(step.task);
-      const bool inner = step.op == Op::start || !event.at.code.empty() || event.at.line.empty();
+      const bool inner = step.op == Op::start || event.at.line.empty() ||
+                         (depth == Depth::operations && !event.at.code.empty());
       const bool matters = step.op == Op::call || line.is_preempted ||
                            (resumes && !event.at.line.empty()) ||
                            (keeps_locks && step.op == Op::lock);
-      hides_step = is_brief && inner && !matters;
+      hides_step = depth != Depth::everything && inner && !matters;
     }
     // Plain threads unlock and notify as part of the step before.
     const bool is_part_of_step =
@@ -76,7 +82,6 @@ std::vector<Line> lines_of(const Trace& trace, const StoryFilter& filter, std::s
 /// The last few, and those before them that the failure's message speaks of. An event that is null
 /// stands for a gap.
 std::vector<Line> abridged(const std::vector<Line>& lines) {
-  constexpr std::size_t last_lines = 30;
   constexpr std::size_t most_landmarks = 12;
   std::vector<Line> kept;
   std::size_t landmarks = 0;
@@ -117,7 +122,11 @@ std::string events_table(const std::vector<Line>& lines, NameOf name_of_task) {
 
 std::string events_text(const Trace& trace, const StoryFilter& filter) {
   std::size_t folded = 0;
-  const std::vector<Line> lines = lines_of(trace, filter, folded);
+  const bool is_brief = !filter.whole && trace.origin.kind == "scenario";
+  std::vector<Line> lines =
+      lines_of(trace, filter, is_brief ? Depth::code : Depth::everything, folded);
+  if (is_brief && lines.size() > last_lines)
+    lines = lines_of(trace, filter, Depth::operations, folded);
   std::string text = events_table(filter.whole ? lines : abridged(lines),
                                   [&](TaskId task) { return trace.tasks[task].name; });
   if (filter.whole && folded != 0) {
@@ -194,11 +203,11 @@ std::string provenance(const Trace& trace) {
       trace.found_steps > trace.steps()
           ? fmt::format("shrunk from {} steps to {}", trace.found_steps, trace.steps())
           : counted(trace.steps(), "step");
-  return fmt::format("{}; {}, with {}{}", found, length,
-                     counted(count_preemptions(trace.choices), "preemption"),
-                     trace.shrinking_cut_short
-                         ? "; the budget for shrinking ran out, so a simpler run may fail too"
-                         : "");
+  return fmt::format(
+      "{}; {}, with {}{}", found, length, counted(count_preemptions(trace.choices), "preemption"),
+      trace.shrinking_cut_short ? "; shrinking ran out of budget, so a larger --shrink-runs or "
+                                  "HEDDLE_SHRINK_RUNS may give a simpler run"
+                                : "");
 }
 
 std::string title_of(const Origin& origin) {
