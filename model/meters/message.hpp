@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <heddle/clock.hpp>
+#include <ostream>
 #include <string>
 #include <variant>
 
@@ -23,5 +24,15 @@ struct Tick {
 };
 
 using Message = std::variant<Reading, Tick>;
+
+/// For the story of a failure.
+inline void showValue(const Message& message, std::ostream& out) {
+  if (const auto* reading = std::get_if<Reading>(&message)) {
+    out << "reading of " << reading->meter << ", number " << reading->sequence << ", "
+        << reading->litres << " litres";
+  } else {
+    out << "tick";
+  }
+}
 
 }  // namespace heddle::model

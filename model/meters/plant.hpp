@@ -55,6 +55,10 @@ class Plant {
     Message message;
     Stream::Errors errors{};
     Event dispatched{"dispatched"};
+
+    friend void showValue(const std::shared_ptr<Envelope>& envelope, std::ostream& out) {
+      showValue(envelope->message, out);
+    }
   };
   struct Subscription {
     std::string name;

@@ -1,6 +1,7 @@
 #include "checkers/call_history.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstring>
 #include <set>
@@ -74,21 +75,29 @@ std::string CallHistory::named(const ClientCall& call) const {
 }
 
 CallHistory::Guess CallHistory::guess_twice(const ClientCall& call) const {
-  constexpr std::size_t most_named = 6;
+  constexpr std::size_t most_named = 4;
   Guess guess{named(call) + " was applied twice"};
   const std::vector<const JournalEntry*> receipts = receipts_of(call);
   if (receipts.size() < 2) return guess;
-  std::set<std::string_view> receivers;
-  for (std::size_t index = 0; index < receipts.size(); ++index) {
-    const std::string& receiver = run_.tasks[receipts[index]->task].name;
-    receivers.insert(receiver);
-    if (index >= most_named) continue;
-    guess.text += fmt::format("{}{} in step {}", index == 0 ? "; what it sent reached " : ", ",
-                              receiver, receipts[index]->step);
-  }
-  if (receipts.size() > most_named)
-    guess.text += fmt::format(", and {} more", receipts.size() - most_named);
+  // A node that has restarted is another task of the same name.
+  std::map<std::string_view, std::vector<std::uint64_t>> steps;
+  for (const JournalEntry* receipt : receipts)
+    steps[run_.tasks[receipt->task].name].push_back(receipt->step);
+  std::vector<std::pair<std::string_view, std::vector<std::uint64_t>>> receivers(steps.begin(),
+                                                                                 steps.end());
+  std::ranges::stable_sort(receivers, std::greater(),
+                           [](const auto& it) { return it.second.size(); });
   guess.evidence = receivers.size() < receipts.size() ? 2 : 1;
+  guess.text += "; what it sent reached ";
+  for (const auto& [name, at] :
+       std::span(receivers).first(std::min(receivers.size(), most_named))) {
+    const auto early = std::span(at).first(std::min(at.size() - 1, most_named));
+    guess.text += fmt::format(
+        "{}{} in {}", name == receivers.front().first ? "" : "; ", name,
+        early.empty() ? fmt::format("step {}", at.back())
+                      : fmt::format("steps {}{} and {}", fmt::join(early, ", "),
+                                    early.size() + 1 < at.size() ? ", ..." : "", at.back()));
+  }
   return guess;
 }
 

@@ -71,7 +71,7 @@ void Linearizer::end(std::uint64_t call, const std::any& result, Show show) {
   State& state = *state_;
   current_run->touch(state.object, true);
   const std::string label = std::move(state.labels.extract(call).mapped());
-  if (recording()) note("{} -> {}", label, show(result));
+  if (recording()) note("{} returns {}", label, show(result));
   state.with_history([&](CallHistory& history) {
     history.end(call, CallHistory::Turn::returns, result, show(result));
   });
@@ -95,7 +95,7 @@ void Linearizer::leave_open(std::uint64_t call) {
   if (current_run->ended()) return;
   State& state = *state_;
   current_run->touch(state.object, true);
-  note("{} -> unknown", state.labels.extract(call).mapped());
+  note("{} has an unknown outcome", state.labels.extract(call).mapped());
   state.with_history(
       [&](CallHistory& history) { history.end(call, CallHistory::Turn::stays_open); });
   state.has_unknown_call = true;

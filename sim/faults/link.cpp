@@ -112,7 +112,12 @@ LinkCore::Message LinkCore::receive(Nanos deadline) {
     if (due <= run.now()) return take(run.now());
     if (deadline <= run.now() || (closed_ && in_flight_.empty())) {
       run.mark_idle();
-      if (run.recording()) run.journal->current_step().text = "no message on " + name_of(object_);
+      if (run.recording()) {
+        const bool has_waited = run.task().pending.op == Op::wake && deadline <= run.now();
+        run.journal->current_step().text =
+            (has_waited ? "time out, with no message on " : "find no message on ") +
+            name_of(object_);
+      }
       return nullptr;
     }
     if (run.recording()) {

@@ -29,6 +29,9 @@ JournalWriter::JournalWriter(Execution& run, Journal& journal, bool takes_backtr
 void JournalWriter::on_spawn(const TaskState& task) {
   journal_.task_names.push_back(task.name);
   task_backtraces_.push_back(run_.in_task() ? capture_backtrace() : 0);
+  // What a thread does before it creates another is ordered before that one, and the rest is not.
+  if (run_.engine.threads && run_.in_task() && run_.reporting())
+    note("creates " + task.name, task_backtraces_.back());
 }
 
 void JournalWriter::before_step(const TaskState& task, Op /*next*/) {
@@ -41,6 +44,7 @@ void JournalWriter::on_step(const TaskState& task) {
   const Op op = task.pending.op;
   std::string text(traits(op).name);
   if (op == Op::sleep || op == Op::wake || op == Op::changed) text = "wake";
+  if (op == Op::watch) text = "wait on";
   if (op == Op::stall) text = "goes on after a stall";
   const Object* object = task.pending.object;
   const bool has_name = object != &run_.clock && object != &task.self && op != Op::fence;

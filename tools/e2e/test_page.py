@@ -318,7 +318,7 @@ class Page(Rendering, InBrowser):
         self.assertEqual(len(self.texts("#lanes .preempted")), 1)
         self.assertFalse(self.texts("#failing .pale"))
         # The ring is the same from each of its three tasks.
-        task = self.text("#decision").removeprefix("It passes if step 5 goes to ").split()[0]
+        task = self.text("#decision").removeprefix("It passes if ").split()[0]
         payee = {"alice": "bob", "bob": "carol", "carol": "alice"}[task]
         self.assertEqual(self.texts("#passing .row.decision .what"), [f"lock mutex {payee}"])
         self.press("d")

@@ -295,8 +295,8 @@ class Debugging(Case):
 
     def test_the_nearest_passing_run_differs_in_the_decision_that_matters(self):
         for scenario, defect, decision in [
-            ("meters/watermark.yaml", "no_watermark", r"meter is spared this: delay"),
-            ("threads/transfers.yaml", "lock_order", r"step \d+ goes to \w+ \(lock mutex"),
+            ("meters/watermark.yaml", "no_watermark", r"does not strike: delay of .* for meter.s message .*reading of"),
+            ("threads/transfers.yaml", "lock_order", r"\w+ takes step \d+ \(lock mutex"),
         ]:
             trace = self.results("run", SCENARIOS / scenario, "--with", "defect=" + defect, "--seed", 1,
                                  exits=1)[0]["failures"][0]["trace"]

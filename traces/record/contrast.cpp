@@ -9,11 +9,19 @@ namespace {
 
 constexpr std::size_t most_events = 2000;
 
-std::string step_text(const Trace& trace, std::uint64_t step) {
+/// Null if the run has ended by then.
+const TraceEvent* step_in(const Trace& trace, std::uint64_t step) {
   const auto event = std::ranges::find_if(
       trace.events, [&](const TraceEvent& it) { return it.is_step && it.step == step; });
-  if (event == trace.events.end()) return "the end of the run";
-  return fmt::format("{} ({})", trace.tasks[event->task].name, event->text);
+  return event != trace.events.end() ? &*event : nullptr;
+}
+
+std::string turn_text(const Trace& failing, const Trace& passing, std::uint64_t step) {
+  const TraceEvent* good = step_in(passing, step);
+  const TraceEvent* bad = step_in(failing, step);
+  if (good == nullptr || bad == nullptr) return fmt::format("another task takes step {}", step);
+  return fmt::format("{} takes step {} ({}) instead of {} ({})", passing.tasks[good->task].name,
+                     step, good->text, failing.tasks[bad->task].name, bad->text);
 }
 
 std::string next_step_text(const Trace& trace, std::uint64_t step, TaskId task) {
@@ -88,14 +96,15 @@ std::string decision_text(const Trace& failing, const Choice& taken, const Trace
   const std::string& task = failing.tasks[taken.task].name;
   switch (taken.kind) {
     case ChoiceKind::step:
-      return fmt::format("step {} goes to {}, not to {}", step + 1, step_text(passing, step + 1),
-                         step_text(failing, step + 1));
+      return turn_text(failing, passing, step + 1);
     case ChoiceKind::stall:
     case ChoiceKind::fault:
-      return fmt::format("after step {}, {} is spared this: {}", step, task,
+      return fmt::format("this fault of step {} does not strike: {}", step,
                          fault_text(failing, step, taken));
-    case ChoiceKind::stale:
-      return fmt::format("step {} sees a newer store: {}", step, step_text(passing, step));
+    case ChoiceKind::stale: {
+      const TraceEvent* newer = step_in(passing, step);
+      return fmt::format("step {} sees a newer store{}", step, newer ? ": " + newer->text : "");
+    }
     case ChoiceKind::spurious:
       return fmt::format("at step {}, nothing ends spuriously in {}", step, task);
     case ChoiceKind::action:

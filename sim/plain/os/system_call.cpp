@@ -86,7 +86,7 @@ void SystemCall::tell_result(long result) {
 
 void SystemCall::tell_fault(std::string_view text, Nanos length) {
   faults_of(run).note_strike(text, length);
-  if (run.recording()) run.journal->describe_step("in " + subject_);
+  if (run.recording()) run.journal->written().entries.back().text += ", for " + subject_;
   may_follow_fault_ = true;
 }
 
