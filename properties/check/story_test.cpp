@@ -24,6 +24,9 @@ struct Watchful {
 void showValue(const Watchful& it, std::ostream& out) { out << "level " << it.level->load(); }
 
 struct Opaque {};
+struct Converting {
+  operator int() { return 1; }
+};
 struct Throwing {};
 void showValue(const Throwing& /*it*/, std::ostream& /*out*/) { throw std::runtime_error("no"); }
 
@@ -63,13 +66,17 @@ TEST_CASE("a story shows what a message holds") {
                  {"a", {Streamed{1}, std::nullopt}}}),
              says(R"(: [("a", [streamed 1, nothing])])"));
   CHECK_THAT(story_of_sending(std::pair(1500ms, Opaque())), says(": (1.5s, ?)"));
+  CHECK_THAT(story_of_sending(std::variant<Opaque, std::tuple<bool, std::array<int, 2>>>(
+                 std::tuple(true, std::array{4, 5}))),
+             says(": (true, [4, 5])"));
   CHECK_THAT(story_of_sending(std::string(5000, 'x')),
              says("xx...") && !says(std::string(300, 'x')));
 }
 
 TEST_CASE("what cannot be shown is left out") {
-  for (const std::string& story : {story_of_sending(Opaque()), story_of_sending(Throwing()),
-                                   story_of_sending(std::make_shared<int>(1))})
+  for (const std::string& story :
+       {story_of_sending(Opaque()), story_of_sending(Throwing()), story_of_sending(Converting()),
+        story_of_sending(std::make_shared<int>(1))})
     CHECK_THAT(story, says("send on link wire  ") && says("end: does not hold"));
 }
 

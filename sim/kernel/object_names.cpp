@@ -56,6 +56,8 @@ std::string ObjectNames::of(const Object& object, const TaskState* waiter) {
   // No variable may lead to it where it is first used, as in `entries[index].key = 0`.
   constexpr int most_looks_each = 3;
   if (finder_ == nullptr || object.run != run_.id()) return "";
+  // A look would change the state of that allocator, and with it how the run goes on.
+  if (run_.engine.threads && run_.engine.threads->program_has_own_malloc()) return "";
   JournalWriter& journal = *run_.journal;
   Name& name = names_.try_emplace(object.id, Name{journal.moment()}).first->second;
   if (!name.text.empty() || name.looks == most_looks_each ||

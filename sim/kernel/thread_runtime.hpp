@@ -32,6 +32,8 @@ class ThreadRuntime {
   virtual void on_watch(bool begins) = 0;
   /// Calls `work` with the real C library, and with no accesses checked.
   virtual void call_unobserved(const std::function<void()>& work) = 0;
+  /// The C library then allocates from the program, even for `call_unobserved`.
+  [[nodiscard]] virtual bool program_has_own_malloc() const = 0;
   /// The current task has entered or left a generator.
   virtual void on_generator() = 0;
   /// From now on, the current task tells the run's `FeatureLog` of its accesses, while that wants

@@ -102,6 +102,7 @@ class Runtime final : public ThreadRuntime {
   void on_exit() override;
   void on_watch(bool begins) override;
   void call_unobserved(const std::function<void()>& work) override;
+  [[nodiscard]] bool program_has_own_malloc() const override { return has_own_malloc; }
   void on_generator() override;
   void tell_accesses() override;
   void on_checkpoint() override;

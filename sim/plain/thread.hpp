@@ -145,6 +145,9 @@ struct Thread : TaskMemory {
 /// Null outside the tasks of a run.
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local Thread* this_thread;
 
+/// Set before any initialiser runs.
+inline constinit bool has_own_malloc = false;
+
 /// Stands at the top of each replaced function, and gives the calling thread. It is false where
 /// the real function should be called: outside a run, within heddle's own code, and in a RapidCheck
 /// generator. While it lives, the task is not cancelled.

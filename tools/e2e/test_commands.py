@@ -36,7 +36,7 @@ class Commands(Case):
                          ["same", "same (3)", "same (2)", "input", "input (2)", "input (3)"])
 
     def test_show_prints_every_step(self):
-        self.assertRegex(self.heddle("show", self.failing_trace()).stdout, r"unlock .*bounded_queue.cpp:\d+")
+        self.assertRegex(self.heddle("show", "--all", self.failing_trace()).stdout, r"unlock .*bounded_queue.cpp:\d+")
 
     def test_replay_passes_after_a_fix_and_diverges_after_another_change(self):
         trace = self.failing_trace()

@@ -147,7 +147,7 @@ class PowerLosses(Plain):
         "wrong_folder": "lost_name: the rename of fresh to folder/fresh",
         "mapped": "stored through a mapping of mapped at offset 4096",
         "group_commit": "lost_write: the 1 byte written to value at offset 4",
-        "second_loss": r"in main: power_loss after the program had ended\n.* in recovery: power_loss in step \d+",
+        "second_loss": r"in main .*: power_loss after the program had ended\n.* in recovery .*: power_loss in step \d+",
         "io_error": "(?s)io_error.*power_loss.*lost_write",
         "disk_full": "(?s)disk_full.*power_loss",
         "stale_lock": r"(?s)recovery waits in pause.*power_loss in step \d+, before its rmdir took effect",

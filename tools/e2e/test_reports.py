@@ -39,9 +39,9 @@ class Names(Exec):
         self.assertEqual(cases_of("named_variables.cpp"), list(self.EXPECTED))
         for options in self.with_clang(MATRIX if FULL else BUILDS):
             for case, text in self.EXPECTED.items():
-                # Optimisation takes away the variables that lead to these, all but `this`.
+                # Optimisation may take away the variables that lead to these, all but `this`.
                 if options[1] != "-O0" and case in ("owned", "second_of_its_name"):
-                    text = " Account::mutex"
+                    text = "mutex at named_variables.cpp"
                 with self.subTest(case, build=options):
                     self.assertIn(text, self.failure(build("named_variables.cpp", *options), case)["message"])
 

@@ -140,6 +140,7 @@ bool marked_heap::owns(const void* block) noexcept {
 bool choose_heap(char** variables) {
   if (std::ranges::none_of(std::array{"malloc", "free", "_Znwm", "_ZdlPv"}, program_defines))
     return false;
+  plain::has_own_malloc = program_defines("malloc");
   look_up(programs_new, "_Znwm");
   look_up(programs_delete, "_ZdlPv");
   const bool whole_program = is_whole_program != nullptr && is_whole_program(variables);

@@ -72,7 +72,7 @@ struct TraceEvent {
   SourceLocation at;
   std::uint64_t woken_by = 0;  ///< The step of another task that let this one happen; 0 if none.
   EventRole role = EventRole::none;
-  /// From 1, the same for a send, its receives and the faults that hit that message.
+  /// The step of a send, for itself, its receives and the faults that hit it; otherwise 0.
   std::uint64_t message = 0;
 };
 

@@ -87,7 +87,11 @@ Symbolizer::Symbolizer()
 
 Symbolizer::~Symbolizer() = default;
 
-VariableFinder& Symbolizer::variables() { return *variables_; }
+VariableFinder& Symbolizer::variables() {
+  // To list a large program's units takes long, which within a run could pass for a hang.
+  info_->unit_at(getauxval(AT_ENTRY));
+  return *variables_;
+}
 
 const std::vector<SourceFrame>& Symbolizer::frames_at(std::uintptr_t address) {
   const auto [entry, added] = known_.try_emplace(address);

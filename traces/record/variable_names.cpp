@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <boost/context/fiber.hpp>
+#include <boost/context/protected_fixedsize_stack.hpp>
 
 #include <cerrno>
 #include <deque>
@@ -166,7 +167,7 @@ std::string VariableNames::name_at(std::uintptr_t address, std::span<const LiveF
   constexpr std::size_t stack_size = std::size_t{2} << 20;
   const int error = errno;
   std::string name;
-  context::fiber(std::allocator_arg, context::fixedsize_stack(stack_size),
+  context::fiber(std::allocator_arg, context::protected_fixedsize_stack(stack_size),
                  [&](context::fiber&& caller) {
                    name = find(address, frames);
                    return std::move(caller);

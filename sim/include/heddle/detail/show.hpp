@@ -5,11 +5,12 @@
 
 #include <chrono>
 #include <cstdint>
-#include <iterator>
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
+#include <variant>
 
 namespace heddle::detail {
 
@@ -51,6 +52,24 @@ std::string list_of(const Items& items) {
 template <class T>
 concept Duration = std::is_same_v<T, std::chrono::duration<typename T::rep, typename T::period>>;
 
+template <template <class...> class Template, class T>
+inline constexpr bool is_made_of = false;
+template <template <class...> class Template, class... Parts>
+inline constexpr bool is_made_of<Template, Template<Parts...>> = true;
+
+/// One that owns its items. What a view refers to may be gone.
+template <class T>
+concept Container =
+    requires(const T& items) { items.begin() != items.end(); } &&
+    (
+        requires { typename T::allocator_type; } || requires(T items) { items.fill(items[0]); });
+
+/// `fmt::is_formattable` also accepts some types that `fmt::format` then refuses to compile with.
+template <class T>
+concept HasFormatter = requires(const T& value, fmt::format_context& context) {
+  fmt::formatter<T>().format(value, context);
+};
+
 /// Its own `operator<<` would show an address, and what it points to may be gone.
 template <class T>
 concept Pointer =
@@ -76,17 +95,15 @@ std::string text_of(const T& value) {
     return text_of(static_cast<std::underlying_type_t<T>>(value));
   } else if constexpr (requires { value.has_value(), *value; }) {
     return value.has_value() ? text_of(*value) : "nothing";
-  } else if constexpr (requires {
-                         typename T::first_type;
-                         value.first, value.second;
-                       }) {
-    return '(' + part_of(value.first) + ", " + part_of(value.second) + ')';
-  } else if constexpr (requires {
-                         typename T::allocator_type;
-                         value.begin() != value.end();
-                       }) {
+  } else if constexpr (Container<T>) {
     return list_of(value);
-  } else if constexpr (fmt::is_formattable<T>::value) {
+  } else if constexpr (is_made_of<std::pair, T> || is_made_of<std::tuple, T>) {
+    std::string parts;
+    std::apply([&](const auto&... each) { ((parts += ", " + part_of(each)), ...); }, value);
+    return parts.empty() ? "()" : '(' + parts.substr(2) + ')';
+  } else if constexpr (is_made_of<std::variant, T>) {
+    return std::visit([](const auto& held) { return text_of(held); }, value);
+  } else if constexpr (HasFormatter<T>) {
     return fmt::format("{}", value);
   }
   return text.str();
