@@ -57,7 +57,7 @@ class Plant {
     Event dispatched{"dispatched"};
 
     friend void showValue(const std::shared_ptr<Envelope>& envelope, std::ostream& out) {
-      showValue(envelope->message, out);
+      if (envelope != nullptr) showValue(envelope->message, out);
     }
   };
   struct Subscription {

@@ -80,6 +80,11 @@ TEST_CASE("what cannot be shown is left out") {
     CHECK_THAT(story, says("send on link wire  ") && says("end: does not hold"));
 }
 
+TEST_CASE("a value that crashes when it is shown leaves the verdict alone", "[unsanitized]") {
+  CHECK_THAT(story_of_sending(Watchful{nullptr}),
+             says("end: does not hold") && says("showing one has crashed"));
+}
+
 TEST_CASE("to show a value takes no step") {
   const std::string story = story_of([] {
     heddle::Atomic<int> level{4};

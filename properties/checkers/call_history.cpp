@@ -101,14 +101,17 @@ CallHistory::Guess CallHistory::guess_twice(const ClientCall& call) const {
   return guess;
 }
 
-std::string CallHistory::explain() {
+void CallHistory::show_calls() {
+  records_[turns_.back().first - 1].shown.is_unexplained = true;
+  for (const Record& record : records_) run_.journal->written().calls.push_back(record.shown);
+}
+
+std::string CallHistory::guess_mistakes() const {
   // Each guess goes through the whole history again.
   constexpr std::size_t most_suspects = 40;
   constexpr std::size_t longest_history = 2000;
   constexpr std::size_t most_lines = 4;
   const std::uint64_t last = turns_.back().first;
-  records_[last - 1].shown.is_unexplained = true;
-  for (const Record& record : records_) run_.journal->written().calls.push_back(record.shown);
   if (!can_be_repeated_ || records_.size() > longest_history) return "";
 
   std::vector<Guess> guesses;

@@ -20,9 +20,12 @@ class CallHistory {
   void begin(std::string label, CallOrders::Call call, std::span<const std::byte> captures);
   void end(std::uint64_t id, Turn how, std::any result = {}, std::string result_text = "");
 
-  /// For when no order explains the call that has just returned. Puts the history in the journal,
-  /// and gives lines on each single mistake of the system that would account for it.
-  std::string explain();
+  // For when no order explains the call that has just returned.
+
+  /// Puts the history in the journal.
+  void show_calls();
+  /// Gives lines on each single mistake of the system that would account for it.
+  [[nodiscard]] std::string guess_mistakes() const;
 
  private:
   struct Record {

@@ -7,6 +7,11 @@
 namespace heddle::detail {
 
 struct Linearizer::State {
+  State(std::string its_property, std::optional<CallHistory> its_history, CallOrders its_orders)
+      : property(std::move(its_property)),
+        history(std::move(its_history)),
+        orders(std::move(its_orders)) {}
+
   void place(std::uint64_t call) {
     if (orders.place(call)) return;
     end_without_failure(*current_run, Ending::uncontrolled,
@@ -45,8 +50,8 @@ Linearizer::Linearizer(std::any initial, Equal same_model, std::string property)
   std::optional<CallHistory> history;
   if (current_run != nullptr && current_run->reporting())
     current_run->unobserved([&] { history.emplace(*current_run, initial, same_model); });
-  state_.reset(
-      new State{std::move(property), std::move(history), {std::move(initial), same_model}});
+  state_ = std::make_unique<State>(std::move(property), std::move(history),
+                                   CallOrders(std::move(initial), same_model));
 }
 
 Linearizer::~Linearizer() {
@@ -79,8 +84,10 @@ void Linearizer::end(std::uint64_t call, const std::any& result, Show show) {
   if (const std::optional<std::any> other = state.orders.demand(call, result)) {
     std::string guesses;
     if (state.history && std::ranges::count(current_run->rules.muted, state.property) == 0) {
-      current_run->watches.glance(
-          [&] { state.with_history([&](CallHistory& history) { guesses = history.explain(); }); });
+      current_run->watches.glance([&] {
+        state.history->show_calls();
+        current_run->journal->inspect([&] { guesses = state.history->guess_mistakes(); });
+      });
     }
     require(false, state.property,
             "{} returned {}, which no order of the calls explains; one order gives {}{}", label,

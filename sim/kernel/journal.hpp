@@ -83,6 +83,7 @@ struct Journal {
   std::vector<ExploredStep> explored;
   std::vector<ClientCall> calls;          ///< In the order in which they began.
   std::vector<Mention> failure_mentions;  ///< Within the outcome's message.
+  bool is_inspecting = false;  ///< It stays set if the run crashes in `JournalWriter::inspect`.
 };
 
 }  // namespace heddle::detail

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <heddle/on_exit.hpp>
 
 #include "kernel/diagnosis.hpp"
 #include "kernel/execution.hpp"
@@ -15,7 +16,8 @@ JournalWriter::JournalWriter(Execution& run, Journal& journal, bool takes_backtr
     : names(run, takes_backtraces ? variables : nullptr, count_steps(expected)),
       run_(run),
       journal_(journal),
-      takes_backtraces_(takes_backtraces) {
+      takes_backtraces_(takes_backtraces),
+      may_inspect_(takes_backtraces && variables != nullptr) {
   for (const Choice& choice : expected) {
     if (choice.kind != ChoiceKind::step) continue;
     if (choice.task >= last_steps_.size()) last_steps_.resize(choice.task + 1);
@@ -145,6 +147,13 @@ void JournalWriter::rename_object(const Object& object, const std::string& name,
 JournalEntry& JournalWriter::current_step() {
   return *std::ranges::find(journal_.entries.rbegin(), journal_.entries.rend(), true,
                             &JournalEntry::is_step);
+}
+
+void JournalWriter::inspect(const std::function<void()>& look) {
+  if (!may_inspect_) return;
+  journal_.is_inspecting = true;
+  const OnExit finish([this] { journal_.is_inspecting = false; });
+  run_.unobserved(look);
 }
 
 void JournalWriter::plot(std::string_view name, double value, std::optional<double> limit) {

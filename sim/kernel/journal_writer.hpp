@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -19,7 +20,8 @@ namespace heddle::detail {
 class JournalWriter final : public StepObserver {
  public:
   /// Becomes the journal of `run`, which is expected to make these choices. Backtraces are slow to
-  /// take, so the middle of a very long run has only each task's last.
+  /// take, so the middle of a very long run has only each task's last. Without `variables`, the
+  /// program's memory is not inspected at all.
   JournalWriter(Execution& run, Journal& journal, bool takes_backtraces,
                 std::span<const Choice> expected, VariableFinder* variables);
 
@@ -51,6 +53,9 @@ class JournalWriter final : public StepObserver {
   [[nodiscard]] std::vector<ExploredStep>& explored() { return journal_.explored; }
   [[nodiscard]] std::size_t moment() const { return journal_.entries.size(); }
 
+  /// Calls `look`, which reads the program's variables or calls its code, unobserved.
+  void inspect(const std::function<void()>& look);
+
   /// False for a journal that is only compared with another. It then has no plots either.
   [[nodiscard]] bool takes_backtraces() const { return takes_backtraces_; }
   /// Takes the caller's backtrace, and gives its index in the journal.
@@ -77,6 +82,7 @@ class JournalWriter final : public StepObserver {
   Execution& run_;
   Journal& journal_;
   bool takes_backtraces_;
+  bool may_inspect_;
   std::uint64_t expected_steps_ = 0;
   std::vector<std::uint64_t> last_steps_;  ///< The step that each task is expected to take last.
   std::map<Backtrace, std::uint32_t> backtrace_indices_{{{}, 0}};

@@ -95,7 +95,7 @@ std::string ObjectNames::look_up(std::uintptr_t address, const TaskState* waiter
   if (finder_ == nullptr) return "";
   const std::vector<LiveFrame> frames = frames_around(address, waiter);
   std::string name;
-  run_.unobserved([&] { name = finder_->name_at(address, frames); });
+  run_.journal->inspect([&] { name = finder_->name_at(address, frames); });
   if (name.empty()) return name;
   std::vector<std::uintptr_t>& bearers = bearers_[name];
   const auto index = std::ranges::find(bearers, address) - bearers.begin();

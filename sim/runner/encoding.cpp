@@ -40,7 +40,8 @@ HEDDLE_MEMBERS(TaskActivity, task, doing, backtrace, site, waits_for, pc, step, 
 HEDDLE_MEMBERS(TaskLabel, name, key)
 HEDDLE_MEMBERS(ExtraSteps, unlocks, racing_accesses, patient, stale_reads)
 HEDDLE_MEMBERS(Site, line, word)
-HEDDLE_MEMBERS(Journal, entries, plots, task_names, backtraces, explored, calls, failure_mentions)
+HEDDLE_MEMBERS(Journal, entries, plots, task_names, backtraces, explored, calls, failure_mentions,
+               is_inspecting)
 HEDDLE_MEMBERS(ClientCall, task, text, result, began, returned, is_unexplained)
 HEDDLE_MEMBERS(JournalEntry, is_step, is_fault, step, elapsed, task, text, backtrace, site,
                woken_by, mentions, role, message)

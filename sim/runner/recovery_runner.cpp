@@ -101,6 +101,7 @@ void join(Journal& whole, Journal& later, Nanos time_before) {
   append(whole.plots, later.plots);
   append(whole.task_names, later.task_names);
   append(whole.backtraces, later.backtraces);
+  whole.is_inspecting = later.is_inspecting;
   whole.failure_mentions = std::move(later.failure_mentions);
 }
 

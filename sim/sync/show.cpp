@@ -11,7 +11,7 @@ std::string shown(Show show, const void* value) {
   std::string text;
   // A value may hold addresses, so a journal that is only compared with another goes without.
   if (!run.reporting()) return text;
-  run.watches.glance([&] { run.unobserved([&] { text = show(value); }); });
+  run.watches.glance([&] { run.journal->inspect([&] { text = show(value); }); });
   if (text.size() <= longest) return text;
   std::size_t end = longest;
   while (end > 0 && (text[end] & 0xc0) == 0x80) --end;

@@ -108,8 +108,13 @@ constinit std::array<char, PATH_MAX> first_folder{};
 
 Recording record(Runner& runner, std::span<const Choice> choices, std::span<const TaskLabel> tasks,
                  Symbolizer& symbolizer) {
-  RunResult& replay =
-      runner.run({ReplayedRun{choices, tasks, &symbolizer.variables()}, Detail::report});
+  const auto replay_with = [&](VariableFinder* variables) {
+    return &runner.run({ReplayedRun{choices, tasks, variables}, Detail::report});
+  };
+  RunResult* result = replay_with(&symbolizer.variables());
+  // A `showValue` that crashes must not take the place of the failure, or of a pass.
+  const bool shows_nothing = result->journal->is_inspecting;
+  RunResult& replay = shows_nothing ? *replay_with(nullptr) : *result;
   const Outcome& outcome = replay.outcome;
   Journal& journal = *replay.journal;
 
@@ -131,6 +136,7 @@ Recording record(Runner& runner, std::span<const Choice> choices, std::span<cons
 
   trace.property = outcome.property;
   trace.message = places.with_lines(outcome.message, journal.failure_mentions);
+  if (shows_nothing) trace.message += "\n(no values are shown, since showing one has crashed)";
   trace.calls = std::move(journal.calls);
   trace.failed_at = {places.users_line(outcome.backtrace), line_of(outcome.site)};
   if (is_told_by_framework(trace)) use_frameworks_words(trace, outcome.output, places);
