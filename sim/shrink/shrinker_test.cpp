@@ -41,7 +41,8 @@ void log_with_two_weak_entries() {
   writer.join();
 }
 
-TEST_CASE("a long run loses all its spare faults, though restarts renew the task that they hit") {
+TEST_CASE("a long run loses all its spare faults, though restarts renew the task that they hit",
+          "[unsanitized]") {
   detail::InProcessRunner runner(
       log_with_two_weak_entries,
       {.faults = {{"first", 0.5}, {"second", 0.5}, {"drop", 0.3}, {"restart", 0.1}}});

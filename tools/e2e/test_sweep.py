@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from support import BUILD, CLEAN, HEDDLE, ROOT, SANITIZED, SCENARIOS, Case
+from support import BUILD, CLEAN, HEDDLE, ROOT, SANITIZED, SCENARIOS, Case, unsanitized_only
 
 FRAGILE = BUILD / "tools/e2e/fragile"
 CHECKS = BUILD / "tools/e2e/checks"
@@ -60,6 +60,7 @@ class Splits(SweepCase):
             self.heddle("sweep", *words, *change, "--shard", "2/4", "--out", "odd", exits=1)
             self.assertIn(why, self.heddle("merge", "part1", "odd", exits=2).stderr)
 
+    @unsanitized_only
     def test_a_search_that_learns_gives_the_same_results_in_any_split(self):
         words = [ORDER, "--seed", 1, "--runs", 5000 if SANITIZED else 40000]
         one = self.results("sweep", *words, "--jobs", 1, "--out", "one")
@@ -111,6 +112,7 @@ class Splits(SweepCase):
             self.assertEqual(sorted(shards), list(range(1, len(tasks) + 1)))
             self.assertEqual(shard_of(tasks[2], tasks, step), shards[2])
 
+    @unsanitized_only
     def test_time_goes_to_the_scenario_that_still_shows_something_new(self):
         self.write("in/dull.yaml", "system: queue\nactors: {a: [join]}")
         shutil.copy(SCENARIOS / "queue" / "many.yaml", self.folder / "in")

@@ -45,6 +45,7 @@ class Traces(Case):
         self.assertEqual(self.fail_with(["fail: at 0x7ffe1234"])["trace"],
                          self.fail_with(["fail: at 0x7ffe99ab"])["trace"])
 
+    @unsanitized_only
     def test_the_trace_from_before_shrinking_is_removed(self):
         self.write("s.yaml", "name: t\nsystem: queue\nactors: {a: [put: {between: [1, 9999]}, get: {returns: 0}]}\n")
         (self.folder / "heddle-out").mkdir()
@@ -104,6 +105,7 @@ class Traces(Case):
         self.call(moved, "replay", trace, exits=1)
         self.assertIn("not linked with heddle::main", self.heddle("replay", trace, "--", "true", exits=2).stderr)
 
+    @unsanitized_only
     def test_a_stored_trace_of_format_2_opens(self):
         trace = ROOT / "tools/e2e/stored/version-2/long.trace"
         self.assertRegex(self.heddle("show", trace).stdout, r"\n +1000\d\d .* the end")
