@@ -82,7 +82,7 @@ TEST_CASE("an explored call may throw, or stay blocked") {
   CHECK(exploring("enter, issue", "expect: {actors: {a.1: done, a.2: done}}") == "passed");
 }
 
-TEST_CASE("explore still finds a cycle of locks, and a call that never ends") {
+TEST_CASE("explore still finds a cycle of locks, and a call that never ends", "[unsanitized]") {
   CHECK_THAT(exploring("lock_both"), says("deadlock: "));
   CHECK_THAT(exploring("spin"), says("step_limit: "));
 }

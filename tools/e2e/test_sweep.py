@@ -43,6 +43,7 @@ class SweepCase(Case):
 
 
 class Splits(SweepCase):
+    @unsanitized_only
     def test_any_split_gives_the_same_results(self):
         words = [*BUGGY, "--runs", 600]
         one = self.inline_traces(self.results("sweep", *words, "--jobs", 1, "--out", "one", exits=1))
@@ -87,6 +88,7 @@ class Splits(SweepCase):
         self.assertIn("still turning up", self.heddle("sweep", rich, "--seed", 1, "--runs", 4).stdout)
         self.assertTrue(self.results("sweep", rich, "--seed", 1, "--runs", 4)[0]["new_behaviour"])
 
+    @unsanitized_only
     def test_auto_finds_its_shard_in_each_engine(self):
         for env in [
             {"SLURM_ARRAY_TASK_ID": "4", "SLURM_ARRAY_TASK_MIN": "2", "SLURM_ARRAY_TASK_STEP": "2",
@@ -100,6 +102,7 @@ class Splits(SweepCase):
                              (["1/2", "--strategy", "exhaustive"], "cannot be sharded")]:
             self.assertIn(cause, self.heddle("sweep", ORDER, "--shard", *words, exits=2).stderr)
 
+    @unsanitized_only
     def test_each_task_of_a_slurm_array_gets_a_shard_of_its_own(self):
         def shard_of(task, tasks, step):
             env = {f"SLURM_ARRAY_{name}": str(value) for name, value in [
@@ -295,6 +298,7 @@ class Debugging(Case):
         shown = self.call("bash", "-c", '"$@" </dev/null', "-", HEDDLE, "replay", trace, "--break-at", 2).stdout
         self.assertRegex(shown, r"SIGTRAP(.|\n)*racing_sum")
 
+    @unsanitized_only
     def test_the_nearest_passing_run_differs_in_the_decision_that_matters(self):
         for scenario, defect, decision in [
             ("meters/watermark.yaml", "no_watermark", r"does not strike: delay of .* for meter.s message .*reading of"),
