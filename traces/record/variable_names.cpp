@@ -1,8 +1,8 @@
 #include "record/variable_names.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <boost/context/fiber.hpp>
-#include <boost/context/protected_fixedsize_stack.hpp>
 
 #include <cerrno>
 #include <deque>
@@ -10,6 +10,21 @@
 
 namespace heddle::detail {
 namespace {
+
+/// Lends a fiber its stack. Boost's own allocators would call the program's `malloc`, or need a
+/// part of its library that a C program is not linked with.
+struct MappedStack {
+  [[nodiscard]] boost::context::stack_context allocate() const {
+    boost::context::stack_context stack;
+    stack.size = size;
+    stack.sp = static_cast<char*>(memory) + size;
+    return stack;
+  }
+  static void deallocate(boost::context::stack_context& /*stack*/) {}
+
+  void* memory;
+  std::size_t size;
+};
 
 /// How well a name tells one object from another, best first.
 enum class Quality : std::uint8_t {
@@ -166,13 +181,15 @@ std::string VariableNames::name_at(std::uintptr_t address, std::span<const LiveF
   namespace context = boost::context;
   constexpr std::size_t stack_size = std::size_t{2} << 20;
   const int error = errno;
+  void* memory =
+      mmap(nullptr, stack_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   std::string name;
-  context::fiber(std::allocator_arg, context::protected_fixedsize_stack(stack_size),
-                 [&](context::fiber&& caller) {
-                   name = find(address, frames);
-                   return std::move(caller);
-                 })
-      .resume();
+  if (memory == MAP_FAILED) return name;
+  context::fiber(std::allocator_arg, MappedStack{memory, stack_size}, [&](context::fiber&& caller) {
+    name = find(address, frames);
+    return std::move(caller);
+  }).resume();
+  munmap(memory, stack_size);
   errno = error;
   return name;
 }
